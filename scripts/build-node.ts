@@ -1,0 +1,31 @@
+import { readdirSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { EnvironmentOptions } from 'vite';
+
+/** Every main/…/NAME-worker.ts is an entry. All output lies flat in dist/node, so code finds it as ./NAME-worker.js. */
+const workers = readdirSync('main', { recursive: true, encoding: 'utf8' }).filter((path) =>
+  path.endsWith('-worker.ts'),
+);
+
+/** The Vite environments that build main/. */
+export const nodeEnvironments: Record<string, EnvironmentOptions> = {
+  node: {
+    consumer: 'server',
+    // Everything is bundled, for a quick start, except packages that find files of their own at run time.
+    resolve: { noExternal: true, external: ['draco3dgltf', 'gltf-validator', 'playwright-core', 'electron'] },
+    build: {
+      outDir: 'dist/node',
+      target: 'node20',
+      rolldownOptions: {
+        input: {
+          cli: 'main/cli/index.ts',
+          ...Object.fromEntries(workers.map((path) => [basename(path, '.ts'), `main/${path}`])),
+        },
+        output: {
+          chunkFileNames: '[name]-[hash].js',
+          banner: ({ name }) => (name === 'cli' ? '#!/usr/bin/env node' : ''),
+        },
+      },
+    },
+  },
+};
