@@ -1,0 +1,53 @@
+// glTF stores only seconds, but artists think in frames.
+
+/** Rates that authoring tools offer, slowest first, so that a 30 fps clip is not called 60 fps. */
+const USUAL_RATES = [24, 25, 30, 24000 / 1001, 30000 / 1001, 48, 50, 60, 60000 / 1001, 90, 100, 120, 240];
+
+/** How far from a whole frame a key may sit: exporters round times to as few as four decimals. */
+const SLACK_FRAMES = 0.02;
+
+/** The rate whose frames the keys sit on, or null when no rate stands out. Each array holds sorted seconds. */
+export function inferFrameRate(timeAxes: readonly Float32Array[]): number | null {
+  const fits = (rate: number): boolean => {
+    let keys = 0;
+    let misses = 0;
+    for (const times of timeAxes) {
+      for (let key = 0; key < times.length; key++) {
+        const frames = times[key] * rate;
+        if (Math.abs(frames - Math.round(frames)) > SLACK_FRAMES) misses++;
+      }
+      keys += times.length;
+    }
+    // A clip may end, or hold a stray key, between frames.
+    return misses <= keys * 0.1;
+  };
+  const baked = bakedRate(timeAxes);
+  // A slower spacing is more likely a clip keyed on twos than a rate of its own.
+  if (baked !== null && baked > 23) return baked;
+  // Keys on whole seconds fit every rate, and so say nothing.
+  return fits(1) ? null : (USUAL_RATES.find(fits) ?? baked);
+}
+
+/** The rate of the longest track, if nearly all its keys are one frame apart. */
+function bakedRate(timeAxes: readonly Float32Array[]): number | null {
+  const times = timeAxes.reduce((most, next) => (next.length > most.length ? next : most), new Float32Array(0));
+  if (times.length < 5) return null;
+  const gaps = times.subarray(1).map((time, key) => time - times[key]);
+  const median = gaps.toSorted()[gaps.length >> 1];
+  const even = gaps.filter((gap) => Math.abs(gap / median - 1) <= SLACK_FRAMES);
+  const rate = even.length / even.reduce((sum, gap) => sum + gap, 0);
+  if (even.length < gaps.length * 0.8 || !(rate > 9.9 && rate < 1001)) return null;
+  const closest = [Math.round(rate), ...USUAL_RATES].reduce((a, b) =>
+    Math.abs(b - rate) < Math.abs(a - rate) ? b : a,
+  );
+  return Math.abs(closest / rate - 1) < 1e-3 ? closest : null;
+}
+
+/** The frame number nearest a time. */
+export const frameAt = (seconds: number, frameRate: number): number => Math.round(seconds * frameRate);
+
+/**
+ * The time of a frame, rounded to float32 as key times are. Without that, frame 5 of a stepped clip could fall
+ * just before its own key and show frame 4.
+ */
+export const timeOfFrame = (frame: number, frameRate: number): number => Math.fround(frame / frameRate);

@@ -1,0 +1,50 @@
+export type Interpolation = 'step' | 'linear' | 'slerp' | 'cubic';
+
+/** Keys in flat arrays, `width` numbers a key. Plain data, so that it crosses threads. */
+export interface Curve {
+  /** `slerp` needs a width of 4. */
+  readonly interpolation: Interpolation;
+  readonly width: number;
+  /** Seconds. To be evaluated, a curve must have them finite and in order: see `playable`. */
+  readonly times: Float32Array;
+  readonly values: Float32Array;
+  /** Change per second arriving at and leaving each key. Empty unless the curve is cubic. */
+  readonly inTangents: Float32Array;
+  readonly outTangents: Float32Array;
+}
+
+export const NO_TANGENTS: Float32Array = new Float32Array(0);
+
+/**
+ * The curve as it plays: stably sorted by time, without keys whose time or value is not finite, and with such
+ * tangents flat. A sound curve is returned itself.
+ */
+export function playable(curve: Curve): Curve {
+  const { times, values, width, inTangents, outTangents } = curve;
+  if (isSorted(times) && [times, values, inTangents, outTangents].every(allFinite)) return curve;
+  const keys = [...times.keys()]
+    .filter((key) => Number.isFinite(times[key]) && allFinite(values.subarray(key * width, (key + 1) * width)))
+    .sort((a, b) => times[a] - times[b]);
+  const pick = (from: Float32Array, size: number): Float32Array =>
+    Float32Array.from({ length: from.length > 0 ? keys.length * size : 0 }, (_, i) => {
+      const value = from[keys[Math.floor(i / size)] * size + (i % size)];
+      return Number.isFinite(value) ? value : 0;
+    });
+  return {
+    ...curve,
+    times: pick(times, 1),
+    values: pick(values, width),
+    inTangents: pick(inTangents, width),
+    outTangents: pick(outTangents, width),
+  };
+}
+
+function isSorted(times: Float32Array): boolean {
+  for (let key = 1; key < times.length; key++) if (times[key] < times[key - 1]) return false;
+  return true;
+}
+
+function allFinite(numbers: Float32Array): boolean {
+  for (let i = 0; i < numbers.length; i++) if (!Number.isFinite(numbers[i])) return false;
+  return true;
+}

@@ -1,0 +1,34 @@
+// How glTF stores numbers.
+import type { GltfAccessor } from './schema.js';
+
+export type ComponentType = GltfAccessor['componentType'];
+export type StoredArray = Int8Array | Uint8Array | Int16Array | Uint16Array | Uint32Array | Float32Array;
+
+interface Component {
+  readonly array: { new (source: number | ArrayBufferLike): StoredArray; readonly BYTES_PER_ELEMENT: number };
+  /** The stored value that means 1 in a normalised accessor. */
+  readonly one: number;
+}
+
+export const COMPONENTS = {
+  5120: { array: Int8Array, one: 127 },
+  5121: { array: Uint8Array, one: 255 },
+  5122: { array: Int16Array, one: 32767 },
+  5123: { array: Uint16Array, one: 65535 },
+  5125: { array: Uint32Array, one: 4294967295 },
+  5126: { array: Float32Array, one: 1 },
+} as Readonly<Record<ComponentType, Component>>;
+
+export const WIDTHS: Readonly<Record<GltfAccessor['type'], number>> = {
+  SCALAR: 1,
+  VEC2: 2,
+  VEC3: 3,
+  VEC4: 4,
+  MAT2: 4,
+  MAT3: 9,
+  MAT4: 16,
+};
+
+export function componentTypeOf(array: StoredArray): ComponentType {
+  return Number(Object.entries(COMPONENTS).find(([, type]) => array instanceof type.array)?.[0]) as ComponentType;
+}

@@ -1,0 +1,112 @@
+import type { Clip } from '../animation/clip.js';
+import type { Source } from '../formats/asset.js';
+
+/**
+ * An Asset compiled to flat typed arrays, keeping the file's indices and its raw values. It is the one source of
+ * geometry. It is plain, read-only data, so that it crosses threads and reaches the page unchanged.
+ */
+export interface Rig {
+  readonly name: string;
+  readonly source: Source;
+  readonly nodes: Nodes;
+  readonly skins: readonly Skin[];
+  readonly meshes: readonly Mesh[];
+  /** What the default scene draws, in hierarchy order. */
+  readonly parts: readonly Part[];
+  readonly clips: readonly Clip[];
+  /** Trouble that did not stop the reading, a sentence each. */
+  readonly notices: readonly string[];
+}
+
+/** Every array but `order` and `restMorphs` is indexed by node number. -1 means none. */
+export interface Nodes {
+  readonly count: number;
+  /** As stored; empty where the file gives none. Show `nodeName` instead. */
+  readonly names: readonly string[];
+  readonly parents: Int32Array;
+  /** All node numbers, depth first, so parents come before their children. */
+  readonly order: Uint32Array;
+  /** 1 for the nodes of the default scene. */
+  readonly inScene: Uint8Array;
+  readonly meshes: Int32Array;
+  readonly skins: Int32Array;
+  /** Rest transforms, laid out as in math/transform.ts. */
+  readonly restLocals: Float64Array;
+  /** Where a node's morph weights start; one more entry marks the end. */
+  readonly morphStarts: Uint32Array;
+  readonly restMorphs: Float64Array;
+}
+
+export interface Skin {
+  readonly name: string;
+  /** The node in each slot. Repeats are kept. */
+  readonly joints: Uint32Array;
+  /** One 4×4 matrix a slot: as stored, and identity where the file gives none. */
+  readonly inverseBinds: Float32Array;
+  /** How many matrices the file stores, or null when it has no accessor for them. */
+  readonly storedInverseBinds: number | null;
+}
+
+export interface Mesh {
+  readonly name: string;
+  readonly primitives: readonly Primitive[];
+  readonly morphNames: readonly string[];
+}
+
+/** Vertices in mesh space, numbered as in the file. */
+export interface Primitive {
+  readonly vertexCount: number;
+  readonly topology: 'triangles' | 'lines' | 'points';
+  /** Three, two or one vertices an element. Strips, fans and loops are unrolled. */
+  readonly indices: Uint32Array;
+  readonly material: number;
+  readonly positions: Float32Array;
+  readonly normals: Float32Array | null;
+  /** xyz, and the bitangent's sign in w. */
+  readonly tangents: Float32Array | null;
+  readonly uvSets: readonly Float32Array[];
+  /** Linear RGBA. */
+  readonly colours: Float32Array | null;
+  /** Raw, over all JOINTS_n and WEIGHTS_n sets in order. `perVertex` is 0 when there are none. */
+  readonly influences: Influences;
+  /** The smallest step between stored weights: 1/255, 1/65535, or 0 for floats. */
+  readonly weightStep: number;
+  /** The file's own method, per vertex, from 0 (linear) to 1 (dual quaternion). Null is all linear. */
+  readonly dualShares: Float32Array | null;
+  readonly morphs: Morphs | null;
+  /** The accessor behind each attribute, so that a repair finds its way back. */
+  readonly accessors: Readonly<Record<string, number>>;
+}
+
+/** Vertex v has entries v × perVertex up to (v + 1) × perVertex. */
+export interface Influences {
+  readonly perVertex: number;
+  readonly slots: Uint16Array;
+  readonly weights: Float32Array;
+}
+
+/** Only the non-zero deltas, since a face rig has hundreds of morphs that each move a few vertices. */
+export interface Morphs {
+  /** Vertex v has entries starts[v] up to starts[v + 1]. */
+  readonly starts: Uint32Array;
+  /** Which of the mesh's morphs each entry belongs to. */
+  readonly morphs: Uint32Array;
+  /** xyz an entry. */
+  readonly positions: Float32Array;
+  readonly normals: Float32Array | null;
+  readonly tangents: Float32Array | null;
+}
+
+/** One primitive drawn at one node. A mesh used by several nodes, or under several skins, gives several parts. */
+export interface Part {
+  readonly node: number;
+  readonly mesh: number;
+  readonly primitive: number;
+  /** -1 for a rigid part, which follows its node. */
+  readonly skin: number;
+  readonly geometry: Primitive;
+}
+
+export function nodeName(rig: Rig, node: number): string {
+  return rig.nodes.names[node] || `Node ${node}`;
+}

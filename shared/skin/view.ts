@@ -1,0 +1,68 @@
+import type { Clip } from '../animation/clip.js';
+import { createPose, type Pose, samplePose, updateWorlds } from '../animation/pose.js';
+import type { Influences, Rig } from '../rig/rig.js';
+import { createPalette, type Palette, updatePalette } from './palette.js';
+import { AS_AUTHORED, type Target } from './target.js';
+
+/** `file` is the file's own method: linear for glTF, while other formats may choose or blend per vertex. */
+export type Method = 'file' | 'linear' | 'dual-quaternion';
+
+/** A Rig, a pose, a method and a target: all that it takes to place every vertex. */
+export interface View {
+  readonly rig: Rig;
+  readonly pose: Pose;
+  readonly method: Method;
+  readonly target: Target;
+  /** By part: what the target makes of its influences. Null for a rigid part. */
+  readonly influences: readonly (Influences | null)[];
+  /** By skin. */
+  readonly palettes: readonly Palette[];
+  readonly usesDuals: boolean;
+}
+
+/** A new view, at rest. */
+export function createView(rig: Rig, method: Method = 'file', target: Target = AS_AUTHORED): View {
+  // Parts that repeat one primitive under equally long joint lists share their influences.
+  const shared = new Map<string, Influences>();
+  const influences = rig.parts.map((part) => {
+    if (part.skin < 0) return null;
+    const key = `${part.mesh}/${part.primitive}/${rig.skins[part.skin].joints.length}`;
+    const found = shared.get(key) ?? target.influences(rig, part);
+    shared.set(key, found);
+    return found;
+  });
+  const usesDuals =
+    method === 'file' ? rig.parts.some((part) => part.geometry.dualShares) : method === 'dual-quaternion';
+  const view = {
+    rig,
+    pose: createPose(rig),
+    method,
+    target,
+    influences,
+    palettes: rig.skins.map(createPalette),
+    usesDuals,
+  };
+  updateView(view);
+  return view;
+}
+
+/** Brings world matrices and palettes up to date with the pose's local transforms. */
+export function updateView(view: View): void {
+  const { rig, pose } = view;
+  updateWorlds(rig, pose);
+  for (let skin = 0; skin < rig.skins.length; skin++) {
+    updatePalette(rig.skins[skin], pose, view.usesDuals, view.palettes[skin]);
+  }
+}
+
+/** Puts the view at a time in a clip, or at rest without one. */
+export function poseView(view: View, clip: Clip | null, seconds: number): void {
+  samplePose(view.rig, clip, seconds, view.pose);
+  updateView(view);
+}
+
+/** How much of a vertex's motion is dual quaternion, from 0 to 1. */
+export function dualShareOf(view: View, part: number, vertex: number): number {
+  if (view.method === 'file') return view.rig.parts[part].geometry.dualShares?.[vertex] ?? 0;
+  return view.method === 'dual-quaternion' ? 1 : 0;
+}

@@ -1,0 +1,20 @@
+/** "1 joint", "2,048 joints". */
+export function counted(count: number, singular: string, plural: string = `${singular}s`): string {
+  return `${count.toLocaleString('en-US')} ${count === 1 ? singular : plural}`;
+}
+
+/** A length in the unit an artist would say it in, to about three digits. */
+export function formatLength(metres: number): string {
+  const size = Math.abs(metres);
+  if (size === 0) return '0 mm';
+  const [value, unit] = size >= 1 ? [metres, 'm'] : size >= 0.01 ? [metres * 100, 'cm'] : [metres * 1000, 'mm'];
+  return `${Number(value.toPrecision(size >= 1 ? 3 : 2))} ${unit}`;
+}
+
+/** Spells out control characters, so that a name from a file cannot steer a terminal or start a new line. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
