@@ -1,0 +1,31 @@
+import type { Command } from 'commander';
+import { InputError } from '../../../shared/errors.js';
+import { extensionOf, MODEL_EXTENSIONS } from '../../../shared/formats/file-types.js';
+import { objLines } from '../../../shared/formats/obj.js';
+import { writeAtomically } from '../../files/write-file.js';
+import { addPoseOptions, loadPosedView, type PoseOptions } from '../pose-options.js';
+
+export function register(program: Command): void {
+  addPoseOptions(program.command('pose').description('write the posed meshes as OBJ, in world space and metres'))
+    .argument('<file>', 'the model')
+    .requiredOption('--out <file.obj>', 'where to write')
+    .action(async (file: string, options: PoseOptions & { out: string }) => {
+      if (MODEL_EXTENSIONS.includes(extensionOf(options.out))) {
+        throw new InputError(`pose writes OBJ, so --out cannot be the model file ${options.out}.`);
+      }
+      await writeAtomically(options.out, inBlocks(objLines(await loadPosedView(file, options))));
+    });
+}
+
+/** One write a line would take longer than the skinning. */
+function* inBlocks(lines: Iterable<string>): Generator<string> {
+  let block = '';
+  for (const line of lines) {
+    block += `${line}\n`;
+    if (block.length > 1 << 16) {
+      yield block;
+      block = '';
+    }
+  }
+  yield block;
+}

@@ -1,0 +1,81 @@
+// All that the page knows of main/. The page never names a path: files reach the service by argument, dialog or
+// drop, and the page gets an id.
+//
+//   GET    /api/session                 → Session
+//   GET    /api/events                  → one ServiceEvent a line, for as long as the page listens
+//   POST   /api/open?onto=ID            multipart: one field a file, named by its path inside the drop → OpenResult
+//   POST   /api/open-sample/NAME        → OpenResult
+//   GET    /api/documents/ID/model      → a packet (shared/packet.ts) of the Model at its newest revision
+//   DELETE /api/documents/ID            closes it
+//   GET    /api/settings                → the JSON object last stored, or {}
+//   PUT    /api/settings                stores a JSON object
+//
+// `onto` is the document on show. A file with clips and no meshes, or any file when `&as=clips` is added, gives that
+// document its clips instead of opening. A failed request answers with a status of 400 or more and a Failure.
+import type { Rig } from '../../shared/rig/rig.js';
+
+export interface DocumentInfo {
+  readonly id: string;
+  /** The file's name, without its folder. */
+  readonly name: string;
+  /** Rises with every reload, edit and attached clip file. */
+  readonly revision: number;
+  /** Whether it came from disk, and so reloads when it or a side file changes. */
+  readonly watched: boolean;
+}
+
+export interface Model {
+  readonly document: DocumentInfo;
+  readonly rig: Rig;
+  /** A GLB with only the materials and their images: see shared/formats/gltf/materials.ts. */
+  readonly materials: Uint8Array<ArrayBuffer>;
+}
+
+export interface Failure {
+  /** A whole sentence or two, starting with the file's name where there is one. */
+  readonly error: string;
+}
+
+export interface OpenResult {
+  /** A document for each model that opened, or the `onto` document at its new revision. */
+  readonly documents: readonly DocumentInfo[];
+  /** A message for each file that did not open. */
+  readonly errors: readonly string[];
+}
+
+export interface Session {
+  readonly host: 'electron' | 'browser';
+  readonly version: string;
+  /** Every open document, oldest first. Files given as arguments that are still loading arrive as `opened`. */
+  readonly documents: readonly DocumentInfo[];
+  /** Files in samples/ that /api/open-sample accepts. */
+  readonly samples: readonly string[];
+}
+
+/** What a native menu can ask of the page. */
+export type MenuCommand =
+  'add-clips' | 'close' | 'save-picture' | 'undo' | 'redo' | 'frame-all' | 'shortcuts' | 'open-sample';
+
+export type ServiceEvent =
+  /** `share` runs from 0 to 1. */
+  | { readonly type: 'progress'; readonly name: string; readonly stage: string; readonly share: number }
+  /** The host opened files by itself: arguments, its menu, or a second instance. Held until a page listens. */
+  | ({ readonly type: 'opened' } & OpenResult)
+  /** The document has a new revision because its files changed. */
+  | { readonly type: 'changed'; readonly document: DocumentInfo }
+  /** The files changed but cannot be read, so the last good revision stays. */
+  | { readonly type: 'reload-failed'; readonly document: DocumentInfo; readonly error: string }
+  | { readonly type: 'command'; readonly command: MenuCommand };
+
+export interface OpenOptions {
+  readonly onto?: string;
+  readonly as?: 'clips';
+}
+
+/** `window.desktop`, which only Electron's preload defines. `DroppedFile` is the DOM's File. */
+export interface DesktopBridge<DroppedFile> {
+  /** Opens dropped files and folders from their place on disk. Null when one has none, and must be uploaded. */
+  openDropped(files: readonly DroppedFile[], options: OpenOptions): Promise<OpenResult | null>;
+  /** Shows the system's Open dialog. Cancelling gives an empty result. */
+  openDialog(options: OpenOptions): Promise<OpenResult>;
+}
