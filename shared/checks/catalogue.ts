@@ -1,0 +1,88 @@
+// What config files and the window need to know about the rules, without loading any of them.
+import type { Severity } from './finding.js';
+
+export interface RuleInfo {
+  readonly title: string;
+  readonly kind: 'Joint list' | 'Bind' | 'Weights' | 'Clips' | 'Deformation' | 'Target' | 'File';
+  /** Of its findings, except those that it judges harmless, which are always info. */
+  readonly severity: Severity;
+  /** What a finding's `magnitude` counts. */
+  readonly magnitude: string;
+}
+
+const rule = (kind: RuleInfo['kind'], severity: Severity, title: string, magnitude: string): RuleInfo => ({
+  title,
+  kind,
+  severity,
+  magnitude,
+});
+
+export const RULES = {
+  'joint-index-out-of-range': rule('Joint list', 'error', 'Slot past the joint list', 'vertices'),
+  'duplicate-joint': rule('Joint list', 'error', 'Joint listed twice', 'repeats'),
+  'missing-joint': rule('Joint list', 'warning', 'Bending joint not in the list', 'degrees'),
+  'unused-joint': rule('Joint list', 'info', 'Joints without weights', 'joints'),
+  'duplicate-name': rule('Joint list', 'warning', 'Nodes share a name', 'nodes'),
+  'joint-scale': rule('Joint list', 'warning', 'Scaled joint', 'ratio'),
+  'inverse-bind-count': rule('Bind', 'error', 'Too few inverse binds', 'matrices'),
+  'inverse-bind-invalid': rule('Bind', 'error', 'Broken inverse bind', 'matrices'),
+  'joint-order': rule('Bind', 'error', 'Joint list out of order', 'slots'),
+  'bind-pose-mismatch': rule('Bind', 'warning', 'Bind pose disagrees', 'metres'),
+  'unweighted-vertex': rule('Weights', 'error', 'Vertices without weights', 'vertices'),
+  'weight-sum': rule('Weights', 'warning', 'Weights do not sum to 1', 'distance of the sum from 1'),
+  'weight-invalid': rule('Weights', 'error', 'Negative or broken weights', 'vertices'),
+  'stray-weight': rule('Weights', 'warning', 'Weight on a distant joint', 'metres'),
+  'seam-split': rule('Weights', 'warning', 'Seam opens', 'metres'),
+  'weight-asymmetry': rule('Weights', 'info', 'Left and right weights differ', 'vertices'),
+  'key-order': rule('Clips', 'error', 'Keys out of order', 'keys'),
+  'key-invalid': rule('Clips', 'error', 'Broken keys', 'keys'),
+  'rotation-flip': rule('Clips', 'error', 'Rotation whips round', 'flips'),
+  pop: rule('Clips', 'warning', 'Pop', 'metres'),
+  overshoot: rule('Clips', 'warning', 'Curve overshoots', 'metres'),
+  'loop-gap': rule('Clips', 'warning', 'Loop does not close', 'metres'),
+  'late-start': rule('Clips', 'info', 'Clip starts late', 'seconds'),
+  collapse: rule('Deformation', 'warning', 'Skin collapses', 'share of girth lost'),
+  stretch: rule('Deformation', 'warning', 'Skin stretches', 'metres'),
+  'influence-limit': rule('Target', 'warning', 'Too many influences for the target', 'metres'),
+  'joint-limit': rule('Target', 'error', 'Too many joints for the target', 'joints'),
+  'gltf-spec': rule('File', 'warning', 'Breaks the glTF specification', 'places'),
+  'model-size': rule('File', 'warning', 'Implausible size', 'ratio'),
+  'import-note': rule('File', 'info', 'Left out or approximated on reading', 'notes'),
+} as const satisfies Record<string, RuleInfo>;
+
+export type RuleId = keyof typeof RULES;
+export const RULE_IDS = Object.keys(RULES) as readonly RuleId[];
+
+export interface ThresholdInfo {
+  readonly default: number;
+  /** The range that makes sense, ends included. */
+  readonly min: number;
+  readonly max: number;
+  readonly description: string;
+}
+
+const threshold = (value: number, min: number, max: number, description: string): ThresholdInfo => ({
+  default: value,
+  min,
+  max,
+  description,
+});
+
+/** "The model's size" is the diagonal of the box round its skinned meshes. */
+export const THRESHOLDS = {
+  visibleShare: threshold(0.005, 0, 1, "Skin that is off by less than this share of the model's size is harmless"),
+  seamShare: threshold(0.001, 0, 1, "A seam that opens by less than this share of the model's size is harmless"),
+  popDegrees: threshold(20, 1, 180, 'How far a key must leave the path of its neighbours to be a pop'),
+  loopDegrees: threshold(10, 0.1, 180, 'How far from its first pose a joint may end in a clip that loops'),
+  collapseLoss: threshold(0.7, 0.05, 1, 'The share of its girth that a limb must lose to count as collapsed'),
+  stretchRatio: threshold(4, 1.1, 1000, 'How many times its own length an edge must reach to count as stretched'),
+  smallestMetres: threshold(0.05, 0, 1e6, 'The least plausible length of a model along its longest side'),
+  largestMetres: threshold(50, 0, 1e9, 'The greatest plausible length of a model along its longest side'),
+} as const satisfies Record<string, ThresholdInfo>;
+
+export type ThresholdName = keyof typeof THRESHOLDS;
+export type Thresholds = Readonly<Record<ThresholdName, number>>;
+
+export const DEFAULT_THRESHOLDS = Object.fromEntries(
+  Object.entries(THRESHOLDS).map(([name, info]) => [name, info.default]),
+) as Thresholds;

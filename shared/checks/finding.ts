@@ -1,0 +1,53 @@
+import type { RuleId } from './catalogue.js';
+
+export const SEVERITIES = ['error', 'warning', 'info'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+/** The way of drawing that shows a finding best. */
+export type FindingView = 'shaded' | 'weights' | 'joints' | 'influences' | 'stretch' | 'target';
+
+/** `clip` goes with `clip`, `time` and `frame`; `range-of-motion` with `time` and `frame` in that generated clip. */
+export type FindingPose = 'clip' | 'range-of-motion' | 'rest' | 'bind';
+
+/** One cause of trouble. Plain JSON: every number is finite, and what does not apply is left out. */
+export interface Finding {
+  readonly rule: RuleId;
+  readonly severity: Severity;
+  readonly message: string;
+  /** What to do about it in Maya and Blender. */
+  readonly fix: string;
+  /**
+   * What it is about, by names alone, such as "Body / Hand.L / Foot.R". With `rule` it identifies the finding within
+   * a file, and still does after a re-export that renumbers everything.
+   */
+  readonly subject: string;
+  /** Grows with the defect. Its unit is the rule's own: see `magnitude` in the catalogue. */
+  readonly magnitude: number;
+  /** The few nodes at fault, as numbered in the file, with the one to select first. */
+  readonly nodes: readonly number[];
+  readonly skin?: number;
+  readonly mesh?: number;
+  readonly primitive?: number;
+  /** In ascending order, numbered within `mesh` and `primitive`. */
+  readonly vertices?: readonly number[];
+  /** Where it is worst: an index into the Rig's clips, seconds on that clip's axis, and the frame at its rate. */
+  readonly clip?: number;
+  readonly time?: number;
+  readonly frame?: number;
+  /** How far the skin is from where it should be, at its worst. */
+  readonly metres?: number;
+  readonly view: FindingView;
+  readonly pose: FindingPose;
+}
+
+/** A rule that could not run, or could not run on everything. */
+export interface Skipped {
+  readonly rule: RuleId;
+  readonly reason: string;
+}
+
+export interface CheckResult {
+  /** Errors, then warnings, then info; within each, the most visible harm first. */
+  readonly findings: readonly Finding[];
+  readonly skipped: readonly Skipped[];
+}
