@@ -30,6 +30,8 @@ export interface Clip {
   readonly frameRate: number;
   /** Whether the file states the rate, its key times imply it, or nothing does. */
   readonly frameRateBasis: 'stated' | 'inferred' | 'assumed';
+  /** On an attached clip: the joints, morphs and properties that it animates and the character lacks. */
+  readonly unbound?: readonly string[];
 }
 
 export function createTrack(node: number, property: TrackProperty, stored: readonly Curve[], channel = -1): Track {

@@ -48,3 +48,53 @@ function allFinite(numbers: Float32Array): boolean {
   for (let i = 0; i < numbers.length; i++) if (!Number.isFinite(numbers[i])) return false;
   return true;
 }
+
+/** Passes each key's value and tangents through a linear map, which works in place, and shifts the values. */
+export function mapCurve(curve: Curve, linear: (value: number[]) => unknown, shift: ArrayLike<number> = []): Curve {
+  const { width } = curve;
+  const value = new Array<number>(width);
+  const convert = (from: Float32Array, by: ArrayLike<number>): Float32Array => {
+    const to = new Float32Array(from.length);
+    for (let at = 0; at < from.length; at += width) {
+      for (let i = 0; i < width; i++) value[i] = from[at + i];
+      linear(value);
+      for (let i = 0; i < width; i++) to[at + i] = value[i] + (by[i] ?? 0);
+    }
+    return to;
+  };
+  return {
+    ...curve,
+    values: convert(curve.values, shift),
+    inTangents: convert(curve.inTangents, []),
+    outTangents: convert(curve.outTangents, []),
+  };
+}
+
+/** One component of a wide curve. That of a `slerp` curve passes through the same keys, in straight lines. */
+export function componentOf(curve: Curve, component: number): Curve {
+  const { width, interpolation } = curve;
+  if (width === 1) return curve;
+  const pick = (from: Float32Array): Float32Array => {
+    const picked = new Float32Array(from.length / width);
+    for (let key = 0; key < picked.length; key++) picked[key] = from[key * width + component];
+    return picked;
+  };
+  return {
+    ...curve,
+    interpolation: interpolation === 'slerp' ? 'linear' : interpolation,
+    width: 1,
+    values: pick(curve.values),
+    inTangents: pick(curve.inTangents),
+    outTangents: pick(curve.outTangents),
+  };
+}
+
+/** Stands in a track for a component that is not animated. */
+export const EMPTY_CURVE: Curve = {
+  interpolation: 'cubic',
+  width: 1,
+  times: NO_TANGENTS,
+  values: NO_TANGENTS,
+  inTangents: NO_TANGENTS,
+  outTangents: NO_TANGENTS,
+};

@@ -1,0 +1,97 @@
+// Pairs the nodes and morphs that one file animates with those of another, by name.
+
+/** A forest of named nodes. Those with an empty name never match, and are passed over as ancestors. */
+export interface NamedTree {
+  readonly names: readonly string[];
+  readonly parents: ArrayLike<number>;
+}
+
+export const NO_MATCH = -1;
+/** Several candidates fit equally well. */
+export const AMBIGUOUS = -2;
+
+const withoutPrefix = (name: string): string => name.replace(/^.*[:|]/s, '').replace(/^mixamorig\d*_?(?=.)/i, '');
+
+/** Exporters turn spaces and dots into underscores, or drop them. */
+const loosely = (name: string): string =>
+  withoutPrefix(name.normalize())
+    .toLowerCase()
+    .replace(/[\s._-]/g, '');
+
+type Spelling = (name: string) => string;
+
+/** Strictest first. A looser spelling pairs only what the stricter ones left over. */
+const SPELLINGS: readonly Spelling[] = [(name) => name.normalize(), (name) => withoutPrefix(name.normalize()), loosely];
+
+/** How many ancestors may help to tell namesakes apart. */
+const DEEPEST_LINEAGE = 64;
+
+/** For each node of `from`, its node in `to`, NO_MATCH or AMBIGUOUS. No node of `to` is given out twice. */
+export function matchNodes(from: NamedTree, to: NamedTree): Int32Array {
+  const matches = new Int32Array(from.names.length).fill(NO_MATCH);
+  const taken = new Set<number>();
+  for (const spell of SPELLINGS) {
+    const open = (tree: NamedTree, isOpen: (node: number) => boolean): Climber[] =>
+      [...tree.names.keys()].filter((node) => tree.names[node] && isOpen(node)).map((node) => ({ node, at: node }));
+    const settle = (sources: Climber[], targets: Climber[], depth: number): void => {
+      const keyOf = depth === 0 ? spell : loosely;
+      const candidates = groupBy(targets, ({ at }) => (at < 0 ? '' : keyOf(to.names[at])));
+      for (const [key, group] of groupBy(sources, ({ at }) => (at < 0 ? '' : keyOf(from.names[at])))) {
+        const rivals = candidates.get(key);
+        if (!rivals) continue;
+        if (group.length === 1 && rivals.length === 1) {
+          matches[group[0].node] = rivals[0].node;
+          taken.add(rivals[0].node);
+          continue;
+        }
+        for (const { node } of group) matches[node] = AMBIGUOUS;
+        if (key !== '' && depth < DEEPEST_LINEAGE) settle(climb(from, group), climb(to, rivals), depth + 1);
+      }
+    };
+    settle(
+      open(from, (node) => matches[node] < 0),
+      open(to, (node) => !taken.has(node)),
+      0,
+    );
+  }
+  return matches;
+}
+
+/** For each name of `from`, its place in `to`, NO_MATCH or AMBIGUOUS. */
+export function matchMorphs(from: readonly string[], to: readonly string[]): Int32Array {
+  const flat = (names: readonly string[]): NamedTree => ({ names, parents: names.map(() => -1) });
+  const matches = matchNodes(flat(from), flat(to));
+  // Maya puts the deformer first, as in blendShape1.Smile, and only some importers keep it.
+  const bare = (name: string): string => name.replace(/^[^.]*\.(?=\D{2})/, '');
+  const taken = new Set(matches);
+  const rest = matchNodes(
+    flat(from.map((name, i) => (matches[i] === NO_MATCH ? bare(name) : ''))),
+    flat(to.map((name, i) => (taken.has(i) ? '' : bare(name)))),
+  );
+  return matches.map((match, i) => (match === NO_MATCH ? rest[i] : match));
+}
+
+/** A node, and the ancestor of it that is being compared. */
+interface Climber {
+  readonly node: number;
+  readonly at: number;
+}
+
+function climb(tree: NamedTree, climbers: readonly Climber[]): Climber[] {
+  return climbers.map(({ node, at }) => {
+    let parent = tree.parents[at];
+    while (parent >= 0 && !tree.names[parent]) parent = tree.parents[parent];
+    return { node, at: parent };
+  });
+}
+
+export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}

@@ -1,0 +1,140 @@
+// Carries a clip from one file's skeleton to the same skeleton in another file, whose units and root axes may differ.
+// Each matched node gets: world(to) = placement × world(from) × frame, where `frame` turns and scales its own axes.
+import { mat3, mat4, quat, vec3 } from 'gl-matrix';
+import { type Curve, mapCurve } from '../curve/curve.js';
+import { decomposeMatrix, IDENTITY_MATRIX, matrixAt, ROTATION, SCALE } from '../math/transform.js';
+import type { Rig } from '../rig/rig.js';
+import { createPose } from './pose.js';
+
+/** local(to) = before × local(from) × after. */
+export interface LocalChange {
+  readonly before: mat4;
+  readonly after: mat4;
+}
+
+const newMatrix = (): mat4 => Array.from(IDENTITY_MATRIX);
+const product = (...matrices: mat4[]): mat4 => matrices.reduce((a, b) => mat4.multiply(a, a, b), newMatrix());
+const inverse = (matrix: mat4): mat4 => mat4.invert(newMatrix(), matrix) ?? newMatrix();
+const sizeOf = (matrix: mat4): number => Math.cbrt(Math.abs(mat4.determinant(matrix)));
+const turnOf = (matrix: mat4): quat => decomposeMatrix(matrix).slice(ROTATION, SCALE);
+const positionOf = (matrix: mat4): vec3 => [matrix[12], matrix[13], matrix[14]];
+const similarity = (turn: quat, size: number): mat4 =>
+  mat4.fromRotationTranslationScale(newMatrix(), turn, [0, 0, 0], [size, size, size]);
+const degreesBetween = (a: mat4, b: mat4): number =>
+  (2 * Math.acos(Math.min(1, Math.abs(quat.dot(turnOf(a), turnOf(b))))) * 180) / Math.PI;
+const NO_TURN: quat = [0, 0, 0, 1];
+
+/** The median of the usable ratios, or 1. Rounding error does not count as a difference of units. */
+export function typicalRatio(ratios: readonly number[]): number {
+  const usable = ratios.filter((ratio) => ratio > 0 && Number.isFinite(ratio)).sort((a, b) => a - b);
+  const median = usable[usable.length >> 1] ?? 1;
+  const round = 10 ** Math.round(Math.log10(median));
+  return Math.abs(median / round - 1) < 1e-4 ? round : median;
+}
+
+/** `matches` gives each node of `from` its node in `to`, or a negative number. The result is keyed likewise. */
+export function findLocalChanges(from: Rig, to: Rig, matches: Int32Array): Map<number, LocalChange> {
+  const [fromWorld, toWorld] = [from, to].map((rig) => {
+    const { worlds } = createPose(rig);
+    return (node: number): mat4 => (node < 0 ? newMatrix() : Array.from(matrixAt(worlds, node)));
+  });
+  const matched = [...from.nodes.order].filter((node) => matches[node] >= 0);
+  // The nearest matched ancestor. What lies between it and the node stays at rest, in both files.
+  const anchors = new Int32Array(from.nodes.count).fill(-1);
+  for (const node of from.nodes.order) {
+    const parent = from.nodes.parents[node];
+    if (parent >= 0) anchors[node] = matches[parent] >= 0 ? parent : anchors[parent];
+  }
+  const holders = skeletonHolders(to);
+  const joints = new Set(to.skins.flatMap((skin) => [...skin.joints]));
+  const inSkeleton = matched.filter((node) => joints.has(matches[node]));
+  const measured = inSkeleton.length > 0 ? inSkeleton : matched;
+
+  const reach = (world: (node: number) => mat4, a: number, b: number): number =>
+    vec3.distance(positionOf(world(a)), positionOf(world(b)));
+  const growth = typicalRatio(
+    measured
+      .filter((node) => anchors[node] >= 0 && !holders.has(matches[anchors[node]]))
+      .map((node) => reach(toWorld, matches[node], matches[anchors[node]]) / reach(fromWorld, node, anchors[node])),
+  );
+  const unitOf = (node: number): number => sizeOf(toWorld(matches[node])) / (growth * sizeOf(fromWorld(node)));
+  const unit = typicalRatio(measured.map(unitOf));
+
+  // Both characters usually stand upright in their worlds. If instead the top joints agree only relative to their
+  // parents, one file lacks the turn that stands it up.
+  let placement = similarity(NO_TURN, growth);
+  const top = measured[0];
+  if (top !== undefined) {
+    const parentToParent = product(
+      toWorld(to.nodes.parents[matches[top]]),
+      inverse(fromWorld(from.nodes.parents[top])),
+    );
+    const turned = similarity(turnOf(parentToParent), growth);
+    const misfit = (by: mat4): number =>
+      measured
+        .slice(0, 8)
+        .reduce((sum, node) => sum + degreesBetween(product(by, fromWorld(node)), toWorld(matches[node])), 0);
+    if (misfit(turned) < misfit(placement) / 3) placement = turned;
+  }
+
+  const placed = (node: number): mat4 => product(placement, fromWorld(node));
+  const misfitOf = (node: number): number => degreesBetween(placed(node), toWorld(matches[node]));
+  // Some exporters put the turn on a root bone, and take it out again on the bones below.
+  const topChild = matched.find((node) => anchors[node] === top);
+  const turnedRoot = topChild !== undefined && misfitOf(top) > 60 && misfitOf(topChild) < 30 ? top : -1;
+  const frameOf = (node: number): mat4 =>
+    holders.has(matches[node]) || node === turnedRoot
+      ? similarity(turnOf(product(inverse(placed(node)), toWorld(matches[node]))), typicalRatio([unitOf(node)]))
+      : similarity(NO_TURN, unit);
+
+  return new Map(
+    matched.map((node): [number, LocalChange] => {
+      const anchor = anchors[node];
+      const [fromParent, toParent] = [from.nodes.parents[node], to.nodes.parents[matches[node]]];
+      const gap = (world: (node: number) => mat4, above: number, below: number): mat4 =>
+        above === below ? newMatrix() : product(inverse(world(above)), world(below));
+      const before =
+        anchor < 0
+          ? product(inverse(toWorld(toParent)), placed(fromParent))
+          : product(
+              inverse(gap(toWorld, matches[anchor], toParent)),
+              inverse(frameOf(anchor)),
+              gap(fromWorld, anchor, fromParent),
+            );
+      return [node, { before, after: frameOf(node) }];
+    }),
+  );
+}
+
+/** The nodes above the skeleton, such as an Armature. They are where exporters put units and axes. */
+function skeletonHolders({ nodes, skins }: Rig): Set<number> {
+  const inSkeleton = new Uint8Array(nodes.count);
+  for (const skin of skins) for (const joint of skin.joints) inSkeleton[joint] = 1;
+  for (const node of nodes.order) if (nodes.parents[node] >= 0) inSkeleton[node] |= inSkeleton[nodes.parents[node]];
+  const holders = new Set<number>();
+  for (const node of nodes.order.toReversed()) {
+    const parent = nodes.parents[node];
+    if (parent >= 0 && !inSkeleton[parent] && (inSkeleton[node] || holders.has(node))) holders.add(parent);
+  }
+  return holders;
+}
+
+/** Each property changes linearly, so keys and tangents convert exactly, without resampling. */
+export function changeCurve(
+  curve: Curve,
+  property: 'translation' | 'rotation' | 'scale',
+  { before, after }: LocalChange,
+): Curve {
+  if (property === 'translation') {
+    const linear = mat3.fromMat4([], before);
+    return mapCurve(curve, (value) => vec3.transformMat3(value, value, linear), positionOf(before));
+  }
+  const [first, last] = [turnOf(before), turnOf(after)];
+  if (property === 'rotation') {
+    return mapCurve(curve, (value) => quat.multiply(value, quat.multiply(value, first, value), last));
+  }
+  // A quarter turn of the node's axes swaps its scales.
+  const size = sizeOf(before) * sizeOf(after);
+  const shares = Array.from(mat3.fromQuat([], quat.conjugate([], last)), (entry) => entry * entry * size);
+  return mapCurve(curve, (value) => vec3.transformMat3(value, value, shares));
+}

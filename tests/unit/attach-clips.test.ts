@@ -1,0 +1,110 @@
+import { quat, vec3 } from 'gl-matrix';
+import { describe, expect, it } from 'vitest';
+import { AMBIGUOUS, matchMorphs, matchNodes, NO_MATCH } from '../../shared/animation/match-names.js';
+import { createPose, samplePose, updateWorlds } from '../../shared/animation/pose.js';
+import { attachClips } from '../../shared/formats/attach-clips.js';
+import { GltfBuilder } from '../../shared/formats/gltf/builder.js';
+import { pack, unpack } from '../../shared/packet.js';
+import { memoryFile, rigOf } from '../fixtures/load.js';
+import { buildTube } from '../fixtures/tube.js';
+
+/** One walking leg, stored in `unit`s a metre, under a holder that is turned and scaled to undo that. */
+function leg({
+  prefix = '',
+  unit = 1,
+  holderScale = 1 / unit,
+  degrees = 0,
+  holderDegrees = degrees,
+  holder = 'Armature',
+}) {
+  const builder = new GltfBuilder();
+  const undo = quat.fromEuler([], -degrees, 0, 0);
+  const place = (p) => [...vec3.transformQuat([], vec3.scale([], p, unit), undo)];
+  const turn = (z) => [...quat.fromEuler([], 0, 0, z)];
+  const top = { rotation: [...quat.fromEuler([], holderDegrees, 0, 0)], scale: Array(3).fill(holderScale) };
+  builder.add('nodes', { name: holder, children: [1], ...top });
+  builder.add('nodes', { name: `${prefix}Hips`, children: [2], translation: place([0, 1, 0]), rotation: [...undo] });
+  builder.add('nodes', { name: `${prefix}Knee`, children: [3], translation: [0, -0.5 * unit, 0] });
+  builder.add('nodes', { name: `${prefix}Foot`, translation: [0, -0.4 * unit, 0] });
+  builder.add('skins', { joints: [1, 2, 3] });
+  const input = builder.addAccessor(Float32Array.of(0, 1), 'SCALAR', { bounds: true });
+  const tracks = [
+    [0, 'rotation', top.rotation, top.rotation],
+    [0, 'scale', top.scale, top.scale],
+    [1, 'translation', place([0, 1, 0]), place([0.2, 0.9, 1])],
+    [1, 'rotation', [...undo], [...quat.multiply([], undo, turn(30))]],
+    [2, 'rotation', turn(0), turn(-60)],
+    [3, 'translation', [0, -0.4 * unit, 0], [0, -0.45 * unit, 0]],
+  ];
+  builder.add('animations', {
+    name: 'Step',
+    channels: tracks.map(([node, path], sampler) => ({ sampler, target: { node, path } })),
+    samplers: tracks.map(([, , a, b]) => ({
+      input,
+      output: builder.addAccessor(Float32Array.of(...a, ...b), `VEC${a.length}`),
+    })),
+  });
+  return builder;
+}
+
+const fileOf = (builder) => memoryFile('walk.glb', builder.toGlb());
+
+function poseOf(rig, clip, seconds) {
+  const pose = createPose(rig);
+  samplePose(rig, rig.clips[clip], seconds, pose);
+  updateWorlds(rig, pose);
+  return pose;
+}
+
+describe('clips from another model', () => {
+  const forms = [
+    {},
+    { prefix: 'mixamorig:', unit: 100, degrees: 90 },
+    { prefix: 'mixamorig1:', unit: 100, holder: 'Scene' },
+    { prefix: 'mixamorig_', degrees: -90, holder: 'Rig' },
+    { prefix: 'Armature|', unit: 100, holderScale: 1 },
+    { degrees: 90, holderDegrees: 0 },
+  ];
+  it.each(forms)('plays every form of one clip alike on %j', async (form) => {
+    const rig = await rigOf(leg(form));
+    const expected = poseOf(rig, 0, 0.7).worlds;
+    // The last form lies on its back, which shows only beside the same skeleton standing up.
+    for (const donor of form === forms[5] ? [forms[1]] : forms.slice(0, 5)) {
+      const attached = await attachClips(rig, fileOf(leg(donor)));
+      expect(attached.clips.map((clip) => clip.origin)).toEqual(['file', 'attached']);
+      for (const [i, value] of poseOf(attached, 1, 0.7).worlds.entries()) expect(value).toBeCloseTo(expected[i], 4);
+    }
+  });
+
+  it('lists what stayed unbound, and stays plain data', async () => {
+    const donor = buildTube({ morph: true });
+    donor.json.nodes[2].name = 'Tail';
+    const rig = await attachClips(await rigOf(buildTube()), fileOf(donor));
+    expect(rig.clips[1].unbound).toEqual(['Tail', 'Tube']);
+    expect(rig.notices).toEqual(['walk.glb plays with 2 names unbound: Tail, Tube.']);
+    expect(unpack(pack(rig))).toEqual(rig);
+  });
+
+  it('binds morphs by name, on a mesh of another name', async () => {
+    const donor = buildTube({ morph: true });
+    donor.json.nodes[5].name = 'Body';
+    const rig = await attachClips(await rigOf(buildTube({ morph: true })), fileOf(donor));
+    expect([...poseOf(rig, 1, 0.25).morphs]).toEqual([0.25]);
+    expect([...matchMorphs(['blendShape1.Smile', 'Blink.L', 'Frown'], ['Wink.L', 'smile'])]).toEqual([1, -1, -1]);
+  });
+
+  it('refuses a file with no clips, or with none that binds', async () => {
+    const rig = await rigOf(buildTube());
+    const still = buildTube();
+    still.json.animations = undefined;
+    await expect(attachClips(rig, fileOf(still))).rejects.toThrow('walk.glb: It has no clips');
+    await expect(attachClips(rig, fileOf(leg({ holder: 'Rig' })))).rejects.toThrow(/Nothing in it matches.*Hips/);
+  });
+
+  it('tells namesakes apart by their ancestors, and never guesses', () => {
+    const from = { names: ['Left', 'Arm', 'Hand', 'Right', 'Arm', 'Hand'], parents: [-1, 0, 1, -1, 3, 4] };
+    const to = { names: ['Right', 'Arm', '', 'Hand', 'Left', 'Arm', 'Hand'], parents: [-1, 0, 1, 2, -1, 4, 5] };
+    expect([...matchNodes(from, to)]).toEqual([4, 5, 6, 0, 1, 3]);
+    expect([...matchNodes({ names: ['Hand', 'Toe'], parents: [-1, -1] }, to)]).toEqual([AMBIGUOUS, NO_MATCH]);
+  });
+});
