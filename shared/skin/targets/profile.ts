@@ -1,0 +1,62 @@
+import type { Source } from '../../formats/asset.js';
+
+/** What an engine does to one vertex's influences, in the order listed. */
+export interface Skinning {
+  /** The most influences that a vertex keeps. */
+  readonly influences: number;
+  /** `first` goes by the file's order, in which a zero weight takes up a place too. */
+  readonly keep: 'first' | 'largest';
+  /** Weights below this are dropped, except a vertex's heaviest. */
+  readonly minWeight: number;
+  /** What the kept weights are divided by: their sum, the sum of their sizes, or nothing. */
+  readonly renormalise: 'sum' | 'absolute-sum' | 'none';
+  /** 32 is floating point; `file` is whatever the file stores. */
+  readonly weightBits: 8 | 16 | 32 | 'file';
+  /** `keep-sum` rounds down and gives what was lost to the heaviest weight. */
+  readonly rounding: 'nearest' | 'down' | 'keep-sum';
+  /** Where a vertex goes when no weight is left: with its first listed slot, to the origin, or with its mesh node. */
+  readonly unweighted: 'first-joint' | 'origin' | 'mesh';
+}
+
+export interface JointLimit {
+  readonly most: number;
+  /** Whether the engine splits a mesh that has more, at the cost of a draw call, or draws it wrongly or not at all. */
+  readonly beyond: 'splits' | 'breaks';
+}
+
+/** An engine's way of skinning, as plain data that survives JSON. */
+export interface TargetProfile extends Skinning {
+  readonly id: string;
+  readonly label: string;
+  readonly dualQuaternions: boolean;
+  /** Joints in one skin. */
+  readonly jointLimit: JointLimit | null;
+  /** Whether the skeleton's root joint may carry weight. */
+  readonly rootWeights: boolean;
+  /** What is not confirmed by the engine's source or manual, a sentence each. Show them beside any result. */
+  readonly assumptions: readonly string[];
+  /** Where one of the engine's importers differs from the above. Its assumptions add to the general ones. */
+  readonly formats: {
+    readonly [Format in Source['format']]?: Partial<Skinning> & { readonly assumptions?: readonly string[] };
+  };
+}
+
+/** The profile as it applies to a file of one format, usually `rig.source.format`. */
+export function profileFor(profile: TargetProfile, format: Source['format']): TargetProfile {
+  const own = profile.formats[format];
+  return { ...profile, ...own, assumptions: [...profile.assumptions, ...(own?.assumptions ?? [])], formats: {} };
+}
+
+/** Such as "the 4 largest influences, renormalised, linear only". Pass the result of `profileFor`. */
+export function describeProfile(profile: TargetProfile): string {
+  const { influences, keep, renormalise, weightBits, jointLimit, dualQuaternions } = profile;
+  return [
+    `the ${keep === 'first' ? `first ${influences}` : `${influences} largest`} influence${influences === 1 ? '' : 's'}`,
+    renormalise === 'none' ? 'not renormalised' : 'renormalised',
+    (weightBits === 8 || weightBits === 16) && `${weightBits}-bit weights`,
+    jointLimit && `${jointLimit.most} joints a ${jointLimit.beyond === 'splits' ? 'draw call' : 'skin'}`,
+    !dualQuaternions && 'linear only',
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
