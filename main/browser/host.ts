@@ -1,0 +1,62 @@
+// The service on loopback, for an ordinary or a headless browser.
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import type { Failure } from '../service/protocol.js';
+import { createService, type Service, type ServiceOptions } from '../service/service.js';
+
+export interface BrowserHostOptions extends Omit<ServiceOptions, 'host'> {
+  /** Files and folders to open. They reach the page as an `opened` event. */
+  readonly paths?: readonly string[];
+}
+
+export interface BrowserHost {
+  /** http://127.0.0.1:PORT/TOKEN/index.html. Whatever is relative to it carries the token. */
+  readonly url: string;
+  readonly service: Service;
+  close(): Promise<void>;
+}
+
+export async function startBrowserHost({ paths = [], ...options }: BrowserHostOptions = {}): Promise<BrowserHost> {
+  const service = createService({ ...options, host: 'browser' });
+  const serve = getRequestListener(service.fetch, { overrideGlobalObjects: false });
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  // The token is in the path because browsers send a cookie to every port of its host.
+  const prefix = `/${randomBytes(16).toString('hex')}/`;
+
+  server.on('request', (request, response) => {
+    const error = refusalOf(request, host, prefix);
+    if (error) {
+      response.writeHead(403, { 'Content-Type': 'application/json', 'X-Content-Type-Options': 'nosniff' });
+      response.end(JSON.stringify({ error } satisfies Failure));
+    } else {
+      request.url = request.url?.slice(prefix.length - 1);
+      void serve(request, response);
+    }
+  });
+  if (paths.length > 0) void service.showPaths(paths);
+
+  return {
+    url: `http://${host}${prefix}index.html`,
+    service,
+    async close() {
+      await service.close();
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+function refusalOf({ url = '', headers }: IncomingMessage, host: string, prefix: string): string | null {
+  // Another name for this address means that some site has pointed its own name here.
+  if (headers.host !== host) return `Rigscope answers only as ${host}.`;
+  if (headers.origin !== undefined && headers.origin !== `http://${host}`) return 'Rigscope answers only its own page.';
+  const given = Buffer.from(url.slice(0, prefix.length));
+  const hasToken = given.length === prefix.length && timingSafeEqual(given, Buffer.from(prefix));
+  return hasToken ? null : 'Use the whole link that "rigscope view" printed.';
+}

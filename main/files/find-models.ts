@@ -1,0 +1,68 @@
+// Picks the files to open from what the user gave: files, folders or a drop.
+import { readdir, stat } from 'node:fs/promises';
+import { basename, join, posix, resolve } from 'node:path';
+import { CLIP_EXTENSIONS, extensionOf, MODEL_EXTENSIONS } from '../../shared/formats/file-types.js';
+
+/** Each document keeps a thread and its whole model in memory. */
+export const MOST_MODELS = 12;
+/** A home folder dropped by mistake must not be walked to its end. */
+export const MOST_FOLDER_ENTRIES = 20_000;
+
+export interface FoundModels {
+  readonly paths: readonly string[];
+  readonly errors: readonly string[];
+}
+
+const OPENS = `Rigscope opens ${[...MODEL_EXTENSIONS, ...CLIP_EXTENSIONS].map((type) => `.${type}`).join(', ')}.`;
+const byName = new Intl.Collator('en', { numeric: true }).compare;
+
+/** Hidden files include the "._knight.glb" twins that macOS leaves in archives. */
+const isHidden = (name: string): boolean => name.startsWith('.') || name === '__MACOSX' || name === 'node_modules';
+const ofType = (paths: readonly string[], types: readonly string[]): string[] =>
+  paths.filter((path) => types.includes(extensionOf(path)));
+
+/** `named` were picked one by one, and `inside` were found in folders. */
+function choose(named: readonly string[], inside: readonly string[], label: string): FoundModels {
+  // A game's folder holds hundreds of clips beside its characters, so they count only when there is nothing else.
+  const models = ofType(inside, MODEL_EXTENSIONS);
+  const found = (models.length > 0 ? models : ofType(inside, CLIP_EXTENSIONS)).sort(byName);
+  const paths = [...new Set([...ofType(named, [...MODEL_EXTENSIONS, ...CLIP_EXTENSIONS]), ...found])];
+  if (paths.length > MOST_MODELS) {
+    const error = `Only the first ${MOST_MODELS} of ${paths.length} files were opened. Open the others by themselves.`;
+    return { paths: paths.slice(0, MOST_MODELS), errors: [error] };
+  }
+  if (paths.length > 0) return { paths, errors: [] };
+  // Formats are told apart by content, so a lone file gets its chance whatever its name.
+  if (named.length === 1 && inside.length === 0) return { paths: named, errors: [] };
+  return { paths, errors: [`${label}: There is no model here. ${OPENS}`] };
+}
+
+export function findDroppedModels(entries: readonly string[]): FoundModels {
+  const inside = entries.filter((entry) => entry.includes('/') && !entry.split('/').slice(1).some(isHidden));
+  const named = entries.filter((entry) => !entry.includes('/') && !entry.startsWith('._'));
+  return choose(named, inside, entries[0]?.split(posix.sep)[0] ?? 'The drop');
+}
+
+export async function findModelsOnDisk(given: readonly string[]): Promise<FoundModels> {
+  const named: string[] = [];
+  const folders: string[] = [];
+  for (const path of given.map((path) => resolve(path))) {
+    ((await stat(path).catch(() => null))?.isDirectory() ? folders : named).push(path);
+  }
+  const label = basename(folders[0] ?? named[0] ?? '');
+  const inside: string[] = [];
+  let seen = 0;
+  // Breadth first, as the list grows. Links to folders are not followed, so there are no cycles.
+  for (const folder of folders) {
+    const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+    seen += entries.length;
+    if (seen > MOST_FOLDER_ENTRIES) {
+      const most = MOST_FOLDER_ENTRIES.toLocaleString('en-US');
+      return { paths: [], errors: [`${label}: The folder holds more than ${most} files. Open a smaller one.`] };
+    }
+    for (const entry of entries) {
+      if (!isHidden(entry.name)) (entry.isDirectory() ? folders : inside).push(join(folder, entry.name));
+    }
+  }
+  return choose(named, inside, label);
+}

@@ -1,0 +1,73 @@
+import { readFile, rename } from 'node:fs/promises';
+import { join } from 'node:path';
+import { InputError, messageOf } from '../../shared/errors.js';
+import { writeAtomically } from './write-file.js';
+
+export type JsonObject = Record<string, unknown>;
+
+const VERSION = 1;
+
+export const isJsonObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** One JSON object, kept as `{ "version": 1, "values": {…} }` in FOLDER/NAME.json. */
+export class JsonStore {
+  #unsaved: JsonObject = {};
+  #writing: Promise<unknown> = Promise.resolve();
+
+  /** With no folder, the values last only as long as the process. */
+  constructor(
+    private readonly folder: string | null,
+    private readonly name: string,
+    private readonly warn: (message: string) => void = console.error,
+  ) {}
+
+  async read(): Promise<JsonObject> {
+    await this.#writing;
+    if (this.folder === null) return this.#unsaved;
+    return (await this.#load(this.folder).catch(() => null))?.values ?? {};
+  }
+
+  /** Writes land in the order of the calls. */
+  write(values: JsonObject): Promise<void> {
+    const written = this.#writing.then(async () => {
+      this.#unsaved = values;
+      if (this.folder === null) return;
+      const { path, damaged } = await this.#load(this.folder);
+      if (damaged) {
+        const kept = `${path}.damaged-${Date.now()}`;
+        await rename(path, kept);
+        this.warn(`${path} was damaged, and is kept as ${kept}.`);
+      }
+      await writeAtomically(path, `${JSON.stringify({ version: VERSION, values }, null, 2)}\n`);
+    });
+    this.#writing = written.catch(() => {});
+    return written;
+  }
+
+  /** A file from a later release stays as it is, for that release; this one then keeps NAME.v1.json beside it. */
+  async #load(folder: string): Promise<StoredFile> {
+    const usual = await loadFile(join(folder, `${this.name}.json`));
+    return usual.newer ? loadFile(join(folder, `${this.name}.v${VERSION}.json`)) : usual;
+  }
+}
+
+interface StoredFile {
+  readonly path: string;
+  readonly values?: JsonObject;
+  readonly newer?: boolean;
+  readonly damaged?: boolean;
+}
+
+async function loadFile(path: string): Promise<StoredFile> {
+  try {
+    const stored: unknown = JSON.parse(new TextDecoder().decode(await readFile(path)));
+    const { version, values } = isJsonObject(stored) ? stored : ({} as JsonObject);
+    if (version === VERSION && isJsonObject(values)) return { path, values };
+    return { path, damaged: true, newer: typeof version === 'number' && version > VERSION };
+  } catch (error) {
+    if (error instanceof SyntaxError) return { path, damaged: true };
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return { path };
+    throw new InputError(`${path} could not be read (${messageOf(error)}).`);
+  }
+}

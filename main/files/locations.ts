@@ -1,0 +1,21 @@
+// Where Rigscope's own files are, and where it keeps the user's settings.
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+/** This file is two folders deep both as source (main/files) and when built (dist/node). */
+export const PACKAGE_FOLDER: string = resolve(import.meta.dirname, '../..');
+export const NODE_FOLDER: string = join(PACKAGE_FOLDER, 'dist/node');
+export const PAGE_FOLDER: string = join(PACKAGE_FOLDER, 'dist/renderer');
+export const SAMPLES_FOLDER: string = join(PACKAGE_FOLDER, 'samples');
+
+export function packageVersion(): string {
+  return JSON.parse(readFileSync(join(PACKAGE_FOLDER, 'package.json'), 'utf8')).version;
+}
+
+export function configFolder(env: NodeJS.ProcessEnv = process.env, platform: string = process.platform): string {
+  if (env.RIGSCOPE_CONFIG_DIR) return resolve(env.RIGSCOPE_CONFIG_DIR);
+  if (platform === 'win32') return join(env.APPDATA || join(homedir(), 'AppData/Roaming'), 'Rigscope');
+  if (platform === 'darwin') return join(homedir(), 'Library/Application Support/Rigscope');
+  return join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'Rigscope');
+}

@@ -1,0 +1,118 @@
+import { basename } from 'node:path';
+import { HTTPException } from 'hono/http-exception';
+import { messageOf } from '../../shared/errors.js';
+import { CLIP_EXTENSIONS, extensionOf } from '../../shared/formats/file-types.js';
+import type { Drop } from '../files/dropped-file.js';
+import { type FoundModels, findDroppedModels, findModelsOnDisk } from '../files/find-models.js';
+import { Document } from './document.js';
+import type { Events } from './events.js';
+import type { OnProgress, StartWorker } from './job-runner.js';
+import type { FileSource } from './load-jobs.js';
+import type { DocumentInfo, OpenOptions, OpenResult } from './protocol.js';
+
+export interface OpenRequest extends OpenOptions {
+  readonly signal?: AbortSignal;
+}
+
+/** The open documents. One request opens files at a time: a newer one cancels it, and it gives an empty result. */
+export class Documents {
+  readonly #open = new Map<string, Document>();
+  #opening = new AbortController();
+
+  constructor(
+    private readonly events: Events,
+    private readonly startWorker: StartWorker,
+  ) {}
+
+  list(): DocumentInfo[] {
+    return [...this.#open.values()].map((document) => document.info);
+  }
+
+  get(id: string): Document {
+    const document = this.#open.get(id);
+    if (!document) throw new HTTPException(404, { message: 'That file is no longer open.' });
+    return document;
+  }
+
+  async close(id: string): Promise<void> {
+    const document = this.#open.get(id);
+    this.#open.delete(id);
+    await document?.close();
+  }
+
+  async closeAll(): Promise<void> {
+    this.#opening.abort();
+    await Promise.all([...this.#open.keys()].map((id) => this.close(id)));
+  }
+
+  openPaths(paths: readonly string[], request: OpenRequest = {}): Promise<OpenResult> {
+    return this.#openFound(findModelsOnDisk(paths), undefined, request);
+  }
+
+  openDrop(drop: Drop, request: OpenRequest = {}): Promise<OpenResult> {
+    return this.#openFound(findDroppedModels([...drop.keys()]), drop, request);
+  }
+
+  async #openFound(
+    finding: FoundModels | Promise<FoundModels>,
+    drop: Drop | undefined,
+    request: OpenRequest,
+  ): Promise<OpenResult> {
+    this.#opening.abort();
+    this.#opening = new AbortController();
+    const signal = AbortSignal.any([this.#opening.signal, ...(request.signal ? [request.signal] : [])]);
+    const found = await finding;
+    const errors = [...found.errors];
+    const onto = this.#open.get(request.onto ?? '');
+    if (request.as === 'clips' && !onto) return { documents: [], errors: ['Open a character before adding clips.'] };
+
+    const sources = found.paths.map((path): FileSource => ({ path, drop }));
+    const progressOf =
+      (source: FileSource): OnProgress =>
+      (stage, share) => {
+        const overall = (sources.indexOf(source) + share) / sources.length;
+        if (!signal.aborted) this.events.send({ type: 'progress', name: basename(source.path), stage, share: overall });
+      };
+    const attachAtOnce =
+      request.as === 'clips' || (onto && found.paths.every((path) => CLIP_EXTENSIONS.includes(extensionOf(path))));
+
+    const loaded: Document[] = [];
+    let hasCharacter = false;
+    for (const source of attachAtOnce ? [] : sources) {
+      if (signal.aborted) break;
+      const document = new Document(source, this.events, this.startWorker);
+      const cancel = (): void => void document.close();
+      signal.addEventListener('abort', cancel);
+      try {
+        if (!(await document.load(progressOf(source))).clipsOnly) hasCharacter = true;
+        loaded.push(document);
+      } catch (error) {
+        errors.push(messageOf(error));
+        await document.close();
+      }
+      signal.removeEventListener('abort', cancel);
+    }
+
+    // Clips that arrive with a character of their own were not meant for the one on show.
+    if (!signal.aborted && (!onto || hasCharacter)) {
+      for (const document of loaded) this.#open.set(document.id, document);
+      return { documents: loaded.map((document) => document.info), errors };
+    }
+    await Promise.all(loaded.map((document) => document.close()));
+    let attached = false;
+    for (const source of attachAtOnce ? sources : loaded.map((document) => document.source)) {
+      if (signal.aborted) break;
+      try {
+        await onto?.attach(source, progressOf(source));
+        attached = true;
+      } catch (error) {
+        errors.push(messageOf(error));
+      }
+    }
+    const documents = onto && attached ? [onto.info] : [];
+    if (!signal.aborted) return { documents, errors };
+    // A clip file that was already being bound cannot be taken back, so the page hears of it.
+    for (const document of documents) this.events.send({ type: 'changed', document });
+    return { documents: [], errors: [] };
+  }
+}

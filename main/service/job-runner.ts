@@ -1,0 +1,71 @@
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { InputError, messageOf, ReadError } from '../../shared/errors.js';
+import { NODE_FOLDER } from '../files/locations.js';
+import type { JobInput, JobName, JobOutput, JobReply, JobRequest } from './jobs.js';
+
+export type OnProgress = (stage: string, share: number) => void;
+export type StartWorker = () => Worker;
+
+export const startDocumentWorker: StartWorker = () => new Worker(join(NODE_FOLDER, 'document-worker.js'));
+
+interface PendingJob {
+  resolve(output: unknown): void;
+  reject(error: Error): void;
+  readonly onProgress: OnProgress | undefined;
+}
+
+/** The main thread's end of one document's worker. */
+export class JobRunner {
+  readonly #pending = new Map<number, PendingJob>();
+  #nextId = 0;
+  #ended: Error | null = null;
+
+  constructor(
+    private readonly fileName: string,
+    private readonly worker: Worker,
+  ) {
+    worker.on('message', (reply: JobReply) => this.#receive(reply));
+    worker.on('error', (error: NodeJS.ErrnoException) =>
+      this.#end(
+        error.code === 'ERR_WORKER_OUT_OF_MEMORY'
+          ? 'Rigscope ran out of memory on this file.'
+          : `Work on this file stopped unexpectedly (${messageOf(error)}). Open it again.`,
+      ),
+    );
+    worker.on('exit', () => this.#end('Work on this file stopped unexpectedly. Open it again.'));
+  }
+
+  run<Name extends JobName>(name: Name, input: JobInput<Name>, onProgress?: OnProgress): Promise<JobOutput<Name>> {
+    if (this.#ended) return Promise.reject(this.#ended);
+    return new Promise((resolve, reject) => {
+      const id = this.#nextId++;
+      this.worker.postMessage({ id, name, input } satisfies JobRequest);
+      this.#pending.set(id, { resolve, reject, onProgress });
+    });
+  }
+
+  /** Stops the thread, even in the middle of a job, and frees all that it holds. */
+  async close(): Promise<void> {
+    this.#end('The file was closed.');
+    await this.worker.terminate();
+  }
+
+  #receive(reply: JobReply): void {
+    const job = this.#pending.get(reply.id);
+    if (reply.type === 'progress') {
+      job?.onProgress?.(reply.stage, reply.share);
+      return;
+    }
+    this.#pending.delete(reply.id);
+    if (reply.type === 'done') job?.resolve(reply.output);
+    else
+      job?.reject(reply.isInputError ? new InputError(reply.message) : new Error(`${this.fileName}: ${reply.message}`));
+  }
+
+  #end(reason: string): void {
+    this.#ended ??= new ReadError(this.fileName, reason);
+    for (const job of this.#pending.values()) job.reject(this.#ended);
+    this.#pending.clear();
+  }
+}

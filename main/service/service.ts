@@ -1,0 +1,84 @@
+// The one request handler that the window talks to. protocol.ts lists its routes.
+import { Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { InputError } from '../../shared/errors.js';
+import { JsonStore } from '../files/json-store.js';
+import { configFolder, PAGE_FOLDER, SAMPLES_FOLDER } from '../files/locations.js';
+import { Documents, type OpenRequest } from './documents.js';
+import { Events } from './events.js';
+import { safetyHeaders } from './headers.js';
+import { type StartWorker, startDocumentWorker } from './job-runner.js';
+import type { Failure, OpenResult, Session } from './protocol.js';
+import { documentRoutes } from './routes/documents.js';
+import { openRoutes } from './routes/open.js';
+import { pageRoutes } from './routes/page.js';
+import { sessionRoutes } from './routes/session.js';
+import { settingsRoutes } from './routes/settings.js';
+
+export interface ServiceOptions {
+  readonly host: Session['host'];
+  /** The user's config folder unless given. Null keeps settings in memory. */
+  readonly settingsFolder?: string | null;
+  readonly pageFolder?: string;
+  readonly samplesFolder?: string;
+  readonly startWorker?: StartWorker;
+}
+
+/** What routes are built from. */
+export interface ServiceParts {
+  readonly host: Session['host'];
+  readonly documents: Documents;
+  readonly events: Events;
+  readonly settings: JsonStore;
+  readonly pageFolder: string;
+  readonly samplesFolder: string;
+}
+
+export interface Service {
+  readonly documents: Documents;
+  readonly events: Events;
+  /** Trusts its caller: a host lets through only requests from its own page. */
+  fetch(request: Request): Promise<Response>;
+  /** Opens files and folders on disk, for a caller that passes the result on itself. */
+  openPaths(paths: readonly string[], options?: OpenRequest): Promise<OpenResult>;
+  /** Opens them and tells the page, by an `opened` event. */
+  showPaths(paths: readonly string[]): Promise<OpenResult>;
+  close(): Promise<void>;
+}
+
+const API_ROUTES = [sessionRoutes, openRoutes, documentRoutes, settingsRoutes];
+
+export function createService(options: ServiceOptions): Service {
+  const { host, settingsFolder = configFolder(), pageFolder = PAGE_FOLDER, samplesFolder = SAMPLES_FOLDER } = options;
+  const events = new Events();
+  const documents = new Documents(events, options.startWorker ?? startDocumentWorker);
+  const settings = new JsonStore(settingsFolder, 'settings');
+  const parts: ServiceParts = { host, documents, events, settings, pageFolder, samplesFolder };
+
+  const app = new Hono().use(safetyHeaders);
+  for (const routes of API_ROUTES) app.route('/api', routes(parts));
+  app.route('/', pageRoutes(parts));
+  app.notFound((context) => context.json({ error: 'There is nothing at this address.' } satisfies Failure, 404));
+  app.onError((error, context) => {
+    const status = error instanceof HTTPException ? error.status : error instanceof InputError ? 422 : 500;
+    if (status === 500) console.error(error);
+    return context.json({ error: error.message } satisfies Failure, status);
+  });
+
+  return {
+    documents,
+    events,
+    fetch: async (request) => app.fetch(request),
+    openPaths: (paths, request) => documents.openPaths(paths, request),
+    async showPaths(paths) {
+      const result = await documents.openPaths(paths);
+      events.send({ type: 'opened', ...result });
+      return result;
+    },
+    async close() {
+      events.disconnect();
+      // Reading waits for the writes under way.
+      await Promise.all([documents.closeAll(), settings.read()]);
+    },
+  };
+}
