@@ -1,13 +1,13 @@
 import type { Asset } from '../formats/asset.js';
 import type { Rig } from '../rig/rig.js';
-import type { Target } from '../skin/target.js';
+import type { TargetProfile } from '../skin/targets/profile.js';
 import type { RuleId, Thresholds } from './catalogue.js';
 import type { Finding } from './finding.js';
 
 export interface Context {
   readonly asset: Asset;
   readonly rig: Rig;
-  readonly target: Target;
+  readonly target: TargetProfile | null;
   readonly thresholds: Thresholds;
 }
 

@@ -1,5 +1,5 @@
 import type { OpenedFile } from '../formats/open.js';
-import { AS_AUTHORED, type Target } from '../skin/target.js';
+import type { TargetProfile } from '../skin/targets/profile.js';
 import { DEFAULT_THRESHOLDS, RULES, type RuleId, type Thresholds } from './catalogue.js';
 import { type CheckResult, type Finding, SEVERITIES, type Severity, type Skipped } from './finding.js';
 import type { Draft } from './rule.js';
@@ -8,7 +8,7 @@ import { inverseBindCount } from './rules/inverse-bind-count.js';
 
 export interface CheckOptions {
   /** The engine to hold the rig against. Without one, the target rules are skipped. */
-  readonly target?: Target;
+  readonly target?: TargetProfile | null;
   /** Replaces a rule's default severity. Findings that a rule judges harmless stay info. */
   readonly severities?: Readonly<Partial<Record<RuleId, Severity | 'off'>>>;
   readonly thresholds?: Partial<Thresholds>;
@@ -20,7 +20,7 @@ const RULES_IN_ORDER = [duplicateJoint, inverseBindCount];
 
 export async function runChecks({ asset, rig }: OpenedFile, options: CheckOptions = {}): Promise<CheckResult> {
   const thresholds = { ...DEFAULT_THRESHOLDS, ...options.thresholds };
-  const context = { asset, rig, target: options.target ?? AS_AUTHORED, thresholds };
+  const context = { asset, rig, target: options.target ?? null, thresholds };
   const findings: Finding[] = [];
   const skipped: Skipped[] = [];
   for (const [index, { id, check }] of RULES_IN_ORDER.entries()) {
