@@ -1,12 +1,34 @@
 // Options and output that several commands share.
 import { InvalidArgumentError, Option } from 'commander';
 import type { Rig } from '../../shared/rig/rig.js';
+import { ENGINES } from '../../shared/skin/targets/engines.js';
 import { printable } from '../../shared/text.js';
 
 export function parseNumber(text: string): number {
   const value = Number(text);
   if (text.trim() === '' || !Number.isFinite(value)) throw new InvalidArgumentError('Expected a number, such as 1.5.');
   return value;
+}
+
+export function parseCount(text: string): number {
+  if (!/^0*[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Expected a whole number, 1 or more.');
+  return Number(text);
+}
+
+/** Its value is an id for `chooseTarget`, which needs the model's config. */
+export function targetOption(): Option {
+  const ids = ENGINES.map(({ id }) => id).join(', ');
+  return new Option('--target <id>', `skin as this engine does: ${ids}, one from the config, or authored`);
+}
+
+export function configOption(): Option {
+  return new Option('--config <file>', 'the config to use (default: the nearest rigscope.config.json above the model)');
+}
+
+export function animOption(): Option {
+  return new Option('--anim <file>', 'attach the clips of another file; can be repeated').argParser(
+    (path, earlier: readonly string[] = []) => [...earlier, path],
+  );
 }
 
 /** The first format is the default. */

@@ -1,0 +1,39 @@
+import { basename } from 'node:path';
+import type { Config } from '../../shared/checks/config.js';
+import type { CheckResult } from '../../shared/checks/finding.js';
+import type { ReportedTarget } from '../../shared/checks/report.js';
+import { runChecks } from '../../shared/checks/run-checks.js';
+import { InputError, messageOf, ReadError } from '../../shared/errors.js';
+import { describeProfile, profileFor } from '../../shared/skin/targets/profile.js';
+import { loadRig } from '../files/load-rig.js';
+
+/** Plain data, like its outcome, so that both cross threads. */
+export interface CheckJob extends Pick<Config, 'target' | 'severities' | 'thresholds'> {
+  readonly path: string;
+  readonly anims: readonly string[];
+}
+
+export type CheckOutcome =
+  | { readonly result: CheckResult; readonly clipNames: readonly string[]; readonly target?: ReportedTarget }
+  | { readonly error: string };
+
+/** Never rejects: whatever stops one file is that file's outcome. */
+export async function checkFile({ path, target, severities, thresholds }: CheckJob): Promise<CheckOutcome> {
+  try {
+    const opened = await loadRig(path);
+    const result = await runChecks(opened, { target, severities, thresholds });
+    const clipNames = opened.rig.clips.map(({ name }) => name);
+    if (!target) return { result, clipNames };
+    const profile = profileFor(target, opened.rig.source.format);
+    const { id, label, assumptions } = profile;
+    return { result, clipNames, target: { id, label, description: describeProfile(profile), assumptions } };
+  } catch (error) {
+    // The report names the model already, but not an --anim file.
+    if (error instanceof ReadError && error.file === basename(path)) return { error: error.reason };
+    return error instanceof InputError ? { error: error.message } : crashed(error);
+  }
+}
+
+export function crashed(error: unknown): CheckOutcome {
+  return { error: `Rigscope stopped while checking it (${messageOf(error)}).` };
+}

@@ -1,0 +1,89 @@
+import { readdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { RULE_IDS } from '../../shared/checks/catalogue.js';
+import { chooseTarget } from '../../shared/checks/config.js';
+import {
+  createReport,
+  type FailOn,
+  type FileReport,
+  type Report,
+  type ReportedFinding,
+  type StaleWaiver,
+} from '../../shared/checks/report.js';
+import { applyWaivers, fileKey } from '../../shared/checks/waivers.js';
+import type { CheckOutcome } from './check-file.js';
+import { type FoundConfig, pathFrom, waiverFileOf } from './find-config.js';
+import { runJobs } from './run-jobs.js';
+
+export interface Model extends FoundConfig {
+  readonly file: string;
+}
+
+export interface CheckSettings {
+  /** An id, which outranks each config's own target. */
+  readonly target?: string;
+  readonly anims: readonly string[];
+  readonly failOn: FailOn;
+  readonly threads: number;
+  readonly onProgress: (finished: number) => void;
+}
+
+export async function checkModels(models: readonly Model[], settings: CheckSettings): Promise<Report> {
+  const jobs = models.map(({ file, config }) => ({
+    path: file,
+    anims: settings.anims,
+    target: chooseTarget(config, settings.target),
+    severities: config.severities,
+    thresholds: config.thresholds,
+  }));
+  const outcomes = await runJobs(jobs, settings.threads, settings.onProgress);
+  const reported = models.map((model, at) => reportOn(model, outcomes[at]));
+  const stale = [...reported.flatMap(({ stale }) => stale), ...(await waiversWithoutFiles(models))];
+  return createReport(
+    reported.map(({ report }) => report),
+    stale,
+    settings.failOn,
+  );
+}
+
+function reportOn({ file, path, config }: Model, outcome: CheckOutcome): { report: FileReport; stale: StaleWaiver[] } {
+  const shown = path === null ? undefined : pathFrom('.', path);
+  if ('error' in outcome) {
+    const { error } = outcome;
+    return { report: { file, error, config: shown, findings: [], waived: [], skipped: [], off: [] }, stale: [] };
+  }
+  const off = RULE_IDS.filter((rule) => config.severities[rule] === 'off');
+  const waiverFile = path === null ? file : waiverFileOf(path, file);
+  const { findings, waived, skipped, stale } = applyWaivers(outcome.result, config.waivers, waiverFile, off);
+  const named = (finding: ReportedFinding): ReportedFinding =>
+    finding.clip === undefined ? finding : { ...finding, clipName: outcome.clipNames[finding.clip] };
+  const { target } = outcome;
+  return {
+    report: { file, config: shown, target, findings: findings.map(named), waived: waived.map(named), skipped, off },
+    stale: stale.map((waiver) => ({ ...waiver, config: shown ?? '', gone: 'finding' })),
+  };
+}
+
+/** A model that was renamed or deleted is never checked, so only the disk can tell that its waivers are stale. */
+async function waiversWithoutFiles(models: readonly Model[]): Promise<StaleWaiver[]> {
+  const listings = new Map<string, Map<string, string>>();
+  // Name by name, to be as lenient about spelling as waivers are.
+  const exists = async (folder: string, [name, ...rest]: readonly string[]): Promise<boolean> => {
+    if (name === undefined) return true;
+    const listing =
+      listings.get(folder) ??
+      new Map(['..', ...(await readdir(folder).catch(() => []))].map((entry) => [fileKey(entry), entry]));
+    listings.set(folder, listing);
+    const entry = listing.get(name);
+    return entry !== undefined && exists(join(folder, entry), rest);
+  };
+  const stale: StaleWaiver[] = [];
+  for (const [path, { waivers }] of new Map(models.map(({ path, config }) => [path, config]))) {
+    for (const waiver of waivers) {
+      if (path === null || waiver.file === undefined) continue;
+      if (await exists(dirname(path), fileKey(waiver.file).split('/'))) continue;
+      stale.push({ ...waiver, config: pathFrom('.', path), gone: 'file' });
+    }
+  }
+  return stale;
+}

@@ -1,0 +1,59 @@
+import { readFile, stat } from 'node:fs/promises';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { CONFIG_NAME, type Config, DEFAULT_CONFIG, parseConfig } from '../../shared/checks/config.js';
+import { InputError, messageOf, ReadError } from '../../shared/errors.js';
+
+export interface FoundConfig {
+  /** Absolute. Null where there is none, and `config` holds the defaults. */
+  readonly path: string | null;
+  readonly config: Config;
+}
+
+const MOST_BYTES = 16 << 20;
+
+/**
+ * The config nearest a model, looking from its folder upwards, or the one `given`. A faulty one is a ReadError.
+ * Pass one `cache` for a run over many models; without it the disk is read afresh.
+ */
+export function findConfig(
+  model: string,
+  given?: string,
+  cache: Map<string, Promise<FoundConfig>> = new Map(),
+): Promise<FoundConfig> {
+  const once = (path: string, load: () => Promise<FoundConfig>): Promise<FoundConfig> => {
+    const found = cache.get(path) ?? load();
+    cache.set(path, found);
+    return found;
+  };
+  const nearest = (folder: string): Promise<FoundConfig> =>
+    once(folder, async () => {
+      const path = join(folder, CONFIG_NAME);
+      if (await stat(path).catch(() => null)) return readConfig(path);
+      return dirname(folder) === folder ? { path: null, config: DEFAULT_CONFIG } : nearest(dirname(folder));
+    });
+  return given === undefined ? nearest(dirname(resolve(model))) : once(given, () => readConfig(resolve(given)));
+}
+
+/** How a waiver in the config at `configPath` spells a model. */
+export const waiverFileOf = (configPath: string, model: string): string => pathFrom(dirname(configPath), model);
+
+/** With forward slashes on every system. */
+export const pathFrom = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, '/');
+
+async function readConfig(path: string): Promise<FoundConfig> {
+  try {
+    if ((await stat(path)).size > MOST_BYTES) throw new InputError('A config can be at most 16 MiB.');
+    // Decoding strictly keeps a name saved in a local code page from silently matching nothing.
+    return { path, config: parseConfig(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path))) };
+  } catch (error) {
+    throw new ReadError(pathFrom('.', path) || '.', causeOf(error));
+  }
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof InputError) return error.message;
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT') return 'There is no such file.';
+  if (code === 'ERR_ENCODING_INVALID_ENCODED_DATA') return 'It is not UTF-8 text. Save it as UTF-8.';
+  return `It could not be read (${messageOf(error)}).`;
+}

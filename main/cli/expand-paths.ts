@@ -1,0 +1,98 @@
+// Turns the PATH... of a command into model files, the same way on every system.
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { posix, resolve, sep } from 'node:path';
+import { glob } from 'tinyglobby';
+import { InputError, messageOf } from '../../shared/errors.js';
+import { extensionOf, MODEL_EXTENSIONS } from '../../shared/formats/file-types.js';
+
+const GLOB = /[*?[{]/;
+
+const kindOf = (path: string): Promise<'folder' | 'file' | null> =>
+  stat(path).then(
+    (stats) => (stats.isDirectory() ? 'folder' : 'file'),
+    () => null,
+  );
+const isModel = (path: string): boolean => MODEL_EXTENSIONS.includes(extensionOf(path));
+
+/** Hidden files include the "._knight.glb" twins that macOS leaves on shared drives. */
+const isHidden = (name: string): boolean => name.startsWith('.') || name === '__MACOSX' || name === 'node_modules';
+
+/** Not by `posix.join`: "link/.." is not the folder that holds the link, and "//server" is not "/server". */
+const inside = (folder: string, name: string): string =>
+  folder === '.' ? name : `${folder.replace(/\/+$/, '')}/${name}`;
+
+/**
+ * Every model that the files, folders and globs name: once each, sorted, with forward slashes. A folder or glob with
+ * no model is an InputError. A plain path is kept even if nothing is there, to be reported as unreadable.
+ */
+export async function expandPaths(given: readonly string[]): Promise<string[]> {
+  const found: string[][] = [];
+  for (const path of given) {
+    const models = await expand(path.replaceAll(sep, '/'));
+    if (models.length === 0) {
+      const types = MODEL_EXTENSIONS.map((type) => `.${type}`).join(', ');
+      throw new InputError(`"${path}" matches no model. Rigscope looks for ${types}.`);
+    }
+    found.push(models);
+  }
+  const byRealPath = new Map<string, string>();
+  for (const path of sortPaths(found.flat())) {
+    const real = await realpath(path).catch(() => resolve(path));
+    if (!byRealPath.has(real)) byRealPath.set(real, path);
+  }
+  return [...byRealPath.values()];
+}
+
+/** By code unit, since locales differ between machines, and composed, since macOS decomposes names. */
+function sortPaths(paths: readonly string[]): string[] {
+  const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
+  return paths
+    .map((path) => ({ path, key: resolve(path).replaceAll(sep, '/').normalize() }))
+    .sort((a, b) => order(a.key, b.key) || order(a.path, b.path))
+    .map(({ path }) => path);
+}
+
+async function expand(path: string): Promise<string[]> {
+  const kind = await kindOf(path);
+  if (kind === 'folder') return walk(path, new Set());
+  if (kind === 'file' || !GLOB.test(path)) return path === '' ? [] : [path];
+
+  // Folders that exist are names, whatever characters they have, and the pattern starts below them.
+  let base = posix.dirname(path);
+  while (base !== posix.dirname(base) && (await kindOf(base)) !== 'folder') base = posix.dirname(base);
+  const pattern = base === '.' ? path : path.slice(base.length).replace(/^\/+/, '');
+  // Brackets as in "Hero (1).glb" are common in names, and mean nothing to a shell's globs either.
+  const matches = await glob(pattern.replace(/[()|]|^!/g, '\\$&'), {
+    cwd: base,
+    onlyFiles: false,
+    expandDirectories: false,
+    caseSensitiveMatch: false,
+    ignore: ['**/node_modules/**', '**/__MACOSX/**'],
+  });
+  const walked = new Set<string>();
+  const models: string[][] = [];
+  for (const match of matches.sort().map((name) => inside(base, name))) {
+    if ((await kindOf(match)) === 'folder') models.push(await walk(match, walked));
+    else if (isModel(match)) models.push([match]);
+  }
+  return models.flat();
+}
+
+/** Follows links. `walked` holds real paths, so that a link to a parent ends the walk. */
+async function walk(folder: string, walked: Set<string>): Promise<string[]> {
+  const real = await realpath(folder);
+  if (walked.has(real)) return [];
+  walked.add(real);
+  const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
+    throw new InputError(`The folder ${folder} could not be read (${messageOf(error)}).`);
+  });
+  const models: string[][] = [];
+  for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    if (isHidden(entry.name)) continue;
+    const path = inside(folder, entry.name);
+    const isFolder = entry.isSymbolicLink() ? (await kindOf(path)) === 'folder' : entry.isDirectory();
+    if (isFolder) models.push(await walk(path, walked));
+    else if (isModel(path)) models.push([path]);
+  }
+  return models.flat();
+}
