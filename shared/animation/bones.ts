@@ -1,0 +1,176 @@
+// The joints that bend a mesh, each with its place in the body and its direction at rest.
+import { vec3 } from 'gl-matrix';
+import { matrixAt } from '../math/transform.js';
+import type { Rig } from '../rig/rig.js';
+import { type JointName, type Role, readJointName } from './joint-names.js';
+
+/** Points and directions are in world space, at rest. */
+export interface Bone {
+  readonly node: number;
+  readonly name: JointName;
+  /** The nearest bones above and below; nodes that are no bones are passed over. */
+  readonly parent: Bone | null;
+  readonly children: Bone[];
+  /** The node and all below it fill these places of `rig.nodes.order`, the last excluded. */
+  readonly first: number;
+  readonly last: number;
+  readonly head: vec3;
+  role: Role;
+  /** Of unit length, towards the next joint or else into the bone's own vertices. */
+  direction: vec3;
+}
+
+/** Parents first. Leaves out roots, which carry a whole skin rigidly, and joints that move no vertex. */
+export function findBones(rig: Rig, worlds: Float64Array): Bone[] {
+  const { order, parents, names, count } = rig.nodes;
+  const loads = weighVertices(rig, worlds);
+  const places = new Uint32Array(count);
+  for (const [place, node] of order.entries()) places[node] = place;
+
+  // For each subtree: its size, and the first and last place of any joint that shares a skin's vertices with it.
+  const sizes = new Uint32Array(count).fill(1);
+  const lowest = new Float64Array(count).fill(Infinity);
+  const highest = new Float64Array(count).fill(-Infinity);
+  const listed = new Uint8Array(count);
+  for (const { joints } of rig.skins) for (const node of joints) listed[node] = 1;
+  const carried = new Uint8Array(count);
+  for (const node of order) carried[node] = listed[node] || carried[parents[node]];
+  // Rigid meshes on joints, such as a robot's limbs, count as one more skin.
+  const rigid = rig.parts.filter(({ node, skin }) => skin < 0 && carried[node]).map((part) => part.node);
+  for (const loaded of [rigid, ...rig.skins.map(({ joints }) => [...joints].filter((node) => loads.has(node)))]) {
+    const low = loaded.reduce((least, node) => Math.min(least, places[node]), Infinity);
+    const high = loaded.reduce((most, node) => Math.max(most, places[node]), -Infinity);
+    for (const node of loaded) {
+      lowest[node] = Math.min(lowest[node], low);
+      highest[node] = Math.max(highest[node], high);
+    }
+  }
+  for (const node of order.toReversed()) {
+    const parent = parents[node];
+    if (parent < 0) continue;
+    sizes[parent] += sizes[node];
+    lowest[parent] = Math.min(lowest[parent], lowest[node]);
+    highest[parent] = Math.max(highest[parent], highest[node]);
+  }
+
+  const bones: Bone[] = [];
+  const nearest = new Array<Bone | null>(count).fill(null);
+  const underLoad = new Uint8Array(count);
+  for (const [first, node] of order.entries()) {
+    const parent = nearest[parents[node]] ?? null;
+    const last = first + sizes[node];
+    underLoad[node] = underLoad[parents[node]] || loads.has(parents[node]) ? 1 : 0;
+    nearest[node] = parent;
+    const bends = underLoad[node] || lowest[node] < first || highest[node] >= last;
+    if (!listed[node] || lowest[node] === Infinity || !bends) continue;
+    const name = readJointName(names[node]);
+    const head = positionOf(worlds, node);
+    const bone: Bone = { node, name, parent, children: [], first, last, head, role: 'unknown', direction: [0, 1, 0] };
+    parent?.children.push(bone);
+    nearest[node] = bone;
+    bones.push(bone);
+  }
+  for (const bone of bones) bone.role = settleRole(bone);
+
+  const tips = new Map<number, vec3>();
+  for (const node of order) if (rig.nodes.meshes[node] < 0) tips.set(parents[node], positionOf(worlds, node));
+  for (const bone of bones) {
+    const tails = [nextJoint(bone), loads.get(bone.node), tips.get(bone.node)];
+    const offset = tails.map((tail) => vec3.sub([0, 0, 0], tail ?? bone.head, bone.head)).find(isDirection);
+    bone.direction = offset ? vec3.normalize(offset, offset) : (bone.parent?.direction ?? bone.direction);
+  }
+  return bones;
+}
+
+const positionOf = (worlds: Float64Array, node: number): vec3 => [...worlds.subarray(node * 16 + 12, node * 16 + 15)];
+
+export const isDirection = (vector: vec3): boolean => vec3.length(vector) > 1e-6 && vec3.length(vector) < Infinity;
+
+/** By node, for the joints that have any weight: the centre of the vertices that follow it. */
+function weighVertices(rig: Rig, worlds: Float64Array): Map<number, vec3> {
+  // Weighted xyz and total weight, a slot.
+  const sums = rig.skins.map((skin) => new Float64Array(skin.joints.length * 4));
+  for (const { skin, geometry } of rig.parts) {
+    if (skin < 0) continue;
+    const { slots, weights, perVertex } = geometry.influences;
+    const sum = sums[skin];
+    for (let i = 0; i < slots.length; i++) {
+      const at = slots[i] * 4;
+      if (!(weights[i] > 0) || at >= sum.length) continue;
+      const vertex = Math.floor(i / perVertex);
+      for (let axis = 0; axis < 3; axis++) sum[at + axis] += weights[i] * geometry.positions[vertex * 3 + axis];
+      sum[at + 3] += weights[i];
+    }
+  }
+  const centres = new Map<number, vec3>();
+  const heaviest = new Float64Array(rig.nodes.count);
+  for (const [index, { joints, inverseBinds }] of rig.skins.entries()) {
+    for (const [slot, node] of joints.entries()) {
+      const [x, y, z, weight] = sums[index].subarray(slot * 4, slot * 4 + 4);
+      if (weight <= heaviest[node]) continue;
+      heaviest[node] = weight;
+      const centre = vec3.transformMat4([0, 0, 0], [x / weight, y / weight, z / weight], matrixAt(inverseBinds, slot));
+      centres.set(node, vec3.transformMat4(centre, centre, matrixAt(worlds, node)));
+    }
+  }
+  return centres;
+}
+
+/** The joint that follows each along a limb or the trunk. */
+const NEXT: Partial<Record<Role, Role>> = {
+  spine: 'neck',
+  neck: 'head',
+  clavicle: 'shoulder',
+  shoulder: 'elbow',
+  elbow: 'wrist',
+  wrist: 'finger',
+  hip: 'knee',
+  knee: 'ankle',
+  ankle: 'toe',
+};
+
+/** The nearest bone above that is more than a twist segment. */
+export function mainParent(bone: Bone): Bone | null {
+  let { parent } = bone;
+  for (let passed = 0; parent?.role === 'twist' && passed < 8; passed++) parent = parent.parent;
+  return parent;
+}
+
+function settleRole(bone: Bone): Role {
+  const { role } = bone.name;
+  const above = mainParent(bone)?.role ?? 'unknown';
+  const leadsTo = (next: JointName['role']): boolean => bone.children.some((child) => child.name.role === next);
+  switch (role) {
+    case 'shoulder?':
+      return leadsTo('elbow') ? 'shoulder' : 'clavicle';
+    case 'hip?':
+      return leadsTo('hip') || leadsTo('leg?') ? 'clavicle' : 'hip';
+    case 'ankle':
+      // An animal's first "ankle" can be the middle joint of its leg.
+      return above === 'hip' && leadsTo('ankle') ? 'knee' : 'ankle';
+    case 'arm?':
+      if (above === 'shoulder' || above === 'elbow') return NEXT[above] ?? 'unknown';
+      return above === 'wrist' ? 'unknown' : leadsTo('shoulder') ? 'clavicle' : 'shoulder';
+    case 'leg?':
+      if (above === 'hip' || above === 'knee' || above === 'ankle') return NEXT[above] ?? 'unknown';
+      return above === 'toe' ? 'toe' : leadsTo('hip') ? 'clavicle' : 'hip';
+    case 'shoulder':
+    case 'elbow':
+    case 'hip':
+    case 'knee':
+      // Rigify splits a limb's bone in two of one name.
+      return above === role ? 'twist' : role;
+    case 'finger':
+      return ['wrist', 'palm', 'finger', 'elbow'].includes(above) ? 'finger' : 'unknown';
+    default:
+      return role;
+  }
+}
+
+/** Where the bone ends: the middle of the children that carry its line on. A head's children are only its face. */
+function nextJoint({ children, role }: Bone): vec3 | undefined {
+  const following = children.filter((child) => child.role === role || child.role === NEXT[role]);
+  const ends = following.length > 0 ? following : role === 'head' ? [] : children;
+  if (ends.length === 0) return undefined;
+  return ends.reduce((middle: vec3, child) => vec3.scaleAndAdd(middle, middle, child.head, 1 / ends.length), [0, 0, 0]);
+}
