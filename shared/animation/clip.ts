@@ -2,6 +2,7 @@ import { type Curve, playable } from '../curve/curve.js';
 import { evaluateCurve } from '../curve/evaluate.js';
 import { enforceLimit } from '../limits.js';
 import type { FloatArray } from '../math/transform.js';
+import { type EulerOrder, eulerToQuaternion } from './euler.js';
 import { inferFrameRate } from './frames.js';
 
 export type TrackProperty = 'translation' | 'rotation' | 'scale' | 'weights';
@@ -16,6 +17,27 @@ export interface Track {
   readonly stored: readonly Curve[];
   /** The track's place among its glTF animation's channels, or -1 when it has none there. */
   readonly channel: number;
+  /** On a rotation whose three curves are x, y and z angles in degrees. `sampleTrack` still gives a quaternion. */
+  readonly eulerOrder?: EulerOrder;
+  /** Set once its curves differ from those of its file. */
+  readonly edited?: boolean;
+}
+
+/** One curve of a Unity file, under Unity's names and in Unity's space and units. */
+export interface NamedCurve {
+  /** The animated object, below the clip's root. Empty for the root itself, and for a preset. */
+  readonly path: string;
+  /** Such as `m_LocalPosition.x` or `blendShape.Smile`. A preset's is its index. */
+  readonly property: string;
+  /** A preset's own name. */
+  readonly label?: string;
+  /** What plays. Of width 1. */
+  readonly curve: Curve;
+  /** The keys that Unity's editor shows, where the file keeps them apart from those that play. */
+  readonly authored?: Curve;
+  /** Where it drives the character: curve `component` of that track is this one times `factor`. */
+  readonly binding?: { readonly track: number; readonly component: number; readonly factor: number };
+  readonly edited?: boolean;
 }
 
 export interface Clip {
@@ -32,6 +54,8 @@ export interface Clip {
   readonly frameRateBasis: 'stated' | 'inferred' | 'assumed';
   /** On an attached clip: the joints, morphs and properties that it animates and the character lacks. */
   readonly unbound?: readonly string[];
+  /** On a clip from a Unity file: all its curves, bound or not, in the file's order. */
+  readonly namedCurves?: readonly NamedCurve[];
 }
 
 export function createTrack(node: number, property: TrackProperty, stored: readonly Curve[], channel = -1): Track {
@@ -43,20 +67,36 @@ export function createClip(
   origin: Clip['origin'],
   tracks: readonly Track[],
   statedRate: number | null,
+  namedCurves?: readonly NamedCurve[],
 ): Clip {
-  const timeAxes = [...new Set(tracks.flatMap((track) => track.curves.map((curve) => curve.times)))].filter(
-    (times) => times.length > 0,
-  );
+  const curves = [...tracks.flatMap((track) => track.curves), ...(namedCurves ?? []).map(({ curve }) => curve)];
+  const timeAxes = [...new Set(curves.map((curve) => curve.times))].filter((times) => times.length > 0);
   const start = timeAxes.reduce((first, times) => Math.min(first, times[0]), timeAxes[0]?.[0] ?? 0);
   const end = timeAxes.reduce((last, times) => Math.max(last, times[times.length - 1]), start);
   enforceLimit('clipSeconds', end - start);
   const rate = statedRate ?? inferFrameRate(timeAxes);
   const frameRateBasis = statedRate !== null ? 'stated' : rate !== null ? 'inferred' : 'assumed';
-  return { name, origin, tracks, start, end, frameRate: rate ?? 30, frameRateBasis };
+  return {
+    name,
+    origin,
+    tracks,
+    start,
+    end,
+    frameRate: rate ?? 30,
+    frameRateBasis,
+    ...(namedCurves && { namedCurves }),
+  };
 }
+
+const angles = new Float64Array(3);
 
 /** Writes the property's value at `out[offset]`. Components whose curve has no playable key are left alone. */
 export function sampleTrack(track: Track, seconds: number, out: FloatArray, offset: number): void {
+  if (track.eulerOrder !== undefined) {
+    for (let axis = 0; axis < 3; axis++) evaluateCurve(track.curves[axis], seconds, angles, axis);
+    eulerToQuaternion(angles, track.eulerOrder, out, offset);
+    return;
+  }
   for (let i = 0, at = offset; i < track.curves.length; i++) {
     const curve = track.curves[i];
     if (curve.times.length > 0) evaluateCurve(curve, seconds, out, at);

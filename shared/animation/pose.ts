@@ -1,6 +1,6 @@
 import { composeMatrix, multiplyAffine, ROTATION, SCALE, TRANSFORM_SIZE, TRANSLATION } from '../math/transform.js';
 import type { Rig } from '../rig/rig.js';
-import { type Clip, sampleTrack } from './clip.js';
+import { type Clip, sampleTrack, type Track } from './clip.js';
 
 /** The state of every node, by node number. Doubles, so that long chains do not gather rounding error. */
 export interface Pose {
@@ -13,6 +13,14 @@ export interface Pose {
 }
 
 export const PROPERTY_OFFSETS = { translation: TRANSLATION, rotation: ROTATION, scale: SCALE } as const;
+
+/** The property's components where nothing animates them. */
+export function restValueOf({ nodes }: Rig, { node, property }: Pick<Track, 'node' | 'property'>): number[] {
+  if (property === 'weights')
+    return [...nodes.restMorphs.subarray(nodes.morphStarts[node], nodes.morphStarts[node + 1])];
+  const start = node * TRANSFORM_SIZE + PROPERTY_OFFSETS[property];
+  return [...nodes.restLocals.subarray(start, start + (property === 'rotation' ? 4 : 3))];
+}
 
 /** A new pose, at rest. */
 export function createPose(rig: Rig): Pose {

@@ -1,5 +1,8 @@
 export type Interpolation = 'step' | 'linear' | 'slerp' | 'cubic';
 
+/** What a curve does outside its keys. */
+export type Wrap = 'clamp' | 'loop' | 'ping-pong';
+
 /** Keys in flat arrays, `width` numbers a key. Plain data, so that it crosses threads. */
 export interface Curve {
   /** `slerp` needs a width of 4. */
@@ -11,24 +14,48 @@ export interface Curve {
   /** Change per second arriving at and leaving each key. Empty unless the curve is cubic. */
   readonly inTangents: Float32Array;
   readonly outTangents: Float32Array;
+  /** Both are `clamp` when absent. */
+  readonly preWrap?: Wrap;
+  readonly postWrap?: Wrap;
+  /**
+   * One a key, in Unity's bit layout: see keys.ts. Only a curve that has them, which is cubic and of width 1, may
+   * mark a step with an infinite tangent. In any other, such a tangent is a flaw.
+   */
+  readonly tangentModes?: Uint16Array;
+  /** How far each key's handles reach, as a share of the segment's time. Absent when all reach a third. */
+  readonly weights?: Weights;
 }
+
+export interface Weights {
+  /** One a key: IN_WEIGHTED and OUT_WEIGHTED bits. A side without its bit reaches a third, whatever is stored. */
+  readonly modes: Uint8Array;
+  readonly in: Float32Array;
+  readonly out: Float32Array;
+}
+
+export const IN_WEIGHTED = 1;
+export const OUT_WEIGHTED = 2;
 
 export const NO_TANGENTS: Float32Array = new Float32Array(0);
 
 /**
  * The curve as it plays: stably sorted by time, without keys whose time or value is not finite, and with such
- * tangents flat. A sound curve is returned itself.
+ * tangents flat unless they mark steps. A sound curve is returned itself.
  */
 export function playable(curve: Curve): Curve {
-  const { times, values, width, inTangents, outTangents } = curve;
-  if (isSorted(times) && [times, values, inTangents, outTangents].every(allFinite)) return curve;
+  const { times, values, width, inTangents, outTangents, tangentModes, weights } = curve;
+  const isUsable = (tangent: number): boolean => (tangentModes ? !Number.isNaN(tangent) : Number.isFinite(tangent));
+  const usable = (tangents: Float32Array): boolean =>
+    tangentModes ? !tangents.includes(Number.NaN) : allFinite(tangents);
+  if (isSorted(times) && allFinite(times) && allFinite(values) && usable(inTangents) && usable(outTangents))
+    return curve;
   const keys = [...times.keys()]
     .filter((key) => Number.isFinite(times[key]) && allFinite(values.subarray(key * width, (key + 1) * width)))
     .sort((a, b) => times[a] - times[b]);
   const pick = (from: Float32Array, size: number): Float32Array =>
     Float32Array.from({ length: from.length > 0 ? keys.length * size : 0 }, (_, i) => {
       const value = from[keys[Math.floor(i / size)] * size + (i % size)];
-      return Number.isFinite(value) ? value : 0;
+      return isUsable(value) ? value : 0;
     });
   return {
     ...curve,
@@ -36,6 +63,14 @@ export function playable(curve: Curve): Curve {
     values: pick(values, width),
     inTangents: pick(inTangents, width),
     outTangents: pick(outTangents, width),
+    ...(tangentModes && { tangentModes: Uint16Array.from(keys, (key) => tangentModes[key]) }),
+    ...(weights && {
+      weights: {
+        modes: Uint8Array.from(keys, (key) => weights.modes[key]),
+        in: pick(weights.in, 1),
+        out: pick(weights.out, 1),
+      },
+    }),
   };
 }
 
@@ -68,6 +103,15 @@ export function mapCurve(curve: Curve, linear: (value: number[]) => unknown, shi
     inTangents: convert(curve.inTangents, []),
     outTangents: convert(curve.outTangents, []),
   };
+}
+
+/** The curve with its values and tangents multiplied. Steps stay steps. */
+export function scaleCurve(curve: Curve, factor: number): Curve {
+  if (factor === 1) return curve;
+  const scale = (numbers: Float32Array): Float32Array =>
+    numbers.map((number) => (Number.isFinite(number) ? number * factor : number));
+  const { values, inTangents, outTangents } = curve;
+  return { ...curve, values: scale(values), inTangents: scale(inTangents), outTangents: scale(outTangents) };
 }
 
 /** One component of a wide curve. That of a `slerp` curve passes through the same keys, in straight lines. */

@@ -1,54 +1,114 @@
 import type { FloatArray } from '../math/transform.js';
-import type { Curve } from './curve.js';
+import { type Curve, IN_WEIGHTED, OUT_WEIGHTED, type Weights } from './curve.js';
+import { lookUpKey } from './lookup.js';
 
-/** The last key at or before `seconds`, or 0 before the first. */
-export function findKey(times: Float32Array, seconds: number): number {
-  let low = 0;
-  let high = times.length;
-  while (high - low > 1) {
-    const middle = (low + high) >>> 1;
-    if (times[middle] <= seconds) low = middle;
-    else high = middle;
-  }
-  return low;
+export { findKey } from './lookup.js';
+
+export const THIRD = 1 / 3;
+
+/** How far through its segment the evaluation is. In an array, because V8 allocates to pass a computed number. */
+const progress = new Float64Array(1);
+const scalar = new Float64Array(1);
+
+/** The value of a curve of width 1. */
+export function valueAt(curve: Curve, seconds: number): number {
+  evaluateCurve(curve, seconds, scalar, 0);
+  return scalar[0];
 }
 
-/** Writes the curve's value at `out[offset]`, holding the end keys outside it. A curve with no keys gives zeros. */
+/**
+ * Writes the curve's value at `out[offset]`, in constant expected time. A curve with no keys gives zeros. Where keys
+ * share a time the later one wins, except at the curve's start.
+ */
 export function evaluateCurve(curve: Curve, seconds: number, out: FloatArray, offset: number): void {
   const { interpolation, width, times, values } = curve;
-  if (times.length === 0) {
+  const last = times.length - 1;
+  if (last < 0) {
     out.fill(0, offset, offset + width);
     return;
   }
-  const key = findKey(times, seconds);
+  const start = times[0];
+  const end = times[last];
+  let time = seconds;
+  if (!(time >= start && time < end)) {
+    const wrap = time < start ? curve.preWrap : curve.postWrap;
+    if ((wrap === 'loop' || wrap === 'ping-pong') && end > start && Number.isFinite(time)) {
+      // The period is half-open, so a loop is back at its first key at the time of its last.
+      const period = (end - start) * (wrap === 'loop' ? 1 : 2);
+      const phase = time - start - Math.floor((time - start) / period) * period;
+      time = start + (wrap === 'loop' ? phase : Math.min(phase, period - phase));
+    }
+  }
+  const inside = time > start && time < end;
+  const key = inside ? lookUpKey(times, time) : time > start ? last : 0;
   const a = key * width;
-  const b = a + width;
-  if (interpolation === 'step' || key === times.length - 1 || seconds <= times[key]) {
+  if (!inside || interpolation === 'step' || time === times[key]) {
     for (let i = 0; i < width; i++) out[offset + i] = values[a + i];
     return;
   }
+  const s = (time - times[key]) / (times[key + 1] - times[key]);
+  progress[0] = s;
+  if (interpolation === 'cubic') bezier(curve, key, out, offset);
+  else if (interpolation === 'slerp') slerp(values, a, out, offset);
+  else for (let i = 0; i < width; i++) out[offset + i] = values[a + i] * (1 - s) + values[a + width + i] * s;
+}
+
+function bezier(curve: Curve, key: number, out: FloatArray, offset: number): void {
+  const { width, times, values, inTangents, outTangents, weights } = curve;
+  let outWeight = THIRD;
+  let inWeight = THIRD;
+  if (weights !== undefined && (weights.modes[key] & OUT_WEIGHTED || weights.modes[key + 1] & IN_WEIGHTED)) {
+    outWeight = outWeightOf(weights, key);
+    inWeight = inWeightOf(weights, key + 1);
+    progress[0] = solveBezierTime(outWeight, inWeight, progress[0]);
+  }
+  const u = progress[0];
   const span = times[key + 1] - times[key];
-  const s = (seconds - times[key]) / span;
-  if (interpolation === 'slerp') slerp(values, a, b, s, out, offset);
-  else if (interpolation === 'linear') {
-    for (let i = 0; i < width; i++) out[offset + i] = values[a + i] * (1 - s) + values[b + i] * s;
-  } else {
-    // The cubic Hermite basis.
-    const toB = s * s * (3 - 2 * s);
-    const leaving = s * (1 - s) * (1 - s) * span;
-    const arriving = s * s * (s - 1) * span;
-    for (let i = 0; i < width; i++) {
-      out[offset + i] =
-        values[a + i] * (1 - toB) +
-        values[b + i] * toB +
-        curve.outTangents[a + i] * leaving +
-        curve.inTangents[b + i] * arriving;
-    }
+  const toB = u * u * (3 - 2 * u);
+  const leaving = 3 * u * (1 - u) * (1 - u) * outWeight * span;
+  const arriving = 3 * u * u * (u - 1) * inWeight * span;
+  for (let a = key * width, b = a + width, i = 0; i < width; i++) {
+    const bend = outTangents[a + i] * leaving + inTangents[b + i] * arriving;
+    // An infinite tangent on either side holds the first value.
+    out[offset + i] = Number.isFinite(bend) ? values[a + i] * (1 - toB) + values[b + i] * toB + bend : values[a + i];
   }
 }
 
+/** A handle that reached past its segment would make time run backwards. */
+export const clampWeight = (weight: number): number => (weight > 0 ? Math.min(weight, 1) : 0);
+
+export const inWeightOf = (weights: Weights | undefined, key: number): number =>
+  weights !== undefined && weights.modes[key] & IN_WEIGHTED ? clampWeight(weights.in[key]) : THIRD;
+
+export const outWeightOf = (weights: Weights | undefined, key: number): number =>
+  weights !== undefined && weights.modes[key] & OUT_WEIGHTED ? clampWeight(weights.out[key]) : THIRD;
+
+/**
+ * The parameter at which the Bezier with controls 0, outWeight, 1 − inWeight and 1 reaches `s`. Newton's method,
+ * kept inside a bracket, because weights of 0 and 1 make the slope vanish.
+ */
+export function solveBezierTime(outWeight: number, inWeight: number, s: number): number {
+  const linear = 3 * outWeight;
+  const square = 3 - 3 * inWeight - 6 * outWeight;
+  const cube = 1 - linear - square;
+  let low = 0;
+  let high = 1;
+  let u = s;
+  for (let round = 0; round < 64; round++) {
+    const miss = ((cube * u + square) * u + linear) * u - s;
+    if (Math.abs(miss) < 1e-15) break;
+    if (miss < 0) low = u;
+    else high = u;
+    const next = u - miss / ((3 * cube * u + 2 * square) * u + linear);
+    u = next > low && next < high ? next : (low + high) / 2;
+  }
+  return u;
+}
+
 /** The shorter arc between two quaternions, which need not be of unit length. */
-function slerp(values: Float32Array, a: number, b: number, s: number, out: FloatArray, offset: number): void {
+function slerp(values: Float32Array, a: number, out: FloatArray, offset: number): void {
+  const b = a + 4;
+  const s = progress[0];
   let dot = 0;
   let squaredA = 0;
   let squaredB = 0;

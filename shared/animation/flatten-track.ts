@@ -1,0 +1,198 @@
+// Turns any track into one wide curve of the kind that glTF stores.
+import { type Curve, componentOf, NO_TANGENTS } from '../curve/curve.js';
+import { FLAT_KEY, isStep, type Key, keysOf } from '../curve/keys.js';
+import { alignKeys, isWeighted } from '../curve/split.js';
+import { type Clip, sampleTrack, type Track, type TrackProperty } from './clip.js';
+
+/**
+ * How far a resampled track may stray: degrees for a rotation, and otherwise a share of the widest range that one
+ * of its components covers.
+ */
+export const RESAMPLING_ERROR = { degrees: 0.01, share: 1e-4 } as const;
+
+export interface FlatTrack {
+  /** Strictly rising times, finite tangents, no weights and no wrapping. */
+  readonly curve: Curve;
+  readonly resampled: boolean;
+}
+
+/** glTF wants a rotation's keys of unit length. Scaling one to fit would bend the segments beside it. */
+const UNIT_SLACK = 1e-3;
+
+/** `rest` stands in for components without keys, and gives the width. The track must have a key. */
+export function flattenTrack(track: Track, clip: Clip, rest: readonly number[]): FlatTrack {
+  const { curves, property } = track;
+  const wraps = curves.some((curve) => wrapsWithin(curve, clip));
+  const plain =
+    curves.length === 1 && !curves[0].tangentModes && curves[0].times.every((t, i, all) => !(t <= all[i - 1]));
+  const exact = wraps || track.eulerOrder ? null : plain ? curves[0] : joinComponents(curves, rest);
+  if (exact && (property !== 'rotation' || hasUnitKeys(exact))) return { curve: exact, resampled: false };
+  return { curve: resample(track, clip, rest, wraps), resampled: true };
+}
+
+function wrapsWithin({ times, values, preWrap = 'clamp', postWrap = 'clamp' }: Curve, { start, end }: Clip): boolean {
+  const last = times.length - 1;
+  if (last < 1) return false;
+  const jumpsBack = postWrap === 'loop' && values[0] !== values[last];
+  return (preWrap !== 'clamp' && start < times[0]) || (postWrap !== 'clamp' && end > times[last]) || jumpsBack;
+}
+
+function hasUnitKeys({ values }: Curve): boolean {
+  for (let at = 0; at < values.length; at += 4) {
+    if (Math.abs(Math.hypot(...values.subarray(at, at + 4)) - 1) > UNIT_SLACK) return false;
+  }
+  return true;
+}
+
+/** The float32 time just before. Near zero, where those are absurdly close, a tenth of a microsecond before. */
+export const justBefore = (time: number): number =>
+  Math.fround(time - Math.max(Math.abs(time) * 2 ** -24 * 1.01, 1e-7));
+
+/** Null when glTF's cubic cannot express them. */
+function joinComponents(curves: readonly Curve[], rest: readonly number[]): Curve | null {
+  if (curves.some((curve) => curve.interpolation === 'slerp')) return null;
+  const lists = curves.flatMap((curve) => Array.from({ length: curve.width }, (_, i) => keysOf(componentOf(curve, i))));
+  const start = lists.find((keys) => keys.length > 0)?.[0].time ?? 0;
+  const aligned = alignKeys(
+    lists.map((keys, i) => (keys.length > 0 ? keys : [{ ...FLAT_KEY, time: start, value: rest[i] }])),
+  );
+  const everySegment = (test: (a: Key, b: Key) => boolean): boolean =>
+    aligned.every((keys) => keys.every((key, at) => at === 0 || test(keys[at - 1], key)));
+  if (!everySegment((a, b) => !isWeighted(a, b))) return null;
+  const allSteps = everySegment((a, b) => isStep(a, b) || (a.value === b.value && !a.outTangent && !b.inTangent));
+
+  const times: number[] = [];
+  const [values, inTangents, outTangents]: number[][] = [[], [], []];
+  const add = (time: number, column: readonly Pick<Key, 'value' | 'inTangent' | 'outTangent'>[]): void => {
+    times.push(time);
+    for (const { value, inTangent, outTangent } of column) {
+      values.push(value);
+      inTangents.push(inTangent);
+      outTangents.push(outTangent);
+    }
+  };
+  const count = aligned[0].length;
+  for (let first = 0, last = 0; first < count; first = ++last) {
+    const { time } = aligned[0][first];
+    while (aligned[0][last + 1]?.time === time) last++;
+    const arriving = aligned.map((keys) => {
+      const held = first > 0 && isStep(keys[first - 1], keys[first]);
+      const { inTangent } = keys[first];
+      return {
+        value: keys[held ? first - 1 : first].value,
+        inTangent: held || !Number.isFinite(inTangent) ? 0 : inTangent,
+        outTangent: 0,
+      };
+    });
+    const leaving = aligned.map((keys, i) => ({
+      value: keys[last].value,
+      inTangent: arriving[i].inTangent,
+      outTangent: last + 1 < count && !isStep(keys[last], keys[last + 1]) ? keys[last].outTangent : 0,
+    }));
+    // A jump becomes two keys with no float32 time between them.
+    const jumps = arriving.some(({ value }, i) => value !== leaving[i].value);
+    if (jumps && first === 0) {
+      add(time, arriving);
+      add(-justBefore(-time), leaving);
+      continue;
+    }
+    if (jumps && !allSteps && justBefore(time) > times[times.length - 1]) add(justBefore(time), arriving);
+    if (!(time <= times[times.length - 1])) add(time, leaving);
+  }
+  const cubic = !allSteps && times.length > 1;
+  return {
+    interpolation: cubic ? 'cubic' : 'step',
+    width: aligned.length,
+    times: new Float32Array(times),
+    values: new Float32Array(values),
+    inTangents: cubic ? new Float32Array(inTangents) : NO_TANGENTS,
+    outTangents: cubic ? new Float32Array(outTangents) : NO_TANGENTS,
+  };
+}
+
+/** Where each stretch is compared with the original. Uneven, so that no whole number of turns hides between them. */
+const PROBES = [0.06, 0.19, 0.35, 0.5, 0.67, 0.82, 0.95];
+/** The probes can miss the very peak of the error, so they aim below it. */
+const PROBE_MARGIN = 0.7;
+
+/** Linear keys at the original's times, with each stretch halved until it is close enough. */
+function resample(track: Track, clip: Clip, rest: readonly number[], wraps: boolean): Curve {
+  const { property } = track;
+  const sample = (seconds: number): Float64Array => {
+    const value = Float64Array.from(rest);
+    sampleTrack(track, seconds, value, 0);
+    if (property !== 'rotation') return value;
+    const length = Math.hypot(...value);
+    return length > 0 ? value.map((part) => part / length) : Float64Array.of(0, 0, 0, 1);
+  };
+  const seeds = new Set(track.curves.flatMap((curve) => [...curve.times]));
+  if (wraps) {
+    const rate = Math.min(clip.frameRate, 120);
+    for (let time = clip.start; time < clip.end; time += 1 / rate) seeds.add(Math.fround(time));
+    seeds.add(clip.end);
+  }
+  const marks = [...seeds].sort((a, b) => a - b);
+  const allowed = PROBE_MARGIN * (property === 'rotation' ? RESAMPLING_ERROR.degrees : allowedError(marks, sample));
+
+  const times = [marks[0]];
+  const values = [sample(marks[0])];
+  const reach = (end: number): void => {
+    const [start, from, to] = [times[times.length - 1], values[values.length - 1], sample(end)];
+    // Neighbouring quaternions stay on one side, for players that do not take the shorter arc themselves.
+    if (property === 'rotation' && dot(from, to) < 0) for (let i = 0; i < 4; i++) to[i] = -to[i];
+    const lastMoment = justBefore(end);
+    const strays = (time: number): boolean =>
+      strayOf(property, from, to, (time - start) / (end - start), sample(time)) > allowed;
+    const probes = PROBES.map((share) => Math.fround(start + (end - start) * share));
+    if (lastMoment > start && [lastMoment, ...probes].some((time) => time > start && time < end && strays(time))) {
+      const jumps = strayOf(property, to, to, 0, sample(lastMoment)) > allowed && end - start > 4 * (end - lastMoment);
+      const middle = jumps && seeds.delete(end) ? lastMoment : Math.fround((start + end) / 2);
+      reach(middle > start && middle < end ? middle : lastMoment);
+      reach(end);
+      return;
+    }
+    times.push(end);
+    values.push(to);
+  };
+  for (const mark of marks.slice(1)) reach(mark);
+  return {
+    interpolation: property === 'rotation' ? 'slerp' : 'linear',
+    width: rest.length,
+    times: new Float32Array(times),
+    values: new Float32Array(values.flatMap((value) => [...value])),
+    inTangents: NO_TANGENTS,
+    outTangents: NO_TANGENTS,
+  };
+}
+
+function allowedError(marks: readonly number[], sample: (seconds: number) => Float64Array): number {
+  const [low, high] = [sample(marks[0]), sample(marks[0])];
+  for (const [at, mark] of marks.entries()) {
+    for (const share of [0, ...PROBES]) {
+      for (const [i, value] of sample(mark + ((marks[at + 1] ?? mark) - mark) * share).entries()) {
+        low[i] = Math.min(low[i], value);
+        high[i] = Math.max(high[i], value);
+      }
+    }
+  }
+  // Never finer than float32 can store.
+  return Math.max(...high.map((top, i) => Math.max((top - low[i]) * RESAMPLING_ERROR.share, Math.abs(top) * 2 ** -22)));
+}
+
+const dot = (a: Float64Array, b: Float64Array): number => a.reduce((sum, part, i) => sum + part * b[i], 0);
+
+/** How far `actual` is from the point `s` of the way between two keys. Degrees for a rotation. */
+function strayOf(
+  property: TrackProperty,
+  from: Float64Array,
+  to: Float64Array,
+  s: number,
+  actual: Float64Array,
+): number {
+  if (property !== 'rotation') {
+    return actual.reduce((most, part, i) => Math.max(most, Math.abs(from[i] + (to[i] - from[i]) * s - part)), 0);
+  }
+  const angle = Math.acos(Math.min(1, dot(from, to)));
+  const [a, b] = angle < 1e-6 ? [1 - s, s] : [1 - s, s].map((share) => Math.sin(share * angle) / Math.sin(angle));
+  return (Math.acos(Math.min(1, Math.abs(a * dot(from, actual) + b * dot(to, actual)))) * 360) / Math.PI;
+}

@@ -1,0 +1,64 @@
+// Finds the segment that a time falls in.
+
+/** The last key at or before `seconds`, or 0 before the first. By binary search: the reference for `lookUpKey`. */
+export function findKey(times: Float32Array, seconds: number): number {
+  let low = 0;
+  let high = times.length;
+  while (high - low > 1) {
+    const middle = (low + high) >>> 1;
+    if (times[middle] <= seconds) low = middle;
+    else high = middle;
+  }
+  return low;
+}
+
+/**
+ * The key range cut into equal cells. However unevenly the keys lie, a cell holds half a key on average, so a time
+ * drawn evenly from the range costs a constant. A crowded cell is bisected, so no time costs more than `findKey`.
+ */
+interface Grid {
+  readonly cellsPerSecond: number;
+  /** By cell: the last key that lies in an earlier cell, or 0. One more entry marks the end. */
+  readonly keysBefore: Uint32Array;
+}
+
+const CELLS_PER_KEY = 2;
+/** Up to this many keys, bisecting is quicker than fetching the grid. */
+const FEW_KEYS = 8;
+
+/** Beside the curves, so that they stay plain data and those with the same times share a grid. */
+const grids = new WeakMap<Float32Array, Grid>();
+
+/** The same answer as `findKey`. Only the first call on an array allocates; its times must never change after. */
+export function lookUpKey(times: Float32Array, seconds: number): number {
+  const last = times.length - 1;
+  let low = 0;
+  let high = last;
+  if (!(seconds >= times[0])) return 0;
+  if (seconds >= times[last]) return last;
+  if (last >= FEW_KEYS) {
+    const grid = grids.get(times) ?? buildGrid(times);
+    const cell = ((seconds - times[0]) * grid.cellsPerSecond) | 0;
+    low = grid.keysBefore[cell];
+    high = grid.keysBefore[cell + 1];
+  }
+  while (high - low > 1) {
+    const middle = (low + high + 1) >>> 1;
+    if (times[middle] <= seconds) low = middle;
+    else high = middle - 1;
+  }
+  // Arithmetic, since a branch here could not be predicted.
+  return low + (high - low) * +(times[high] <= seconds);
+}
+
+function buildGrid(times: Float32Array): Grid {
+  const cells = times.length * CELLS_PER_KEY;
+  const cellsPerSecond = cells / (times[times.length - 1] - times[0]);
+  const keysBefore = new Uint32Array(cells + 2);
+  // Keys are placed by the very expression that places queries, so rounding cannot set the two apart.
+  for (let key = 0; key < times.length; key++) keysBefore[(((times[key] - times[0]) * cellsPerSecond) | 0) + 1] = key;
+  for (let cell = 1; cell < keysBefore.length; cell++) keysBefore[cell] ||= keysBefore[cell - 1];
+  const grid = { cellsPerSecond, keysBefore };
+  grids.set(times, grid);
+  return grid;
+}

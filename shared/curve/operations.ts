@@ -1,0 +1,143 @@
+// Immutable edits of a curve of width 1. Each is plain JSON, so that it can be sent and kept in an undo log.
+import * as z from 'zod/mini';
+import { InputError } from '../errors.js';
+import type { Curve } from './curve.js';
+import { clampWeight, valueAt } from './evaluate.js';
+import { curveOf, type Key, keysOf, TANGENT_MODES, type TangentMode } from './keys.js';
+import { withKeysAt } from './split.js';
+import { withModeTangents } from './tangents.js';
+
+const number = z.number().check(z.minimum(-1e30), z.maximum(1e30));
+const index = z.int().check(z.minimum(0));
+const keys = z.array(index);
+const side = z.enum(['in', 'out']);
+const sides = z.enum(['in', 'out', 'both']);
+const wrap = z.enum(['clamp', 'loop', 'ping-pong']);
+
+export const operationSchema = z.discriminatedUnion('type', [
+  /** Without a value the shape stays as it is. */
+  z.object({ type: z.literal('add'), time: number, value: z.optional(number) }),
+  /** By these amounts. A key that lands on another replaces it. */
+  z.object({ type: z.literal('move'), keys, time: number, value: number }),
+  z.object({ type: z.literal('delete'), keys }),
+  /** Frees the handle, and on an unbroken key turns the other with it. A weight makes the side weighted. */
+  z.object({ type: z.literal('tangent'), key: index, side, tangent: number, weight: z.optional(number) }),
+  /** Null makes the side unweighted. */
+  z.object({ type: z.literal('weight'), keys, side: sides, weight: z.nullable(number) }),
+  z.object({ type: z.literal('mode'), keys, side: sides, mode: z.enum(TANGENT_MODES) }),
+  z.object({ type: z.literal('break'), keys, broken: z.boolean() }),
+  z.object({ type: z.literal('wrap'), pre: wrap, post: wrap }),
+]);
+
+/** `key` and `keys` are places in the curve before the operation. */
+export type CurveOperation = z.infer<typeof operationSchema>;
+type Side = 'in' | 'out';
+
+/** The edited curve, which is cubic. Keys beside an edit follow their modes; all others keep their numbers. */
+export function editCurve(curve: Curve, operation: CurveOperation): Curve {
+  const before = keysOf(curve);
+  if (operation.type === 'wrap') return curveOf(before, { preWrap: operation.pre, postWrap: operation.post });
+  if (operation.type === 'add') return curveOf(addKey(curve, before, operation.time, operation.value), curve);
+  const chosen = new Set(operation.type === 'tangent' ? [operation.key] : operation.keys);
+  for (const key of chosen) {
+    if (key >= before.length) throw new InputError(`The curve has no key ${key}; it has ${before.length}.`);
+  }
+  if (operation.type === 'move') {
+    return curveOf(followModes(before, moveKeys(before, chosen, operation.time, operation.value)), curve);
+  }
+  if (operation.type === 'delete') {
+    const kept = before.filter((_, at) => !chosen.has(at));
+    if (kept.length === 0 && before.length > 0) throw new InputError('A curve must keep at least one key.');
+    return curveOf(followModes(before, kept), curve);
+  }
+  const after = before.map((key, at) => (chosen.has(at) ? changeHandles(key, operation) : key));
+  for (const at of chosen) after[at] = withModeTangents(after, at);
+  return curveOf(after, curve);
+}
+
+function addKey(curve: Curve, before: readonly Key[], seconds: number, value: number | undefined): Key[] {
+  const time = Math.fround(seconds);
+  const split = withKeysAt(before, [time]);
+  const at = split.findLastIndex((key) => key.time === time);
+  if (value !== undefined) return followModes(split, split.with(at, { ...split[at], value }));
+  if (split.length === before.length) return split;
+  // Beyond the ends of a repeating curve, the key takes the value that showed there.
+  if (at === 0 || at === before.length) split[at] = { ...split[at], value: valueAt(curve, time) };
+  // A neighbour whose mode would now ask for another tangent is freed, or the next edit would bend the curve.
+  for (const neighbour of [at - 1, at + 1].filter((key) => split[key])) {
+    const [key, wanted] = [split[neighbour], withModeTangents(split, neighbour)];
+    const differs = (a: number, b: number): boolean => Math.abs(a - b) > 1e-5 * Math.max(1, Math.abs(a));
+    split[neighbour] = {
+      ...key,
+      ...(differs(key.inTangent, wanted.inTangent) && { inMode: 'free' }),
+      ...(differs(key.outTangent, wanted.outTangent) && { outMode: 'free' }),
+    };
+  }
+  return split;
+}
+
+function moveKeys(before: readonly Key[], chosen: ReadonlySet<number>, time: number, value: number): Key[] {
+  const moved = before.map((key, at) =>
+    chosen.has(at) ? { ...key, time: Math.fround(key.time + time), value: Math.fround(key.value + value) } : key,
+  );
+  if (time === 0) return moved;
+  const landed = new Set([...chosen].map((at) => moved[at].time));
+  return moved.filter((key, at) => chosen.has(at) || !landed.has(key.time)).sort((a, b) => a.time - b.time);
+}
+
+/** Brings up to date the tangents of each key that is new, or has a new neighbour. */
+function followModes(before: readonly Key[], after: readonly Key[]): Key[] {
+  let old = 0;
+  return after.map((key, at) => {
+    while (before[old]?.time < key.time) old++;
+    let same = old;
+    while (before[same] !== key && before[same]?.time === key.time) same++;
+    const untouched = before[same] === key && before[same - 1] === after[at - 1] && before[same + 1] === after[at + 1];
+    if (before[same] === key) old = same;
+    return untouched ? key : withModeTangents(after, at);
+  });
+}
+
+type HandleOperation = Extract<CurveOperation, { type: 'tangent' | 'weight' | 'mode' | 'break' }>;
+
+function changeHandles(key: Key, operation: HandleOperation): Key {
+  switch (operation.type) {
+    case 'tangent': {
+      const { side, tangent, weight } = operation;
+      const turned = onSides(key, key.broken ? side : 'both', { Tangent: tangent, Mode: 'free' });
+      return weight === undefined ? turned : onSides(turned, side, { Weight: clampWeight(weight) });
+    }
+    case 'weight':
+      return onSides(key, operation.side, { Weight: operation.weight && clampWeight(operation.weight) });
+    case 'mode': {
+      const { side, mode } = operation;
+      const smooth = mode === 'auto' || mode === 'clamped-auto';
+      const keepsJoint = side === 'both' && mode === 'free' && !key.broken;
+      const changed = { ...onSides(key, side, { Mode: mode }), broken: !((side === 'both' && smooth) || keepsJoint) };
+      // A freed step needs a handle that can be grabbed.
+      const flatten = (from: Key, at: Side): Key =>
+        mode === 'free' && (side === at || side === 'both') && !Number.isFinite(from[`${at}Tangent`])
+          ? onSides(from, at, { Tangent: 0 })
+          : from;
+      return flatten(flatten(changed, 'in'), 'out');
+    }
+    case 'break': {
+      if (operation.broken === key.broken) return key;
+      if (operation.broken) return { ...onSides(key, 'both', { Mode: 'free' }), broken: true };
+      const finite = [key.inTangent, key.outTangent].filter(Number.isFinite);
+      const mean = finite.reduce((sum, tangent) => sum + tangent / finite.length, 0);
+      return { ...onSides(key, 'both', { Tangent: mean, Mode: 'free' }), broken: false };
+    }
+  }
+}
+
+function onSides(
+  key: Key,
+  side: Side | 'both',
+  to: { Tangent?: number; Mode?: TangentMode; Weight?: number | null },
+): Key {
+  const fields = (side === 'both' ? ['in', 'out'] : [side]).flatMap((at) =>
+    Object.entries(to).map(([field, value]) => [at + field, value]),
+  );
+  return { ...key, ...Object.fromEntries(fields) };
+}

@@ -1,0 +1,135 @@
+// Stores clips in an Asset as glTF animations.
+import type { Clip, Track } from '../../animation/clip.js';
+import { flattenTrack, justBefore, RESAMPLING_ERROR } from '../../animation/flatten-track.js';
+import { restValueOf } from '../../animation/pose.js';
+import type { Curve } from '../../curve/curve.js';
+import { decomposeMatrix, ROTATION, SCALE, SHEAR, TRANSLATION } from '../../math/transform.js';
+import type { Rig } from '../../rig/rig.js';
+import { counted } from '../../text.js';
+import type { Asset } from '../asset.js';
+import { entryOf, type GltfAnimation, type GltfNode } from '../gltf/schema.js';
+import { AssetEditor } from './asset-editor.js';
+
+type Sampler = NonNullable<GltfAnimation['samplers']>[number];
+
+export interface WrittenClips {
+  readonly asset: Asset;
+  /** What could not be stored exactly, a sentence each. */
+  readonly notes: readonly string[];
+}
+
+/** The Asset with one more animation. `rig` is the Asset's own, and the clip's tracks name its nodes. */
+export function appendClip(asset: Asset, rig: Rig, clip: Clip): WrittenClips {
+  const writer = new ClipWriter(asset, rig);
+  writer.append(clip);
+  return writer.finish();
+}
+
+/** The Asset with all that `rig` has gained since it was compiled from it: edited tracks and attached clips. */
+export function writeClips(asset: Asset, rig: Rig): WrittenClips {
+  const writer = new ClipWriter(asset, rig);
+  for (const [index, clip] of rig.clips.entries()) {
+    if (clip.origin === 'attached') writer.append(clip);
+    else if (clip.origin === 'file' && clip.tracks.some((track) => track.edited)) writer.update(index, clip);
+  }
+  return writer.finish();
+}
+
+const hasKeys = (track: Track): boolean => track.curves.some((curve) => curve.times.length > 0);
+
+class ClipWriter {
+  private readonly editor: AssetEditor;
+  private readonly notes: string[] = [];
+  /** Tracks mostly have the same times, which are then stored once. */
+  private readonly inputs = new Map<string, number>();
+
+  constructor(
+    asset: Asset,
+    private readonly rig: Rig,
+  ) {
+    this.editor = new AssetEditor(asset);
+  }
+
+  append(clip: Clip): void {
+    // glTF allows one channel a property. The last is the one that shows.
+    const tracks = [...new Map(clip.tracks.filter(hasKeys).map((t) => [`${t.node} ${t.property}`, t])).values()];
+    if (tracks.length === 0) {
+      this.notes.push(`${clip.name} is left out, because it moves no joint or morph.`);
+      return;
+    }
+    const { json } = this.editor;
+    for (const { node, property } of tracks) if (property !== 'weights') toTrs(entryOf(json.nodes, node, 'node'));
+    json.animations ??= [];
+    json.animations.push({
+      name: clip.name,
+      channels: tracks.map(({ node, property }, sampler) => ({ sampler, target: { node, path: property } })),
+      samplers: this.samplersOf(clip, tracks),
+    });
+  }
+
+  update(index: number, clip: Clip): void {
+    const { channels = [], samplers = [] } = entryOf(this.editor.json.animations, index, 'animation');
+    const tracks = clip.tracks.filter((track) => hasKeys(track) && (track.edited || clip.start < 0));
+    for (const [at, sampler] of this.samplersOf(clip, tracks).entries()) {
+      const channel = channels[tracks[at].channel];
+      const shared = channels.some((other) => other !== channel && other.sampler === channel.sampler);
+      if (shared) channel.sampler = samplers.push(sampler) - 1;
+      else Object.assign(samplers[channel.sampler], sampler);
+    }
+  }
+
+  finish(): WrittenClips {
+    return { asset: this.editor.finish(), notes: this.notes };
+  }
+
+  private samplersOf(clip: Clip, tracks: readonly Track[]): Sampler[] {
+    const flat = tracks.map((track) => flattenTrack(track, clip, restValueOf(this.rig, track)));
+    const resampled = flat.filter((track) => track.resampled).length;
+    if (resampled > 0) {
+      const { degrees, share } = RESAMPLING_ERROR;
+      this.notes.push(
+        `${clip.name} has ${counted(resampled, 'track')} that glTF cannot express, resampled to within ${degrees}° or ${share * 100}% of the track's range.`,
+      );
+    }
+    const delay = Math.max(0, -clip.start);
+    if (delay > 0) {
+      this.notes.push(
+        `${clip.name} starts ${Number(delay.toPrecision(6))} s later, because glTF has no negative times.`,
+      );
+    }
+    return flat.map(({ curve }, at) => this.samplerOf(curve, tracks[at], delay));
+  }
+
+  private samplerOf(curve: Curve, { property }: Track, delay: number): Sampler {
+    const { width, values } = curve;
+    const times = curve.times.map((time) => time + delay);
+    // Rounding after the delay must not close the gap of a jump.
+    for (let key = 1; key < times.length; key++)
+      if (times[key] <= times[key - 1]) times[key] = -justBefore(-times[key - 1]);
+    const id = times.join();
+    const input = this.inputs.get(id) ?? this.editor.addAccessor(times, 'SCALAR', { bounds: true });
+    this.inputs.set(id, input);
+
+    const cubic = curve.interpolation === 'cubic' && times.length > 1;
+    const parts = cubic ? [curve.inTangents, values, curve.outTangents] : [values];
+    const output = new Float32Array(values.length * parts.length);
+    for (const [part, numbers] of parts.entries()) {
+      for (let i = 0; i < numbers.length; i++) {
+        output[(Math.floor(i / width) * parts.length + part) * width + (i % width)] = numbers[i];
+      }
+    }
+    const type = property === 'weights' ? 'SCALAR' : property === 'rotation' ? 'VEC4' : 'VEC3';
+    const interpolation = cubic ? 'CUBICSPLINE' : curve.interpolation === 'step' ? 'STEP' : 'LINEAR';
+    return { input, output: this.editor.addAccessor(output, type), interpolation };
+  }
+}
+
+/** glTF animates no node that is stored as a matrix. */
+function toTrs(node: GltfNode): void {
+  if (!node.matrix) return;
+  const transform = decomposeMatrix(node.matrix);
+  node.translation = transform.slice(TRANSLATION, ROTATION);
+  node.rotation = transform.slice(ROTATION, SCALE);
+  node.scale = transform.slice(SCALE, SHEAR);
+  node.matrix = undefined;
+}
