@@ -1,5 +1,5 @@
 /** The character files that Rigscope opens, by lower-case extension. */
-export const MODEL_EXTENSIONS: readonly string[] = ['glb', 'gltf', 'vrm'];
+export const MODEL_EXTENSIONS: readonly string[] = ['glb', 'gltf', 'vrm', 'fbx', 'dae'];
 
 /** Files that hold only clips or curves. */
 export const CLIP_EXTENSIONS: readonly string[] = ['anim', 'curves'];

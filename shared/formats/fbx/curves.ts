@@ -1,0 +1,68 @@
+// Babylon evaluates the curves: it knows every tangent mode and kind of extrapolation that FBX has.
+import {
+  buildKeyframes,
+  FBX_TIME_UNIT,
+  type FBXCurveData,
+  type FBXExtrapolation,
+  parseExtrapolation,
+} from '@babylonjs/loaders/FBX/interpreter/animationCurve.js';
+import { InputError } from '../../errors.js';
+import type { Timing } from '../import/resample.js';
+import type { FbxObject } from './document.js';
+import { arrayOf, childOf, type NumberArray } from './record.js';
+
+export interface FbxCurve {
+  readonly timing: Timing;
+  readonly data: FBXCurveData;
+}
+
+/** Undefined for a curve without keys. */
+export function readCurve({ record }: FbxObject, ticksPerSecond: number): FbxCurve | undefined {
+  const ticks = arrayOf(record, 'KeyTime').map((tick) => tick * (FBX_TIME_UNIT / ticksPerSecond));
+  const values = arrayOf(record, 'KeyValueFloat');
+  if (ticks.length !== values.length || !ticks.every((tick, i) => Number.isFinite(tick) && !(tick < ticks[i - 1]))) {
+    throw new InputError('One of its curves has keys that are out of order or have no value. Export it again.');
+  }
+  if (ticks.length === 0) return undefined;
+
+  // Each set of attributes serves a run of keys.
+  const [flags, runs] = [arrayOf(record, 'KeyAttrFlags'), arrayOf(record, 'KeyAttrRefCount')];
+  const data = asFloats(arrayOf(record, 'KeyAttrDataFloat'));
+  let [run, runEnd] = [0, runs[0]];
+  const keys = buildKeyframes(ticks, values, (key) => {
+    while (key >= runEnd && run + 1 < runs.length) runEnd += runs[++run];
+    const at = run * 4;
+    return { flags: flags[run] ?? 0, data: [data[at] || 0, data[at + 1] || 0, data[at + 2] || 0, data[at + 3] || 0] };
+  });
+  const [preExtrapolation, postExtrapolation] = ['Pre', 'Post'].map((side): FBXExtrapolation => {
+    const block = childOf(record, `${side}-Extrapolation`);
+    return parseExtrapolation(childOf(block, 'Type')?.values[0], childOf(block, 'Repetition')?.values[0]);
+  });
+
+  const jumps: Timing['jumps'][number][] = [];
+  let smooth = false;
+  for (let i = 1; i < keys.length; i++) {
+    const [from, to] = [keys[i - 1], keys[i]];
+    if (from.interpolation !== 'constant' && from.time < to.time) {
+      smooth ||= from.value !== to.value || from.rightDy !== 0 || to.leftDy !== 0;
+    } else if (from.value !== to.value) {
+      jumps.push(from.constantMode === 'next' ? { time: from.time, on: 'leaving' } : { time: to.time, on: 'arriving' });
+    }
+  }
+  return {
+    data: { channel: '', keys, preExtrapolation, postExtrapolation },
+    timing: {
+      times: keys.map(({ time }) => time),
+      jumps,
+      shape: smooth ? 'curved' : jumps.length > 0 ? 'stepped' : 'constant',
+      endless: preExtrapolation.mode !== 'constant' || postExtrapolation.mode !== 'constant',
+    },
+  };
+}
+
+/** ASCII files from version 7.2 on spell these floats as the integers that have the same bits. */
+function asFloats(stored: NumberArray): NumberArray {
+  return stored instanceof Float32Array || !stored.every(Number.isInteger)
+    ? stored
+    : new Float32Array(Int32Array.from(stored).buffer);
+}

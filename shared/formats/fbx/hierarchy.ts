@@ -1,0 +1,178 @@
+// glTF nodes for FBX models. FBX has three ways to inherit scale, and glTF has only RSrs:
+//   RrSs  the parent's scale applies after the child's rotation instead of before it;
+//   Rrs   the parent's own scale is skipped (Maya's segment scale compensate), and what it inherited applies as in RrSs.
+// Under an even scale both come to a factor on the child's scale. Under an uneven one, an inserted node undoes the
+// parent's scale, and the child takes its share again.
+import { InputError } from '../../errors.js';
+import { enforceImportLimit } from '../import/limits.js';
+import type { Motion } from '../import/resample.js';
+import { type ImportedScene, NO_TRANSFORM, type Trs } from '../import/scene.js';
+import { type FbxObject, linked } from './document.js';
+import { derive, localScale, localTransform, type Signal, type TrsSignals } from './local-transform.js';
+import type { Take } from './take.js';
+
+const INHERIT = { RrSs: 0, RSrs: 1, Rrs: 2 } as const;
+/** Scale components this close, as a ratio, are even: exporters leave rounding noise. */
+const EVEN = 1e-5;
+/** A scale that a child undoes is kept this far from zero, so that it has an inverse. */
+const LEAST_SCALE = 1e-6;
+
+interface Placed {
+  readonly model: FbxObject;
+  readonly parent: Placed | undefined;
+  readonly inherit: number;
+  /** The ancestor whose scale this model's own is multiplied by, axis for axis. */
+  readonly scaledBy: Placed | undefined;
+  readonly chainLength: number;
+  /** Whether the product of those scales is ever uneven. Worked out on demand. */
+  uneven?: boolean;
+  /** Whether a child divides by this model's scale. */
+  undone: boolean;
+  /** The inserted node that undoes the scale, where there is one. */
+  undoer?: number;
+}
+
+export class Hierarchy {
+  /** The glTF node of each model. They are numbered in the file's order. */
+  readonly nodes = new Map<FbxObject, number>();
+  private readonly placed = new Map<FbxObject, Placed>();
+  /** The models that hang from an inserted node. */
+  private readonly compensated = new Set<Placed>();
+
+  constructor(
+    scene: ImportedScene,
+    models: readonly FbxObject[],
+    private readonly takes: readonly Take[],
+  ) {
+    this.place(models);
+    for (const child of this.placed.values()) {
+      const { parent, inherit } = child;
+      if (!parent || inherit === INHERIT.RSrs) continue;
+      if (this.isUneven(parent)) this.compensated.add(child);
+      if (inherit === INHERIT.Rrs || this.compensated.has(child)) parent.undone = true;
+    }
+    for (const model of models)
+      this.nodes.set(model, scene.addNode(model.name, atRest(this.transform(model, undefined))));
+    for (const child of this.placed.values()) {
+      const { parent } = child;
+      if (!parent) continue;
+      if (this.compensated.has(child) && parent.undoer === undefined) {
+        const scale = this.undoingScale(parent, undefined).at(0);
+        parent.undoer = scene.insertNode(`${parent.model.name} scale compensation`, { ...NO_TRANSFORM, scale });
+        scene.attach(this.nodeOf(parent.model), parent.undoer);
+      }
+      const undoer = this.compensated.has(child) ? parent.undoer : undefined;
+      scene.attach(undoer ?? this.nodeOf(parent.model), this.nodeOf(child.model));
+    }
+  }
+
+  nodeOf(model: FbxObject): number {
+    return this.nodes.get(model) as number;
+  }
+
+  /** Every node property that the take sets. */
+  motions(take: Take): Motion[] {
+    return [...this.placed.values()].flatMap((placed) => {
+      const { model, parent, undoer } = placed;
+      if (![placed, ...this.scaleChain(parent)].some((each) => take.targets.has(each.model))) return [];
+      const signals = this.transform(model, take);
+      const motions = (['translation', 'rotation', 'scale'] as const).map((property) => ({
+        node: this.nodeOf(model),
+        property,
+        ...signals[property],
+      }));
+      if (undoer !== undefined) motions.push({ node: undoer, property: 'scale', ...this.undoingScale(placed, take) });
+      return motions.filter(({ keyed }) => keyed);
+    });
+  }
+
+  /** Fills `placed`, parents first. */
+  private place(models: readonly FbxObject[]): void {
+    const parentOf = (model: FbxObject): FbxObject | undefined =>
+      model.owners.find(({ object, property }) => object.type === 'Model' && !property)?.object;
+    const queue = models.filter((model) => !parentOf(model));
+    for (const model of queue) {
+      const parent = this.placed.get(parentOf(model) as FbxObject);
+      const stated = model.properties.number('InheritType', INHERIT.RSrs);
+      const inherit = stated === INHERIT.RrSs || stated === INHERIT.Rrs ? stated : INHERIT.RSrs;
+      const scaledBy = inherit === INHERIT.RrSs ? parent : inherit === INHERIT.Rrs ? parent?.scaledBy : undefined;
+      const chainLength = (scaledBy?.chainLength ?? 0) + 1;
+      enforceImportLimit('nesting', chainLength);
+      this.placed.set(model, { model, parent, inherit, scaledBy, chainLength, undone: false });
+      for (const child of linked(model.members, 'Model')) if (parentOf(child) === model) queue.push(child);
+    }
+    const lost = models.find((model) => !this.placed.has(model));
+    if (lost) throw new InputError(`The hierarchy above ${lost.name} has a cycle. Export it again.`);
+  }
+
+  private scaleChain(first: Placed | undefined): Placed[] {
+    const chain: Placed[] = [];
+    for (let placed = first; placed; placed = placed.scaledBy) chain.push(placed);
+    return chain;
+  }
+
+  private isUneven(placed: Placed): boolean {
+    placed.uneven ??=
+      (placed.scaledBy !== undefined && this.isUneven(placed.scaledBy)) ||
+      [undefined, ...this.takes].some((take) => everUneven(localScale(placed.model, take)));
+    return placed.uneven;
+  }
+
+  private ownScale({ model, undone }: Placed, take: Take | undefined, scale = localScale(model, take)): Signal {
+    if (!undone) return scale;
+    return derive([scale], (seconds) => scale.at(seconds).map((s) => (Math.abs(s) < LEAST_SCALE ? LEAST_SCALE : s)));
+  }
+
+  /** The scale that the model's children feel. */
+  private fullScale(placed: Placed | undefined, take: Take | undefined): Signal {
+    return product(this.scaleChain(placed).map((each) => this.ownScale(each, take)));
+  }
+
+  private undoingScale(placed: Placed, take: Take | undefined): Signal {
+    return inverse(this.fullScale(placed, take));
+  }
+
+  private transform(model: FbxObject, take: Take | undefined): TrsSignals {
+    const placed = this.placed.get(model) as Placed;
+    const { parent } = placed;
+    const local = localTransform(model, take);
+    const scale = this.ownScale(placed, take, local.scale);
+    if (parent && this.compensated.has(placed)) {
+      return {
+        translation: product([local.translation, this.fullScale(parent, take)]),
+        rotation: local.rotation,
+        scale: product([scale, this.fullScale(placed.scaledBy, take)]),
+      };
+    }
+    const skips = parent && placed.inherit === INHERIT.Rrs;
+    return { ...local, scale: skips ? product([scale, inverse(this.ownScale(parent, take))]) : scale };
+  }
+}
+
+const product = (factors: readonly Signal[]): Signal =>
+  derive(factors, (seconds) =>
+    factors.reduce((result, factor) => factor.at(seconds).map((x, axis) => x * result[axis]), [1, 1, 1]),
+  );
+
+const inverse = (scale: Signal): Signal => derive([scale], (seconds) => scale.at(seconds).map((s) => 1 / s));
+
+const atRest = ({ translation, rotation, scale }: TrsSignals): Trs => ({
+  translation: translation.at(0),
+  rotation: rotation.at(0),
+  scale: scale.at(0),
+});
+
+/** Looks at every key and between each two, since tangents can differ where keys agree. */
+function everUneven(scale: Signal): boolean {
+  const unevenAt = (seconds: number): boolean => {
+    const [x, y, z] = scale.at(seconds);
+    return Math.max(Math.abs(x - y), Math.abs(x - z)) > Math.abs(x) * EVEN;
+  };
+  const changing = scale.timings.filter(({ shape }) => shape !== 'constant');
+  return (
+    unevenAt(0) ||
+    changing.some(({ times }) =>
+      Array.from(times).some((time, key) => unevenAt(time) || (key > 0 && unevenAt(time * 0.4 + times[key - 1] * 0.6))),
+    )
+  );
+}

@@ -1,0 +1,76 @@
+// Babylon's parser takes a backslash for an escape, which ruins every Windows texture path.
+import { InputError } from '../../errors.js';
+import { enforceImportLimit } from '../import/limits.js';
+import { type FbxRecord, type FbxValue, lazily } from './record.js';
+import { requireVersion } from './version.js';
+
+/** Space or a comment; a string; the start of an array; a brace; or a word, which a colon makes a record's name. */
+const TOKEN = /[\s,]+|;[^\r\n]*|"([^"]*)"|\*(\d+)\s*\{\s*(?:a\s*:)?|([{}])|([^\s,;:"{}*]+)([ \t]*:)?/y;
+
+/** Returns a nameless record whose children are the file's top-level records. */
+export function parseAscii(bytes: Uint8Array): FbxRecord {
+  enforceImportLimit('textBytes', bytes.length);
+  const text = new TextDecoder().decode(bytes);
+  const version =
+    /FBXVersion:\s*(\d+)/.exec(text)?.[1] ?? /; FBX (\d\.\d)/.exec(text)?.[1].replace('.', '').concat('00');
+  if (version) requireVersion(Number(version));
+  const damaged = (at: number): InputError =>
+    new InputError(`Its FBX text is damaged on line ${lineAt(text, at)}. Copy or export it again.`);
+  const cutShort = new InputError('It ends in the middle of a record. Copy or export it again.');
+
+  const open: FbxRecord[] = [{ name: '', values: [], children: [] }];
+  let record: FbxRecord | undefined;
+  for (let at = 0, entries = 0; at < text.length; ) {
+    const start = at;
+    TOKEN.lastIndex = at;
+    const token = TOKEN.exec(text);
+    if (!token) throw damaged(start);
+    at = TOKEN.lastIndex;
+    const [, string, count, brace, word, colon] = token;
+    if ((string ?? count ?? brace ?? word) === undefined) continue;
+    enforceImportLimit('fbxEntries', ++entries);
+    if (colon) {
+      record = { name: word, values: [], children: [] };
+      open[open.length - 1].children.push(record);
+    } else if (brace === '}' && open.length > 1) {
+      open.pop();
+      record = undefined;
+    } else if (!record || brace === '}') throw damaged(start);
+    else if (brace) {
+      enforceImportLimit('nesting', open.push(record) - 1);
+      record = undefined;
+    } else if (count) {
+      const [from, to] = [at, text.indexOf('}', at)];
+      if (to < 0) throw cutShort;
+      record.values.push(lazily(() => parseArray(text.slice(from, to), Number(count), () => damaged(start))));
+      at = to + 1;
+    } else record.values.push(string?.replaceAll('&quot;', '"') ?? parseWord(word));
+  }
+  if (open.length > 1) throw cutShort;
+  return open[0];
+}
+
+function parseWord(word: string): FbxValue {
+  const number = Number(word);
+  return Number.isNaN(number) || (/^-?\d+$/.test(word) && !Number.isSafeInteger(number)) ? word : number;
+}
+
+/** Spellings such as 1.#INF become NaN. */
+function parseArray(body: string, count: number, damaged: () => Error): Float64Array {
+  if (count > body.length) throw damaged();
+  const numbers = new Float64Array(count);
+  for (let i = 0, at = 0; i < count; i++) {
+    if (at > body.length) throw damaged();
+    const comma = body.indexOf(',', at);
+    const end = comma < 0 ? body.length : comma;
+    numbers[i] = Number(body.slice(at, end));
+    at = end + 1;
+  }
+  return numbers;
+}
+
+function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++;
+  return line;
+}

@@ -1,0 +1,143 @@
+// Babylon's parser would allocate whatever size an array declares, so limits could not be kept with it.
+import { unzlibSync } from 'fflate';
+import { InputError } from '../../errors.js';
+import { enforceLimit } from '../../limits.js';
+import { enforceImportLimit } from '../import/limits.js';
+import { type FbxRecord, type FbxValue, lazily, type NumberArray } from './record.js';
+import { requireVersion } from './version.js';
+
+const HEADER_BYTES = 27;
+/** From this version on, a record's offsets take eight bytes. */
+const WIDE_VERSION = 7500;
+/** Deflate cannot pack more tightly than this. */
+const MOST_INFLATION = 1032;
+
+const ARRAYS: Readonly<Record<string, readonly [size: number, view: (buffer: ArrayBuffer) => NumberArray]>> = {
+  b: [1, (buffer) => new Uint8Array(buffer)],
+  c: [1, (buffer) => new Uint8Array(buffer)],
+  i: [4, (buffer) => new Int32Array(buffer)],
+  f: [4, (buffer) => new Float32Array(buffer)],
+  d: [8, (buffer) => new Float64Array(buffer)],
+  l: [8, (buffer) => Float64Array.from(new BigInt64Array(buffer), Number)],
+};
+
+/** Returns a nameless record whose children are the file's top-level records. */
+export function parseBinary(bytes: Uint8Array): FbxRecord {
+  return new BinaryParser(bytes).parse();
+}
+
+class BinaryParser {
+  private readonly view: DataView;
+  private readonly decoder = new TextDecoder();
+  private at = 0;
+  private wide = false;
+  private entries = 0;
+  private arrayBytes = 0;
+
+  constructor(private readonly bytes: Uint8Array) {
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  parse(): FbxRecord {
+    this.take(HEADER_BYTES);
+    if (this.bytes[22] !== 0) throw new InputError('It is big-endian FBX. Export it again as FBX 2014 or later.');
+    const version = this.view.getUint32(23, true);
+    requireVersion(version);
+    this.wide = version >= WIDE_VERSION;
+    return { name: '', values: [], children: this.records(Number.POSITIVE_INFINITY, 0) };
+  }
+
+  /** Reads up to `end`, or to the empty record that closes a list. */
+  private records(end: number, depth: number): FbxRecord[] {
+    enforceImportLimit('nesting', depth);
+    const records: FbxRecord[] = [];
+    while (this.at < end) {
+      const [recordEnd, valueCount, valueBytes] = [this.offset(), this.offset(), this.offset()];
+      const name = this.decoder.decode(this.slice(this.bytes[this.take(1)]));
+      if (recordEnd === 0) break;
+      if (recordEnd > this.bytes.length) throw this.cutShort(recordEnd);
+      const valuesEnd = this.at + valueBytes;
+      if (recordEnd > end || valuesEnd > recordEnd || valueCount > valueBytes) throw this.damaged();
+      this.entries += 1 + valueCount;
+      enforceImportLimit('fbxEntries', this.entries);
+      const values: FbxValue[] = [];
+      while (values.length < valueCount) values.push(this.value());
+      if (this.at !== valuesEnd) throw this.damaged();
+      records.push({ name, values, children: this.records(recordEnd, depth + 1) });
+      this.at = recordEnd;
+    }
+    return records;
+  }
+
+  private value(): FbxValue {
+    const { view } = this;
+    const type = String.fromCharCode(this.bytes[this.take(1)]);
+    switch (type) {
+      case 'B':
+      case 'C':
+      case 'Z':
+        return this.bytes[this.take(1)];
+      case 'Y':
+        return view.getInt16(this.take(2), true);
+      case 'I':
+        return view.getInt32(this.take(4), true);
+      case 'F':
+        return view.getFloat32(this.take(4), true);
+      case 'D':
+        return view.getFloat64(this.take(8), true);
+      case 'L': {
+        const integer = view.getBigInt64(this.take(8), true);
+        return Number.isSafeInteger(Number(integer)) ? Number(integer) : String(integer);
+      }
+      case 'S':
+        return this.decoder.decode(this.slice(this.word()));
+      case 'R':
+        return this.slice(this.word());
+      default:
+        return this.array(type);
+    }
+  }
+
+  private array(type: string): () => NumberArray {
+    if (!(type in ARRAYS)) throw this.damaged();
+    const [size, view] = ARRAYS[type];
+    const [byteLength, deflated, stored] = [this.word() * size, this.word() === 1, this.slice(this.word())];
+    this.arrayBytes += byteLength;
+    enforceLimit('decodedBytes', this.arrayBytes);
+    if (deflated ? byteLength > stored.length * MOST_INFLATION : byteLength !== stored.length) throw this.damaged();
+    const { at } = this;
+    return lazily(() => {
+      const out = new Uint8Array(byteLength);
+      if (!deflated) out.set(stored);
+      else if (byteLength > 0 && unzlibSync(stored, { out }).length !== byteLength) throw this.damaged(at);
+      return view(out.buffer);
+    });
+  }
+
+  /** Moves past `length` bytes and returns where they start. */
+  private take(length: number): number {
+    this.at += length;
+    if (this.at > this.bytes.length) throw this.cutShort(this.at);
+    return this.at - length;
+  }
+
+  private slice(length: number): Uint8Array {
+    return this.bytes.subarray(this.take(length), this.at);
+  }
+
+  private word(): number {
+    return this.view.getUint32(this.take(4), true);
+  }
+
+  private offset(): number {
+    return this.word() + (this.wide ? this.word() * 2 ** 32 : 0);
+  }
+
+  private cutShort(needed: number): InputError {
+    return new InputError(`It ends at byte ${this.bytes.length}, but declares ${needed}. Copy or export it again.`);
+  }
+
+  private damaged(at: number = this.at): InputError {
+    return new InputError(`Its FBX data is damaged near byte ${at}. Copy or export it again.`);
+  }
+}

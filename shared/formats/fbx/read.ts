@@ -1,0 +1,127 @@
+import type { Asset, ModelFile } from '../asset.js';
+import { type Look, writeMaterial } from '../import/materials.js';
+import type { Motion } from '../import/resample.js';
+import { ImportedScene } from '../import/scene.js';
+import { writeClip } from '../import/write-clip.js';
+import { writeMesh } from '../import/write-mesh.js';
+import { type Channel, morphWeights, readChannels } from './blend-shapes.js';
+import { type FbxObject, linked, readDocument } from './document.js';
+import { readSurfaces } from './geometry.js';
+import { Hierarchy } from './hierarchy.js';
+import { geometricMatrix, TRANSFORM_PROPERTIES } from './local-transform.js';
+import { readLooks } from './materials.js';
+import { parseAscii } from './parse-ascii.js';
+import { parseBinary } from './parse-binary.js';
+import { arrayOf } from './record.js';
+import { axesOf, frameRateOf, metresPerUnitOf } from './settings.js';
+import { readSkin } from './skin.js';
+import { Take } from './take.js';
+
+/** The rate that FBX means when a file names none. */
+const DEFAULT_FRAME_RATE = 30;
+
+/** A node whose mesh has morphs. */
+interface Morphed {
+  readonly node: number;
+  readonly geometry: FbxObject;
+  readonly channels: readonly Channel[];
+}
+
+export async function readFbx(file: ModelFile, form: 'binary' | 'ascii'): Promise<Asset> {
+  const document = readDocument(form === 'binary' ? parseBinary(file.bytes) : parseAscii(file.bytes));
+  const { objects, settings } = document;
+  const scene = new ImportedScene(file, metresPerUnitOf(settings));
+  const takes = objects.filter(({ type }) => type === 'AnimationStack').map((stack) => new Take(document, stack));
+  const hierarchy = new Hierarchy(
+    scene,
+    objects.filter(({ type }) => type === 'Model'),
+    takes,
+  );
+  const morphed = addMeshes(scene, hierarchy, await readLooks(scene, document));
+  const frameRate = frameRateOf(settings);
+  for (const take of takes) {
+    const weights = morphed
+      .map(({ node, geometry, channels }) => ({
+        node,
+        property: 'weights' as const,
+        ...morphWeights(geometry, channels, take),
+      }))
+      .filter(({ keyed }) => keyed);
+    addTake(scene, take, [...hierarchy.motions(take), ...weights], frameRate ?? DEFAULT_FRAME_RATE);
+    noteUnplayedCurves(scene, take);
+  }
+  for (const object of objects) noteUnread(scene, object);
+  return scene.finish('fbx', frameRate, axesOf(settings));
+}
+
+function addMeshes(scene: ImportedScene, hierarchy: Hierarchy, looks: ReadonlyMap<FbxObject, Look>): Morphed[] {
+  const morphed: Morphed[] = [];
+  const skins = new Map<number, number>();
+  for (const [model, node] of hierarchy.nodes) {
+    const [geometry] = linked(model.members, 'Geometry', 'Mesh');
+    if (!geometry) continue;
+    const { name } = model;
+    const materials = model.members.flatMap(({ object }) => (object.type === 'Material' ? [object] : []));
+    const transform = geometricMatrix(model);
+    const channels = readChannels(geometry);
+    // Instances share a mesh unless their materials or geometric transforms differ.
+    const mesh = scene.once(['mesh', geometry.id, transform.join(), materials.map(({ id }) => id)], () => {
+      const skin = readSkin(scene, hierarchy, geometry, name);
+      const index = writeMesh(scene, {
+        name,
+        positions: arrayOf(geometry.record, 'Vertices'),
+        transform,
+        surfaces: readSurfaces(scene, geometry, name, (place, uvSets) => {
+          const look = looks.get(materials[place]);
+          return (
+            look && writeMaterial(scene, look, (set) => (uvSets.length > 0 ? Math.max(0, uvSets.indexOf(set)) : -1))
+          );
+        }),
+        morphs: channels.flatMap(({ morphs }) => morphs),
+        influences: skin?.influences,
+        dualShares: skin?.dualShares,
+      });
+      if (skin && index >= 0) skins.set(index, scene.addSkin(name, skin.joints));
+      return index;
+    });
+    if (mesh < 0) continue;
+    Object.assign(scene.node(node), { mesh }, skins.has(mesh) && { skin: skins.get(mesh) });
+    if (channels.length > 0) morphed.push({ node, geometry, channels });
+  }
+  return morphed;
+}
+
+/** The clip covers the take's range and any keys beyond it. */
+function addTake(scene: ImportedScene, take: Take, motions: readonly Motion[], frameRate: number): void {
+  const timings = motions.flatMap((motion) => motion.timings);
+  if (timings.length === 0) {
+    scene.note('Takes that move nothing are left out', take.stack.name);
+    return;
+  }
+  let [start, end] = take.range ?? [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  for (const { times } of timings) [start, end] = [Math.min(start, times[0]), Math.max(end, times[times.length - 1])];
+  writeClip(scene, take.stack.name, { start, end, frameRate }, motions);
+}
+
+function noteUnplayedCurves(scene: ImportedScene, take: Take): void {
+  for (const [object, properties] of take.targets) {
+    if (['Deformer', 'Geometry', 'AnimationLayer'].includes(object.type)) continue;
+    for (const name of properties.keys()) {
+      if (object.type === 'Model' && TRANSFORM_PROPERTIES.includes(name)) continue;
+      if (take.property(object, name, [0, 0, 0]).timings.some(({ shape }) => shape !== 'constant')) {
+        scene.note('Only transforms and blend shapes are played, so these animated properties are left out', name);
+      }
+    }
+  }
+}
+
+function noteUnread(scene: ImportedScene, { type, subtype, name, owners }: FbxObject): void {
+  const label = name || linked(owners, 'Model')[0]?.name || subtype;
+  if (type === 'Constraint') scene.note('Constraints are not evaluated, so bake them before export', label);
+  else if (type === 'Geometry' && subtype !== 'Mesh' && subtype !== 'Shape')
+    scene.note('NURBS and curves are left out', label);
+  else if (type === 'Deformer' && subtype === 'VertexCacheDeformer') scene.note('Vertex caches are left out', label);
+  else if (type === 'Model' && subtype === 'LodGroup') scene.note('All levels of detail are shown at once', label);
+  else if (type === 'Model' && /^(Camera|Light)$/.test(subtype))
+    scene.note('Cameras and lights become plain nodes', label);
+}

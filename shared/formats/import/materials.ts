@@ -1,0 +1,93 @@
+import type { ImportedScene } from './scene.js';
+
+export const srgbToLinear = (value: number): number =>
+  value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4;
+
+/** The perceptual roughness whose highlight is as wide as that of a Blinn-Phong exponent. */
+export const roughnessOfExponent = (exponent: number): number => (2 / (Math.max(0, exponent) + 2)) ** 0.25;
+
+export interface Picture {
+  /** The glTF image. */
+  readonly image: number;
+  readonly mimeType: string;
+}
+
+export interface TextureUse {
+  readonly picture: Picture;
+  /** The name of the UV set that the file asks for. */
+  readonly uvSet: string;
+  readonly wrap: readonly [u: Wrap, v: Wrap];
+  /** In the file's UV space, where V runs up. */
+  readonly offset?: readonly number[];
+  readonly scale?: readonly number[];
+}
+
+const WRAPS = { repeat: 10497, clamp: 33071, mirror: 33648 } as const;
+export type Wrap = keyof typeof WRAPS;
+
+/** A material in glTF's terms, before it meets a mesh. Colours are linear RGB. */
+export interface Look {
+  readonly name: string;
+  readonly colour: readonly number[];
+  readonly opacity: number;
+  readonly emission: readonly number[];
+  readonly metallic: number;
+  readonly roughness: number;
+  readonly doubleSided: boolean;
+  readonly colourMap: TextureUse | undefined;
+  readonly emissionMap: TextureUse | undefined;
+  readonly normalMap: TextureUse | undefined;
+  readonly opacityMap: TextureUse | undefined;
+}
+
+const unit = (value: number): number => Math.min(1, Math.max(0, value)) || 0;
+
+/** `findUvSet` gives the mesh's UV set of that name, or -1 when the mesh has no UVs and so can show no texture. */
+export function writeMaterial(scene: ImportedScene, look: Look, findUvSet: (name: string) => number): number {
+  const [colourMap, emissionMap, normalMap] = [look.colourMap, look.emissionMap, look.normalMap].map((use) => {
+    const texCoord = use ? findUvSet(use.uvSet) : -1;
+    return use && texCoord >= 0 ? textureInfo(scene, use, texCoord) : undefined;
+  });
+  const seeThrough = colourMap !== undefined && look.opacityMap?.picture.image === look.colourMap?.picture.image;
+  if (look.opacityMap && !seeThrough) {
+    scene.note("Opacity maps other than the colour map's own alpha are left out", look.name);
+  }
+  // Exporters disagree on which way transparency runs, and nobody hands over an invisible character.
+  const invisible = unit(look.opacity) === 0;
+  if (invisible && !look.opacityMap) scene.note('Materials stored as fully transparent are shown opaque', look.name);
+  const opacity = invisible || seeThrough ? 1 : unit(look.opacity);
+  const material = {
+    name: look.name,
+    pbrMetallicRoughness: {
+      // In both formats a map replaces its colour, where glTF multiplies the two.
+      baseColorFactor: [...(colourMap ? [1, 1, 1] : look.colour.map(unit)), opacity],
+      ...(colourMap && { baseColorTexture: colourMap }),
+      metallicFactor: unit(look.metallic),
+      roughnessFactor: unit(look.roughness),
+    },
+    emissiveFactor: emissionMap ? [1, 1, 1] : look.emission.map(unit),
+    ...(emissionMap && { emissiveTexture: emissionMap }),
+    ...(normalMap && { normalTexture: normalMap }),
+    ...((seeThrough || opacity < 1) && { alphaMode: 'BLEND' }),
+    ...(look.doubleSided && { doubleSided: true }),
+  };
+  return scene.once(['material', material], () => scene.builder.add('materials', material));
+}
+
+function textureInfo(scene: ImportedScene, use: TextureUse, texCoord: number): object {
+  const { builder } = scene;
+  const { picture, wrap, offset = [0, 0], scale = [1, 1] } = use;
+  const sampler = scene.once(['sampler', wrap], () =>
+    builder.add('samplers', { wrapS: WRAPS[wrap[0]], wrapT: WRAPS[wrap[1]] }),
+  );
+  const index = scene.once(['texture', picture.image, sampler], () => {
+    if (picture.mimeType !== 'image/webp') return builder.add('textures', { sampler, source: picture.image });
+    scene.useExtension('EXT_texture_webp');
+    scene.useExtension('EXT_texture_webp', 'extensionsRequired');
+    return builder.add('textures', { sampler, extensions: { EXT_texture_webp: { source: picture.image } } });
+  });
+  if (offset[0] === 0 && offset[1] === 0 && scale[0] === 1 && scale[1] === 1) return { index, texCoord };
+  scene.useExtension('KHR_texture_transform');
+  const transform = { offset: [offset[0], 1 - scale[1] - offset[1]], scale: [scale[0], scale[1]] };
+  return { index, texCoord, extensions: { KHR_texture_transform: transform } };
+}
