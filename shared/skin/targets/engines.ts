@@ -1,4 +1,5 @@
-// The built-in profiles, each at the engine's default settings. docs/targets.md gives the source of every value.
+// The built-in profiles, each at the engine's default settings. docs/targets.md gives their sources.
+// Assumptions avoid numbers, because a custom target inherits them along with the values that it replaces.
 import { InputError } from '../../errors.js';
 import { didYouMean } from '../../suggest.js';
 import { AS_AUTHORED } from '../target.js';
@@ -27,6 +28,8 @@ const converted = (engine: string, format: string): NonNullable<TargetProfile['f
   assumptions: [`${engine} does not read ${format}; the converter keeps the largest weights and renormalises them.`],
 });
 
+const UNITY_PRUNES = "The importer's Min Bone Weight applies in its standard mode too.";
+
 export const ENGINES: readonly TargetProfile[] = [
   {
     ...USUAL_ENGINE,
@@ -35,13 +38,16 @@ export const ENGINES: readonly TargetProfile[] = [
     minWeight: 0.001,
     unweighted: 'first-joint',
     assumptions: [
-      'Skin Weights is at its default of 4 bones, in the importer and in the quality level.',
+      'The Skin Weights settings of the importer and the quality level allow this many influences.',
       'The kept weights are renormalised, and a vertex with none follows its first listed joint.',
     ],
     formats: {
+      fbx: { assumptions: [UNITY_PRUNES] },
+      collada: { assumptions: [UNITY_PRUNES] },
       gltf: {
+        keep: 'first',
         minWeight: 0,
-        assumptions: ['The glTF package in use keeps the largest weights, as the FBX importer does.'],
+        assumptions: ['The file is imported in the editor with glTFast, which reads only the first set of weights.'],
       },
     },
   },
@@ -55,8 +61,8 @@ export const ENGINES: readonly TargetProfile[] = [
     unweighted: 'first-joint',
     jointLimit: { most: 256, beyond: 'splits' },
     assumptions: [
-      'The 8 largest influences are kept and renormalised; project settings can allow more.',
-      'Weights are rounded down to 8 bits, and the heaviest takes the remainder.',
+      "The project's bone influence limit is this number; the largest are kept and renormalised.",
+      'Weights are rounded down, and the heaviest takes the remainder.',
       'A vertex with no weight follows its first listed joint.',
       'No dual quaternion deformer graph is in use.',
     ],
@@ -117,7 +123,7 @@ export const ENGINES: readonly TargetProfile[] = [
     unweighted: 'mesh',
     rootWeights: false,
     assumptions: [
-      'The 4 largest influences are kept and renormalised, with no loss of precision.',
+      'The largest influences are kept and renormalised, with no loss of precision.',
       'A vertex with no weight stays with its mesh.',
     ],
     formats: { collada: converted('Roblox', 'COLLADA') },
