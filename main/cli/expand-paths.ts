@@ -38,10 +38,14 @@ export async function expandPaths(given: readonly string[]): Promise<string[]> {
   const byRealPath = new Map<string, string>();
   for (const path of sortPaths(found.flat())) {
     const real = await realpath(path).catch(() => resolve(path));
-    if (!byRealPath.has(real)) byRealPath.set(real, path);
+    // Links can give one file many names, of which the most direct has the fewest folders.
+    const known = byRealPath.get(real);
+    if (known === undefined || depthOf(path) < depthOf(known)) byRealPath.set(real, path);
   }
-  return [...byRealPath.values()];
+  return sortPaths([...byRealPath.values()]);
 }
+
+const depthOf = (path: string): number => resolve(path).split(sep).length;
 
 /** By code unit, since locales differ between machines, and composed, since macOS decomposes names. */
 function sortPaths(paths: readonly string[]): string[] {
