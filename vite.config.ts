@@ -1,11 +1,28 @@
-import { defineConfig } from 'vite';
+import { build, defineConfig, type InlineConfig } from 'vite';
 import { nodeEnvironments } from './scripts/build-node.js';
 
-export default defineConfig({
+const page: InlineConfig = {
+  configFile: false,
+  root: 'renderer',
+  base: './',
+  logLevel: 'warn',
+  build: {
+    outDir: '../dist/renderer',
+    emptyOutDir: true,
+    target: 'es2023',
+    chunkSizeWarningLimit: 2000,
+    reportCompressedSize: false,
+    rolldownOptions: { input: ['renderer/headless.html'] },
+  },
+};
+
+export default defineConfig(({ mode }) => ({
   environments: nodeEnvironments,
   builder: {
     async buildApp(builder) {
+      // `--mode node` leaves out the page, which takes most of the time.
+      if (mode !== 'node') await build(page);
       for (const name of Object.keys(nodeEnvironments)) await builder.build(builder.environments[name]);
     },
   },
-});
+}));

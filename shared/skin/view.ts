@@ -1,5 +1,6 @@
 import type { Clip } from '../animation/clip.js';
 import { createPose, type Pose, samplePose, updateWorlds } from '../animation/pose.js';
+import type { Point } from '../math/bounds.js';
 import type { Influences, Rig } from '../rig/rig.js';
 import { createPalette, type Palette, updatePalette } from './palette.js';
 import { AS_AUTHORED, type Target } from './target.js';
@@ -48,8 +49,20 @@ export function createView(rig: Rig, method: Method = 'file', target: Target = A
 
 /** Brings world matrices and palettes up to date with the pose's local transforms. */
 export function updateView(view: View): void {
+  updateWorlds(view.rig, view.pose);
+  updatePalettes(view);
+}
+
+/** Moves the whole posed view in world space, until it is next updated. */
+export function translateView(view: View, offset: Point): void {
+  const { worlds } = view.pose;
+  for (let at = 12; at < worlds.length; at += 16)
+    for (let axis = 0; axis < 3; axis++) worlds[at + axis] += offset[axis];
+  updatePalettes(view);
+}
+
+function updatePalettes(view: View): void {
   const { rig, pose } = view;
-  updateWorlds(rig, pose);
   for (let skin = 0; skin < rig.skins.length; skin++) {
     updatePalette(rig.skins[skin], pose, view.usesDuals, view.palettes[skin]);
   }

@@ -1,0 +1,87 @@
+import { type Command, Option } from 'commander';
+import { InputError } from '../../../shared/errors.js';
+import { nodeName, type Rig } from '../../../shared/rig/rig.js';
+import { counted, printable } from '../../../shared/text.js';
+import { loadRig } from '../../files/load-rig.js';
+import type { PoseVerdict } from '../../headless/verify.js';
+import type { Backend } from '../../service/headless-protocol.js';
+import { printNotices } from '../options.js';
+import { table } from '../table.js';
+
+interface VerifyOptions {
+  readonly renderer: Backend;
+  readonly software?: boolean;
+  readonly allClips?: boolean;
+}
+
+export function register(program: Command): void {
+  program
+    .command('verify')
+    .description('check that the GPU skins a model as the CPU reference does')
+    .argument('<file...>', 'the models')
+    .addOption(new Option('--renderer <renderer>', 'the back end').choices(['webgl2', 'webgpu']).default('webgl2'))
+    .option('--all-clips', 'a pose from every clip, instead of from three')
+    .option('--software', "use the browser's software renderer even where there is a GPU")
+    .action(verify);
+}
+
+async function verify(files: string[], options: VerifyOptions): Promise<void> {
+  const { HeadlessViewport } = await import('../../headless/headless-viewport.js');
+  const { verifyRig } = await import('../../headless/verify.js');
+  let viewport: Awaited<ReturnType<typeof HeadlessViewport.start>> | undefined;
+  let status = 0;
+  try {
+    for (const file of files) {
+      const rig = await loadDrawable(file);
+      if (!rig) {
+        status = 2;
+        continue;
+      }
+      viewport ??= await HeadlessViewport.start(options.renderer, options.software ?? false);
+      await viewport.open(file);
+      const verdicts: PoseVerdict[] = [];
+      for await (const verdict of verifyRig(viewport, rig, options)) verdicts.push(verdict);
+      if (verdicts.some(({ passed }) => !passed)) status ||= 1;
+      console.log(report(rig, `${options.renderer}, ${viewport.gpu}`, verdicts));
+    }
+  } finally {
+    await viewport?.close();
+  }
+  process.exitCode = status;
+}
+
+/** Null, after saying why, for a file that cannot be verified: it does not stop the rest. */
+async function loadDrawable(file: string): Promise<Rig | null> {
+  try {
+    const { rig } = await loadRig(file);
+    if (rig.parts.length === 0) throw new InputError(`${rig.name}: It has no mesh to draw.`);
+    printNotices(rig);
+    return rig;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    console.error(`rigscope: ${printable(error.message)}`);
+    return null;
+  }
+}
+
+function report(rig: Rig, renderer: string, verdicts: readonly PoseVerdict[]): string {
+  const rows = verdicts.map(({ pose, method, positions, pixels, passed }) => [
+    pose,
+    method,
+    positions.share.toExponential(1),
+    `${pixels.differingPixels} of ${pixels.modelPixels}`,
+    passed
+      ? 'ok'
+      : pixels.modelPixels === 0
+        ? 'FAILED: nothing was drawn'
+        : `FAILED: the farthest is vertex ${positions.vertex} of ${nodeName(rig, rig.parts[positions.part].node)}`,
+  ]);
+  const failed = verdicts.filter(({ passed }) => !passed).length;
+  return [
+    printable(`${rig.name} (${renderer})`),
+    ...table(['pose', 'method', 'error / diagonal', 'differing pixels', ''], rows),
+    failed > 0
+      ? `The GPU differs from the CPU in ${failed} of ${counted(verdicts.length, 'pose')}.`
+      : `The GPU matches the CPU in all ${counted(verdicts.length, 'pose')}.`,
+  ].join('\n');
+}

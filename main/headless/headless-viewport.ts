@@ -1,0 +1,91 @@
+import type { Browser, Page } from 'playwright-core';
+import { PNG } from 'pngjs';
+import { InputError, messageOf } from '../../shared/errors.js';
+import { comparePictures, type Picture, type PictureDifference } from '../../shared/picture.js';
+import { type BrowserHost, startBrowserHost } from '../browser/host.js';
+import type { Backend, HeadlessPage, PoseRequest } from '../service/headless-protocol.js';
+import { launchBrowser } from './launch.js';
+
+const SIZE = { width: 512, height: 512 };
+
+type Result<Name extends keyof HeadlessPage> = Awaited<ReturnType<HeadlessPage[Name]>>;
+
+/** The window's viewport in a headless browser, with a service of its own. */
+export class HeadlessViewport {
+  /** The GPU's name, as the back end gives it. */
+  gpu = '';
+  private document: string | null = null;
+  /** Errors that the page logged. A WebGPU validation error, for one, throws nothing. */
+  private readonly errors: string[] = [];
+
+  private constructor(
+    private readonly browser: Browser,
+    private readonly host: BrowserHost,
+    readonly page: Page,
+  ) {
+    page.on('pageerror', (error) => this.errors.push(error.message));
+    page.on('console', (message) => {
+      if (message.type() === 'error' || /WebGPU uncaptured error|GL_INVALID/.test(message.text()))
+        this.errors.push(message.text());
+    });
+  }
+
+  /** Uses the machine's GPU where it has one for that back end, unless `software` is set, and else SwiftShader. */
+  static async start(backend: Backend, software: boolean): Promise<HeadlessViewport> {
+    const browser = await launchBrowser(software);
+    const host = await startBrowserHost({ settingsFolder: null });
+    const viewport = new HeadlessViewport(browser, host, await browser.newPage({ viewport: SIZE }));
+    try {
+      await viewport.page.goto(new URL('headless.html', host.url).href);
+      viewport.gpu = await viewport.call('start', backend);
+      if (software || !/swiftshader/i.test(viewport.gpu)) return viewport;
+    } catch (error) {
+      if (software) {
+        await viewport.close();
+        throw new InputError(`The ${backend} renderer did not start: ${messageOf(error).split('\n')[0]}`);
+      }
+    }
+    await viewport.close();
+    return HeadlessViewport.start(backend, true);
+  }
+
+  /** Replaces the model on show. */
+  async open(path: string): Promise<void> {
+    const { documents, errors } = await this.host.service.openPaths([path]);
+    if (documents.length === 0) throw new InputError(errors.join(' '));
+    await this.call('open', documents[0].id);
+    if (this.document) await fetch(new URL(`api/documents/${this.document}`, this.host.url), { method: 'DELETE' });
+    this.document = documents[0].id;
+  }
+
+  /** Calls the page. Rejects if it has logged an error since the last call. */
+  async call<Name extends keyof HeadlessPage>(
+    name: Name,
+    ...args: Parameters<HeadlessPage[Name]>
+  ): Promise<Result<Name>> {
+    type Callable = Record<string, (...values: unknown[]) => unknown>;
+    const result = await this.page.evaluate(
+      ([method, values]) => (globalThis as unknown as { rigscope: Callable }).rigscope[method](...values),
+      [name, args] as [string, unknown[]],
+    );
+    if (this.errors.length > 0) throw new Error(`The page reported: ${this.errors.splice(0).join('\n')}`);
+    return result as Result<Name>;
+  }
+
+  async screenshot(): Promise<Picture> {
+    return PNG.sync.read(await this.page.screenshot());
+  }
+
+  /** Draws one pose twice, skinned by the GPU and from CPU-skinned vertices, and compares the screenshots. */
+  async compareSkinning(pose: PoseRequest, yaw: number): Promise<PictureDifference> {
+    const camera = await this.call('drawProof', { ...pose, skinning: 'gpu', camera: { yaw } });
+    const gpu = await this.screenshot();
+    await this.call('drawProof', { ...pose, skinning: 'cpu', camera });
+    return comparePictures(gpu, await this.screenshot());
+  }
+
+  async close(): Promise<void> {
+    await this.browser.close();
+    await this.host.close();
+  }
+}

@@ -1,0 +1,34 @@
+import { type Browser, chromium } from 'playwright-core';
+import { InputError, messageOf } from '../../shared/errors.js';
+import { findBrowser } from '../browser/find-browser.js';
+
+/** SwiftShader for both back ends. With fewer of these, the WebGPU device is lost at its first frame. */
+export const SOFTWARE_SWITCHES: readonly string[] = [
+  '--enable-unsafe-webgpu',
+  '--enable-unsafe-swiftshader',
+  '--enable-features=Vulkan',
+  '--use-vulkan=swiftshader',
+  '--use-angle=swiftshader',
+  '--use-webgpu-adapter=swiftshader',
+];
+
+/** A headless browser leaves the machine's GPU alone unless told otherwise. */
+const HARDWARE_SWITCHES: readonly string[] = ['--enable-gpu', '--enable-unsafe-webgpu'];
+
+/** No name resolves, so that not even the browser's own services reach the network. */
+export const OFFLINE_SWITCHES: readonly string[] = [
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  '--no-proxy-server',
+];
+
+export async function launchBrowser(software: boolean): Promise<Browser> {
+  const executablePath = findBrowser();
+  const args = [...OFFLINE_SWITCHES, ...(software ? SOFTWARE_SWITCHES : HARDWARE_SWITCHES)];
+  try {
+    return await chromium.launch({ executablePath, args });
+  } catch (error) {
+    throw new InputError(
+      `${executablePath} did not start (${messageOf(error).split('\n')[0]}). Set RIGSCOPE_BROWSER to another.`,
+    );
+  }
+}

@@ -1,0 +1,87 @@
+// Draws and measures one model's skinning on the GPU against the CPU reference.
+import type { Framing, PoseRequest, PositionError, ProofRequest } from '../../main/service/headless-protocol.js';
+import type { Model } from '../../main/service/protocol.js';
+import { rangeOfMotionClip } from '../../shared/animation/range-of-motion.js';
+import { type Bounds, centreOf, diagonalOf, type Point, sizeOf } from '../../shared/math/bounds.js';
+import { posedBounds, skinPositions } from '../../shared/skin/skin.js';
+import { createTargetView } from '../../shared/skin/targets/create-target.js';
+import { poseView, translateView, type View } from '../../shared/skin/view.js';
+import { framed, HOME_ORBIT, type Orbit } from '../viewport/camera.js';
+import type { Shot } from '../viewport/shot.js';
+import { readPositions } from '../viewport/skinning/read-back.js';
+import type { Stage } from '../viewport/stage.js';
+
+export class Proof {
+  private view: View | null = null;
+  private viewKey = '';
+  private poseStamp = 0;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly model: Model,
+  ) {}
+
+  async draw(request: ProofRequest): Promise<Framing> {
+    const { view, bounds } = this.pose(request);
+    const framing = 'centre' in request.camera ? request.camera : frame(bounds, request.camera.yaw);
+    const shot = this.shoot(view, framing, request.skinning === 'cpu');
+    await this.stage.whenDrawn(shot, innerWidth, innerHeight);
+    return framing;
+  }
+
+  async measurePositions(request: PoseRequest): Promise<PositionError> {
+    const { view, bounds } = this.pose(request);
+    const shot = this.shoot(view, frame(bounds, 0), false);
+    await this.stage.whenPrepared(shot, innerWidth / innerHeight);
+    const gpu = await readPositions(this.stage.scene, this.stage.views[0].skin, view.rig.parts);
+    let worst = { share: 0, part: 0, vertex: 0 };
+    let start = 0;
+    for (const part of view.rig.parts.keys()) {
+      const cpu = skinPositions(view, part);
+      for (let at = 0; at < cpu.length; at += 3) {
+        // Where the file's own numbers are not finite, there is no right answer to hold the GPU to.
+        if (!Number.isFinite(cpu[at] + cpu[at + 1] + cpu[at + 2])) continue;
+        const metres = Math.hypot(
+          gpu[start + at] - cpu[at],
+          gpu[start + at + 1] - cpu[at + 1],
+          gpu[start + at + 2] - cpu[at + 2],
+        );
+        const share = Number.isNaN(metres) ? Number.POSITIVE_INFINITY : metres / (diagonalOf(bounds) || 1);
+        if (share > worst.share) worst = { share, part, vertex: at / 3 };
+      }
+      start += cpu.length;
+    }
+    return worst;
+  }
+
+  private pose({ clip, time, method, target = null }: PoseRequest): { view: View; bounds: Bounds } {
+    const { rig } = this.model;
+    const key = JSON.stringify([method, target]);
+    const view = key === this.viewKey && this.view ? this.view : createTargetView(rig, target, method);
+    [this.view, this.viewKey] = [view, key];
+    poseView(view, clip === 'range-of-motion' ? rangeOfMotionClip(rig) : (rig.clips[clip ?? -1] ?? null), time);
+    return { view, bounds: posedBounds(view) };
+  }
+
+  /** Moves the model to the origin: far from it, float32 itself is coarser than the error that is looked for. */
+  private shoot(view: View, { centre, diagonal, yaw, distance }: Framing, reference: boolean): Shot {
+    translateView(view, centre.map((value) => -value) as Point);
+    const pane = {
+      view,
+      poseStamp: ++this.poseStamp,
+      materials: this.model.materials,
+      surface: { kind: 'shaded' },
+      reference,
+    } as const;
+    return { panes: [pane], orbit: orbitAt(yaw, distance), reach: diagonal, hidden: null, grid: false, wire: false };
+  }
+}
+
+const orbitAt = (yaw: number, distance: number): Orbit => ({ ...HOME_ORBIT, target: [0, 0, 0], yaw, distance });
+
+function frame(bounds: Bounds, yaw: number): Framing {
+  const max = sizeOf(bounds).map((size) => size / 2) as Point;
+  const centred = { min: max.map((value) => -value) as Point, max };
+  const { distance } = framed(orbitAt(yaw, 1), centred, innerWidth / innerHeight, 1);
+  return { centre: centreOf(bounds), diagonal: diagonalOf(bounds), yaw, distance };
+}

@@ -1,0 +1,18 @@
+// The page's side of main/service/protocol.ts.
+import type { Failure, Model } from '../main/service/protocol.js';
+import { unpack } from '../shared/packet.js';
+
+/** Rejects with the service's own message when it refuses. */
+export async function request(path: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(`api/${path}`, init);
+  if (!response.ok) throw new Error(((await response.json()) as Failure).error);
+  return response;
+}
+
+export async function requestJson<T>(path: string, init?: RequestInit): Promise<T> {
+  return (await request(path, init)).json();
+}
+
+export async function fetchModel(id: string): Promise<Model> {
+  return unpack(new Uint8Array(await (await request(`documents/${id}/model`)).arrayBuffer()));
+}

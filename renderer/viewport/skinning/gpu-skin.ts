@@ -1,0 +1,100 @@
+// The frame texture: all that the GPU knows of a view's pose.
+//
+//   texel 0          the method: a vertex's dual quaternion share is its own × x + y
+//   for each skin    its palette, three rows a slot, then five texels a slot of dual quaternions if they are in use
+//   for each part    its node's world matrix, as three rows
+//   for each morph   its weight
+import type { Effect } from '@babylonjs/core/Materials/effect.js';
+import type { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
+import type { Scene } from '@babylonjs/core/scene.js';
+import type { FloatArray } from '../../../shared/math/transform.js';
+import type { View } from '../../../shared/skin/view.js';
+import { allocateTexels, createDataTexture } from './data-texture.js';
+import { packRecords } from './records.js';
+
+export const SKIN_UNIFORMS = ['rsPart'];
+export const SKIN_SAMPLERS = ['rsFrame', 'rsRecords'];
+
+/** One view's data on the GPU. */
+export class GpuSkin {
+  private readonly data: Float32Array;
+  private readonly frame: RawTexture;
+  /** By part. Null for a rigid part without morphs, whose vertices need no records. */
+  private readonly records: readonly (RawTexture | null)[];
+  /** First texels: of each skin's palette, of the part matrices and of the morph weights. */
+  private readonly paletteStarts: number[] = [];
+  private readonly nodeStart: number;
+  private readonly morphStart: number;
+
+  constructor(
+    scene: Scene,
+    private readonly view: View,
+  ) {
+    const { rig } = view;
+    let next = 1;
+    for (const { joints } of rig.skins) {
+      this.paletteStarts.push(next);
+      next += joints.length * (view.usesDuals ? 8 : 3);
+    }
+    this.nodeStart = next;
+    this.morphStart = next + rig.parts.length * 3;
+    this.data = allocateTexels(this.morphStart + view.pose.morphs.length);
+    this.data.set([view.method === 'file' ? 1 : 0, view.method === 'dual-quaternion' ? 1 : 0]);
+    this.frame = createDataTexture(scene, this.data);
+
+    const shared = new Map<object, RawTexture>();
+    this.records = rig.parts.map(({ geometry }, part) => {
+      const influences = view.influences[part];
+      if (!influences && !geometry.morphs) return null;
+      const key = influences ?? geometry;
+      const texture = shared.get(key) ?? createDataTexture(scene, packRecords(geometry, influences));
+      shared.set(key, texture);
+      return texture;
+    });
+  }
+
+  /** Sends the view's present pose. */
+  upload(): void {
+    const { data, view } = this;
+    const { rig, pose, palettes } = view;
+    for (let skin = 0; skin < palettes.length; skin++) {
+      const start = this.paletteStarts[skin];
+      const slots = rig.skins[skin].joints.length;
+      for (let slot = 0; slot < slots; slot++) this.writeRows(palettes[skin].matrices, slot, start + slot * 3);
+      if (view.usesDuals) data.set(palettes[skin].duals, (start + slots * 3) * 4);
+    }
+    for (let part = 0; part < rig.parts.length; part++) {
+      this.writeRows(pose.worlds, rig.parts[part].node, this.nodeStart + part * 3);
+    }
+    for (let morph = 0; morph < pose.morphs.length; morph++) data[(this.morphStart + morph) * 4] = pose.morphs[morph];
+    this.frame.update(data);
+  }
+
+  bind(effect: Effect, part: number): void {
+    const { rig } = this.view;
+    const { node, skin } = rig.parts[part];
+    const records = this.records[part];
+    const palette = skin < 0 ? 0 : this.paletteStarts[skin];
+    const duals = skin < 0 ? 0 : palette + rig.skins[skin].joints.length * 3;
+    effect.setFloat4(
+      'rsPart',
+      records ? palette : -1,
+      duals,
+      this.nodeStart + part * 3,
+      this.morphStart + rig.nodes.morphStarts[node],
+    );
+    effect.setTexture('rsFrame', this.frame);
+    effect.setTexture('rsRecords', records ?? this.frame);
+  }
+
+  dispose(): void {
+    for (const texture of new Set([this.frame, ...this.records])) texture?.dispose();
+  }
+
+  private writeRows(matrices: FloatArray, index: number, texel: number): void {
+    for (let row = 0; row < 3; row++) {
+      for (let column = 0; column < 4; column++)
+        this.data[(texel + row) * 4 + column] = matrices[index * 16 + column * 4 + row];
+    }
+  }
+}

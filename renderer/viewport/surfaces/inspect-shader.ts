@@ -1,0 +1,135 @@
+// The shader behind every surface but the file's own. Its light only darkens, so a colour still matches its legend.
+import type { Shader } from '../shader.js';
+import { DEFORM_GLSL } from '../skinning/deform-glsl.js';
+import { DEFORM_WGSL } from '../skinning/deform-wgsl.js';
+import { SKIN_SAMPLERS, SKIN_UNIFORMS } from '../skinning/gpu-skin.js';
+import { RAMP_TEXELS, rgbOf, ZERO_COLOUR } from './ramps.js';
+
+export const MODES = {
+  clay: 0,
+  hollow: 1,
+  normals: 2,
+  colours: 3,
+  ramp: 4,
+  distance: 5,
+  darkWire: 6,
+  lightWire: 7,
+} as const;
+
+const ZERO = rgbOf(ZERO_COLOUR).join(', ');
+const RAMP_AT = `* ${(RAMP_TEXELS - 1) / RAMP_TEXELS} + ${0.5 / RAMP_TEXELS}`;
+
+// `style` holds the mode, whether zero is grey, and the distance at the ramp's top. Wires are pulled a little towards
+// the eye (`lift`, in view space: a scale and a step), so that they win over the faces they lie on.
+export const INSPECT: Shader = {
+  name: 'inspect',
+  attributes: ['position', 'normal', 'paint'],
+  uniforms: [...SKIN_UNIFORMS, 'view', 'projection', 'style', 'lift'],
+  samplers: [...SKIN_SAMPLERS, 'ramp'],
+  glsl: {
+    vertexSource: /* glsl */ `
+attribute vec3 position;
+attribute vec3 normal;
+attribute vec4 paint;
+uniform mat4 view;
+uniform mat4 projection;
+uniform vec3 style;
+uniform vec2 lift;
+varying vec3 vSeen;
+varying vec3 vNormal;
+varying vec3 vPaint;
+${DEFORM_GLSL}
+void main() {
+  RsVertex v = rsDeform(gl_VertexID, RsVertex(position, normal, vec4(0.0)));
+  vSeen = (view * vec4(v.position, 1.0)).xyz;
+  vNormal = mat3(view) * v.normal;
+  vPaint = int(style.x) == ${MODES.distance} ? vec3(distance(v.position, paint.xyz) / style.z) : paint.xyz;
+  gl_Position = projection * vec4(vSeen * lift.x + vec3(0.0, 0.0, lift.y), 1.0);
+  gl_PointSize = 1.0;
+}`,
+    fragmentSource: /* glsl */ `
+uniform mat4 view;
+uniform vec3 style;
+uniform sampler2D ramp;
+varying vec3 vSeen;
+varying vec3 vNormal;
+varying vec3 vPaint;
+void main() {
+  int mode = int(style.x);
+  vec3 face = normalize(cross(dFdx(vSeen), dFdy(vSeen)));
+  face = dot(face, vSeen) > 0.0 ? -face : face;
+  vec3 stored = dot(vNormal, vNormal) > 0.0 ? normalize(vNormal) : face;
+  vec3 n = dot(stored, face) < 0.0 ? -stored : stored;
+  float key = dot(n, vec3(-0.42, 0.55, 0.72));
+  vec3 colour = texture2D(ramp, vec2(clamp(vPaint.x, 0.0, 1.0) ${RAMP_AT}, 0.5)).rgb;
+  if (mode == ${MODES.colours}) { colour = vPaint; }
+  if (style.y > 0.0 && vPaint.x <= 0.0) { colour = vec3(${ZERO}); }
+  colour *= 0.74 + 0.26 * key;
+  if (mode == ${MODES.clay}) {
+    float sheen = 0.1 * pow(max(dot(n, vec3(-0.23, 0.3, 0.926)), 0.0), 30.0) + 0.22 * pow(max(dot(n, vec3(0.9, 0.2, -0.1)), 0.0), 3.0);
+    colour = vec3(0.8, 0.77, 0.73) * (0.3 + 0.66 * pow(0.5 + 0.5 * key, 2.2)) + sheen * vec3(0.85, 0.92, 1.0);
+  }
+  if (mode == ${MODES.hollow}) { colour = vec3(0.17, 0.18, 0.2) * (0.9 + 0.45 * key); }
+  if (mode == ${MODES.normals}) { colour = 0.5 + 0.5 * (stored * mat3(view)); }
+  gl_FragColor = vec4(colour, 1.0);
+  if (mode == ${MODES.darkWire}) { gl_FragColor = vec4(0.0, 0.0, 0.0, 0.3); }
+  if (mode == ${MODES.lightWire}) { gl_FragColor = vec4(0.78, 0.82, 0.88, 0.45); }
+}`,
+  },
+  wgsl: {
+    vertexSource: /* wgsl */ `
+attribute position: vec3f;
+attribute normal: vec3f;
+attribute paint: vec4f;
+uniform view: mat4x4f;
+uniform projection: mat4x4f;
+uniform style: vec3f;
+uniform lift: vec2f;
+varying vSeen: vec3f;
+varying vNormal: vec3f;
+varying vPaint: vec3f;
+${DEFORM_WGSL}
+@vertex
+fn main(input: VertexInputs) -> FragmentInputs {
+  let v = rsDeform(i32(vertexInputs.vertexIndex), RsVertex(vertexInputs.position, vertexInputs.normal, vec4f()));
+  let seen = (uniforms.view * vec4f(v.position, 1.0)).xyz;
+  let painted = vertexInputs.paint.xyz;
+  vertexOutputs.vSeen = seen;
+  vertexOutputs.vNormal = (uniforms.view * vec4f(v.normal, 0.0)).xyz;
+  vertexOutputs.vPaint = select(painted, vec3f(distance(v.position, painted) / uniforms.style.z), i32(uniforms.style.x) == ${MODES.distance});
+  vertexOutputs.position = uniforms.projection * vec4f(seen * uniforms.lift.x + vec3f(0.0, 0.0, uniforms.lift.y), 1.0);
+}`,
+    fragmentSource: /* wgsl */ `
+uniform view: mat4x4f;
+uniform style: vec3f;
+var ramp: texture_2d<f32>;
+var rampSampler: sampler;
+varying vSeen: vec3f;
+varying vNormal: vec3f;
+varying vPaint: vec3f;
+@fragment
+fn main(input: FragmentInputs) -> FragmentOutputs {
+  let mode = i32(uniforms.style.x);
+  let seen = fragmentInputs.vSeen;
+  let painted = fragmentInputs.vPaint;
+  var face = normalize(cross(dpdx(seen), dpdy(seen)));
+  face = select(face, -face, dot(face, seen) > 0.0);
+  let stored = select(face, normalize(fragmentInputs.vNormal), dot(fragmentInputs.vNormal, fragmentInputs.vNormal) > 0.0);
+  let n = select(stored, -stored, dot(stored, face) < 0.0);
+  let key = dot(n, vec3f(-0.42, 0.55, 0.72));
+  var colour = textureSample(ramp, rampSampler, vec2f(saturate(painted.x) ${RAMP_AT}, 0.5)).rgb;
+  if (mode == ${MODES.colours}) { colour = painted; }
+  if (uniforms.style.y > 0.0 && painted.x <= 0.0) { colour = vec3f(${ZERO}); }
+  colour *= 0.74 + 0.26 * key;
+  if (mode == ${MODES.clay}) {
+    let sheen = 0.1 * pow(max(dot(n, vec3f(-0.23, 0.3, 0.926)), 0.0), 30.0) + 0.22 * pow(max(dot(n, vec3f(0.9, 0.2, -0.1)), 0.0), 3.0);
+    colour = vec3f(0.8, 0.77, 0.73) * (0.3 + 0.66 * pow(0.5 + 0.5 * key, 2.2)) + sheen * vec3f(0.85, 0.92, 1.0);
+  }
+  if (mode == ${MODES.hollow}) { colour = vec3f(0.17, 0.18, 0.2) * (0.9 + 0.45 * key); }
+  if (mode == ${MODES.normals}) { colour = 0.5 + 0.5 * (vec4f(stored, 0.0) * uniforms.view).xyz; }
+  fragmentOutputs.color = vec4f(colour, 1.0);
+  if (mode == ${MODES.darkWire}) { fragmentOutputs.color = vec4f(0.0, 0.0, 0.0, 0.3); }
+  if (mode == ${MODES.lightWire}) { fragmentOutputs.color = vec4f(0.78, 0.82, 0.88, 0.45); }
+}`,
+  },
+};

@@ -1,0 +1,41 @@
+/** The viewport's background. */
+export const BACKGROUND = '#2a2c31';
+
+/** RGBA bytes, row by row. */
+export interface Picture {
+  readonly width: number;
+  readonly height: number;
+  readonly data: Uint8Array;
+}
+
+export interface PictureDifference {
+  /** Pixels that are not background in one picture or the other. */
+  readonly modelPixels: number;
+  readonly differingPixels: number;
+}
+
+/** Rounding in the last bit of a position or a normal moves a channel by up to this much, of 255. */
+const CHANNEL_SLACK = 2;
+/** The share of the model's pixels in which GPU and CPU skinning may differ. */
+export const PIXEL_TOLERANCE = 0.001;
+
+/** Compares two equally large pictures of a model on the plain background. */
+export function comparePictures(a: Picture, b: Picture): PictureDifference {
+  const background = Uint8Array.from([1, 3, 5], (at) => Number.parseInt(BACKGROUND.slice(at, at + 2), 16));
+  const differs = (one: Uint8Array, at: number, other: Uint8Array, from: number): boolean =>
+    Math.abs(one[at] - other[from]) > CHANNEL_SLACK ||
+    Math.abs(one[at + 1] - other[from + 1]) > CHANNEL_SLACK ||
+    Math.abs(one[at + 2] - other[from + 2]) > CHANNEL_SLACK;
+  let modelPixels = 0;
+  let differingPixels = 0;
+  for (let at = 0; at < a.data.length; at += 4) {
+    if (differs(a.data, at, background, 0) || differs(b.data, at, background, 0)) modelPixels++;
+    if (differs(a.data, at, b.data, at)) differingPixels++;
+  }
+  return { modelPixels, differingPixels };
+}
+
+/** Two blank pictures prove nothing, so they do not match. */
+export function picturesMatch({ modelPixels, differingPixels }: PictureDifference): boolean {
+  return modelPixels > 0 && differingPixels <= modelPixels * PIXEL_TOLERANCE;
+}
