@@ -1,0 +1,90 @@
+import { vec3 } from 'gl-matrix';
+import type { Pose } from '../animation/pose.js';
+import type { Point } from '../math/bounds.js';
+import { degreesBetween, degreesOf } from '../math/euler.js';
+import { decomposeMatrix, matrixAt, ROTATION, SCALE, TRANSFORM_SIZE, TRANSLATION } from '../math/transform.js';
+import type { Rig } from '../rig/rig.js';
+
+/** A transform as an artist reads it. */
+export interface Channels {
+  readonly translation: Point;
+  readonly degrees: Point;
+  readonly scale: Point;
+}
+
+/** How far a node is from itself in another pose, in world space. */
+export interface PoseGap {
+  readonly node: number;
+  readonly metres: number;
+  readonly degrees: number;
+}
+
+function channelsOf(transform: readonly number[]): Channels {
+  const triple = (at: number): Point => transform.slice(at, at + 3) as Point;
+  return { translation: triple(TRANSLATION), degrees: degreesOf(rotationOf(transform)), scale: triple(SCALE) };
+}
+
+const rotationOf = (transform: readonly number[]): number[] => transform.slice(ROTATION, ROTATION + 4);
+
+export function localChannels(pose: Pose, node: number): Channels {
+  return channelsOf([...pose.locals.subarray(node * TRANSFORM_SIZE, (node + 1) * TRANSFORM_SIZE)]);
+}
+
+export function worldChannels(pose: Pose, node: number): Channels {
+  return channelsOf(decomposeMatrix(matrixAt(pose.worlds, node)));
+}
+
+export function worldPosition(pose: Pose, node: number): Point {
+  return [pose.worlds[node * 16 + 12], pose.worlds[node * 16 + 13], pose.worlds[node * 16 + 14]];
+}
+
+export function gapBetween(a: Pose, b: Pose, node: number): PoseGap {
+  const [from, to] = [a, b].map((pose) => rotationOf(decomposeMatrix(matrixAt(pose.worlds, node))));
+  return {
+    node,
+    metres: vec3.distance(worldPosition(a, node), worldPosition(b, node)),
+    degrees: degreesBetween(from, to),
+  };
+}
+
+/** Below these, a gap is the rounding of float32 matrices. The distance is a share of the model's size. */
+const STILL = { share: 1e-4, degrees: 0.05 };
+
+export const isStill = (gap: PoseGap, modelSize: number): boolean =>
+  gap.metres <= STILL.share * modelSize && gap.degrees <= STILL.degrees;
+
+/** The nodes that stand elsewhere in the second pose, the farthest first. */
+export function movedNodes(a: Pose, b: Pose, nodes: readonly number[], modelSize: number): PoseGap[] {
+  return nodes
+    .map((node) => gapBetween(a, b, node))
+    .filter((gap) => !isStill(gap, modelSize))
+    .sort((one, other) => other.metres - one.metres || other.degrees - one.degrees);
+}
+
+/** Writes, at every `stride`, each vertex's raw weight on the node, over all the slots that hold it. */
+export function nodeWeights(rig: Rig, part: number, node: number, out: Float32Array, stride: number): void {
+  const { geometry, skin } = rig.parts[part];
+  const { perVertex, slots, weights } = geometry.influences;
+  const joints = rig.skins[skin]?.joints;
+  for (let vertex = 0; vertex < geometry.vertexCount; vertex++) {
+    let total = 0;
+    for (let i = vertex * perVertex; joints && i < (vertex + 1) * perVertex; i++)
+      if (joints[slots[i]] === node) total += weights[i];
+    out[vertex * stride] = total;
+  }
+}
+
+/** How many vertices have any weight on the node, and the largest such weight. */
+export function followersOf(rig: Rig, node: number): { vertices: number; heaviest: number } {
+  let vertices = 0;
+  let heaviest = 0;
+  for (const [part, { geometry }] of rig.parts.entries()) {
+    const weights = new Float32Array(geometry.vertexCount);
+    nodeWeights(rig, part, node, weights, 1);
+    for (const weight of weights) {
+      if (weight !== 0) vertices++;
+      if (weight > heaviest) heaviest = weight;
+    }
+  }
+  return { vertices, heaviest };
+}

@@ -1,0 +1,27 @@
+// Rotations as artists read them: degrees about X, then Y, then Z, which is Maya's and Blender's default order.
+import { mat3, quat } from 'gl-matrix';
+import type { Point } from './bounds.js';
+
+const DEGREES = 180 / Math.PI;
+
+export function quaternionOf([x, y, z]: Readonly<Point>): number[] {
+  const rotation = [0, 0, 0, 1];
+  quat.rotateZ(rotation, rotation, z / DEGREES);
+  quat.rotateY(rotation, rotation, y / DEGREES);
+  quat.rotateX(rotation, rotation, x / DEGREES);
+  return rotation;
+}
+
+/** Y is within ±90°. At exactly ±90°, where X and Z turn about one axis, Z is 0. */
+export function degreesOf(rotation: Readonly<quat>): Point {
+  const m = mat3.fromQuat(new Float64Array(9), quat.normalize([0, 0, 0, 1], rotation));
+  const cosY = Math.hypot(m[0], m[1]);
+  const [x, z] = cosY > 1e-7 ? [Math.atan2(m[5], m[8]), Math.atan2(m[1], m[0])] : [Math.atan2(-m[7], m[4]), 0];
+  return [x * DEGREES, Math.atan2(-m[2], cosY) * DEGREES, z * DEGREES];
+}
+
+/** The angle from one rotation to the other, from 0 to 180. */
+export function degreesBetween(a: Readonly<quat>, b: Readonly<quat>): number {
+  const [x, y, z, w] = quat.multiply([0, 0, 0, 1], quat.conjugate([0, 0, 0, 1], a), b);
+  return 2 * Math.atan2(Math.hypot(x, y, z), Math.abs(w)) * DEGREES;
+}

@@ -1,0 +1,92 @@
+// What a Rig's nodes are to an artist.
+import type { Rig } from './rig.js';
+
+/** A `socket` is in the skeleton but in no list. A `group` is outside the skeleton and has no mesh. */
+export type NodeRole = 'joint' | 'socket' | 'mesh' | 'group';
+
+export interface SlotPlace {
+  readonly skin: number;
+  readonly slot: number;
+}
+
+/** The hierarchy without the nodes that an importer inserted. Arrays are indexed by node number. */
+export interface Skeleton {
+  readonly roots: readonly number[];
+  readonly parents: Int32Array;
+  readonly children: readonly (readonly number[])[];
+  readonly roles: readonly NodeRole[];
+  /** Every slot that holds the node, over all skins. */
+  readonly slots: readonly (readonly SlotPlace[])[];
+  /** The nodes that are drawn as bones, parents first: joints and sockets, or all nodes where there is no skin. */
+  readonly bones: readonly number[];
+  /** The nearest ancestor among `bones`, or -1. */
+  readonly boneParents: Int32Array;
+}
+
+export function skeletonOf(rig: Rig): Skeleton {
+  const { count, order, meshes, inScene } = rig.nodes;
+  const inserted = new Set(rig.source.insertedNodes);
+  const slots = Array.from({ length: count }, (): SlotPlace[] => []);
+  for (const [skin, { joints }] of rig.skins.entries()) {
+    for (const [slot, node] of joints.entries()) slots[node].push({ skin, slot });
+  }
+  const roots: number[] = [];
+  const bones: number[] = [];
+  const children = Array.from({ length: count }, (): number[] => []);
+  const roles = new Array<NodeRole>(count).fill('group');
+  const parents = new Int32Array(count).fill(-1);
+  const boneParents = new Int32Array(count).fill(-1);
+  const isBone = new Uint8Array(count);
+  const skinless = rig.skins.length === 0;
+  for (const node of order) {
+    const stored = rig.nodes.parents[node];
+    const parent = inserted.has(stored) ? parents[stored] : stored;
+    parents[node] = parent;
+    boneParents[node] = parent < 0 || isBone[parent] ? parent : boneParents[parent];
+    if (inserted.has(node)) continue;
+    (parent < 0 ? roots : children[parent]).push(node);
+    if (slots[node].length > 0) roles[node] = 'joint';
+    else if (meshes[node] >= 0) roles[node] = 'mesh';
+    else if (!skinless && boneParents[node] >= 0) roles[node] = 'socket';
+    if (skinless ? inScene[node] : roles[node] === 'joint' || roles[node] === 'socket') {
+      isBone[node] = 1;
+      bones.push(node);
+    }
+  }
+  return { roots, parents, children, roles, slots, bones, boneParents };
+}
+
+/** 1 for each of the nodes and all below them. */
+export function withDescendants(rig: Rig, nodes: Iterable<number>): Uint8Array {
+  const { count, order, parents } = rig.nodes;
+  const marked = new Uint8Array(count);
+  for (const node of nodes) marked[node] = 1;
+  for (const node of order) if (parents[node] >= 0) marked[node] |= marked[parents[node]];
+  return marked;
+}
+
+/** For each node, the sum of the weights that vertices give it. */
+export function weightByNode(rig: Rig): Float64Array {
+  const totals = new Float64Array(rig.nodes.count);
+  for (const { skin, geometry } of rig.parts) {
+    if (skin < 0) continue;
+    const { joints } = rig.skins[skin];
+    const { slots, weights } = geometry.influences;
+    for (let i = 0; i < slots.length; i++)
+      if (weights[i] > 0 && slots[i] < joints.length) totals[joints[slots[i]]] += Math.min(1, weights[i]);
+  }
+  return totals;
+}
+
+/**
+ * The node that travels with the body, for a camera to follow: the deepest one that has most of the character below
+ * it. That is the hips, whether root motion is keyed on them or on a root above. -1 when there is none.
+ */
+export function bodyNodeOf(rig: Rig): number {
+  const { order, parents } = rig.nodes;
+  const below = weightByNode(rig);
+  for (const { node, skin, geometry } of rig.parts) if (skin < 0) below[node] += geometry.vertexCount;
+  const total = below.reduce((sum, weight) => sum + weight, 0);
+  for (const node of order.toReversed()) if (parents[node] >= 0) below[parents[node]] += below[node];
+  return order.findLast((node) => below[node] > total * 0.6) ?? -1;
+}
