@@ -1,7 +1,11 @@
+import { attachClips } from '../../shared/formats/attach-clips.js';
 import { type OpenedFile, openFile } from '../../shared/formats/open.js';
 import { openModelFile } from './model-file.js';
 
-/** Reads and compiles a model on disk. */
-export async function loadRig(path: string): Promise<OpenedFile> {
-  return openFile(await openModelFile(path));
+/** Reads and compiles a model on disk. The Rig also gets the clips of each file in `animPaths`. */
+export async function loadRig(path: string, animPaths: readonly string[] = []): Promise<OpenedFile> {
+  const opened = await openFile(await openModelFile(path));
+  let { rig } = opened;
+  for (const animPath of animPaths) rig = await attachClips(rig, await openModelFile(animPath));
+  return { ...opened, rig };
 }

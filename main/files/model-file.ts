@@ -1,19 +1,65 @@
-import { readFile } from 'node:fs/promises';
-import { basename, dirname, resolve } from 'node:path';
-import { InputError, ReadError } from '../../shared/errors.js';
+// The only way in which a model on disk, or anything it refers to, is read. docs/files.md has the rules.
+import { constants, open, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import type { ModelFile } from '../../shared/formats/asset.js';
+import { enforceLimit } from '../../shared/limits.js';
+import { IMAGE_HEAD_BYTES, isImage } from './image-content.js';
+import { SideFiles } from './side-files.js';
 
 /** Opens a model on disk. */
 export async function openModelFile(path: string): Promise<ModelFile> {
   const name = basename(path);
-  const bytes = await readFile(path).catch(() => Promise.reject(new ReadError(name, 'There is no such file.')));
+  let total = 0;
+  const read = (label: string, file: string, imageOnly: boolean): Promise<Uint8Array> =>
+    readRegularFile(file, imageOnly, (size) => {
+      enforceLimit('fileBytes', size);
+      enforceLimit('decodedBytes', total + size);
+      total += size;
+    }).catch((error: unknown) => Promise.reject(new InputError(label + reasonOf(error))));
+
+  const bytes = await read('', path, false).catch((error: Error) => Promise.reject(new ReadError(name, error.message)));
+  const sideFiles = new SideFiles(path);
+  // However often a model names a file, it is read once.
+  const reads = new Map<string, Promise<Uint8Array>>();
   return {
     name,
     bytes,
-    readSideFile: (reference) => {
-      const missing = new InputError(`${reference} is not beside the model.`);
-      if (reference.includes('..') || /^\/|:/.test(reference)) return Promise.reject(missing);
-      return readFile(resolve(dirname(path), reference)).catch(() => Promise.reject(missing));
+    async readSideFile(reference, kind) {
+      const found = await sideFiles.find(reference, kind);
+      const reading = reads.get(found.path) ?? read(`${reference}: `, found.path, found.outside);
+      reads.set(found.path, reading);
+      return reading;
     },
   };
+}
+
+async function readRegularFile(path: string, imageOnly: boolean, reserve: (size: number) => void): Promise<Uint8Array> {
+  // Merely opening a device can set it going, and a pipe would wait for a writer.
+  const before = await stat(path);
+  if (before.isDirectory()) throw new InputError('It is a folder, not a file.');
+  if (!before.isFile()) throw new InputError('It is a pipe or a device, not a file.');
+  const handle = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const { size } = await handle.stat();
+    if (imageOnly) {
+      const head = Buffer.alloc(Math.min(size, IMAGE_HEAD_BYTES));
+      await handle.read(head, 0, head.length, 0);
+      if (!isImage(path, head)) throw new InputError("It is outside the model's folder, and is not an image.");
+    }
+    reserve(size);
+    // The system's own endless files claim to be empty.
+    const bytes = size > 0 ? await handle.readFile() : Buffer.alloc(0);
+    return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
+  } finally {
+    await handle.close();
+  }
+}
+
+function reasonOf(error: unknown): string {
+  if (error instanceof InputError) return error.message;
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT' || code === 'ENOTDIR') return 'There is no such file.';
+  if (code === 'EACCES' || code === 'EPERM') return 'You do not have permission to read it.';
+  return `It could not be read (${messageOf(error)}).`;
 }

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../../shared/errors.js';
 import { type JobContext, type JobReply, type JobRequest, jobs } from './jobs.js';
 
 const port = parentPort as MessagePort;
-const context = {} as JobContext;
+const context = { clipFiles: new Map() as JobContext['clipFiles'] } as JobContext;
 const reply = (message: JobReply, transfer: ArrayBuffer[] = []): void => port.postMessage(message, transfer);
 
 async function run({ id, name, input }: JobRequest): Promise<void> {

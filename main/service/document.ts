@@ -1,22 +1,38 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
+import { InputError, messageOf } from '../../shared/errors.js';
+import { type FileRead, FileWatch, stayUnchanged, survey } from '../files/watch.js';
 import type { Events } from './events.js';
 import { JobRunner, type OnProgress, type StartWorker } from './job-runner.js';
 import type { JobInput, JobName, JobOutput } from './jobs.js';
-import type { FileSource } from './load-jobs.js';
+import type { FileSource, ReadResult } from './load-jobs.js';
 import type { DocumentInfo } from './protocol.js';
+import { faultOf, patienceFor, wasRewritten } from './re-export.js';
 
-/** One open file. Its Asset and Rig live in its worker. */
+/** A file of the document, and its last good reading. */
+interface LoadedFile {
+  readonly source: FileSource;
+  readonly result: ReadResult;
+}
+
+/** One open file. Its Asset and Rig live in its worker, and are read again when its files change. */
 export class Document {
   readonly id: string = randomUUID();
   readonly name: string;
   #revision = 1;
   #runner: JobRunner;
+  /** The worker that is reading a re-export. It replaces `#runner` only if all goes well. */
+  #candidate: JobRunner | null = null;
+  /** The model, then its attached clip files. */
+  #files: LoadedFile[] = [];
+  #changes: Promise<unknown> = Promise.resolve();
+  #closed = false;
+  readonly #watch = new FileWatch(() => this.#inTurn(() => this.#reload()));
 
   constructor(
     readonly source: FileSource,
-    readonly events: Events,
-    startWorker: StartWorker,
+    private readonly events: Events,
+    private readonly startWorker: StartWorker,
   ) {
     this.name = basename(source.path);
     this.#runner = new JobRunner(this.name, startWorker());
@@ -30,20 +46,92 @@ export class Document {
     return this.#runner.run(name, input, onProgress);
   }
 
-  load(onProgress: OnProgress): Promise<{ clipsOnly: boolean }> {
-    return this.run('load', this.source, onProgress);
+  /** Runs a job that makes the next revision, after every other change and reload that came first. */
+  change(apply: (revision: number) => Promise<void>): Promise<void> {
+    return this.#inTurn(async () => {
+      await apply(this.#revision + 1);
+      this.#revision++;
+    });
   }
 
-  async attach(source: FileSource, onProgress: OnProgress): Promise<void> {
-    await this.run('attach', source, onProgress);
-    this.#revision++;
+  async load(onProgress: OnProgress): Promise<{ clipsOnly: boolean }> {
+    const result = await this.run('load', { source: this.source, revision: this.#revision }, onProgress);
+    this.#keep(this.source, result);
+    return result;
   }
 
-  model(): Promise<Uint8Array<ArrayBuffer>> {
-    return this.run('model', this.info);
+  attach(source: FileSource, onProgress: OnProgress): Promise<void> {
+    return this.change(async (revision) =>
+      this.#keep(source, await this.run('attach', { source, revision }, onProgress)),
+    );
   }
 
-  close(): Promise<void> {
-    return this.#runner.close();
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#watch.follow([]);
+    await Promise.all([this.#runner.close(), this.#candidate?.close()]);
+  }
+
+  #inTurn(task: () => Promise<void>): Promise<void> {
+    const done = this.#changes.then(task);
+    this.#changes = done.catch(() => {});
+    return done;
+  }
+
+  #keep(source: FileSource, result: ReadResult): void {
+    if (result.error) throw new InputError(result.error);
+    const earlier = this.#files.findIndex((file, at) => at > 0 && file.source.path === source.path);
+    this.#files[earlier < 0 ? this.#files.length : earlier] = { source, result };
+    if (!this.#closed) this.#watch.follow(readsOf(this.#files));
+  }
+
+  async #reload(): Promise<void> {
+    if (this.#closed) return;
+    const runner = new JobRunner(this.name, this.startWorker());
+    this.#candidate = runner;
+    const { files, fault, patience } = await this.#readAgain(runner);
+    const reads = readsOf(files);
+    // If the files move meanwhile, the watch sees that and this reading is dropped without a word.
+    const settled = await stayUnchanged(reads, fault ? 0 : patience);
+    this.#candidate = null;
+    if (this.#closed) return;
+    if (settled && !fault) {
+      void this.#runner.closeWhenIdle();
+      this.#runner = runner;
+      this.#files = files;
+      this.#revision++;
+      this.events.send({ type: 'changed', document: this.info });
+    } else {
+      void runner.close();
+      if (settled && fault) this.events.send({ type: 'reload-failed', document: this.info, error: fault });
+    }
+    this.#watch.follow(reads);
+  }
+
+  async #readAgain(runner: JobRunner): Promise<{ files: LoadedFile[]; fault: string | null; patience: number }> {
+    const files: LoadedFile[] = [];
+    let patience = 0;
+    try {
+      for (const { source, result: before } of this.#files) {
+        const isModel = files.length === 0;
+        const result = await runner.run(isModel ? 'load' : 'attach', { source, revision: this.#revision + 1 });
+        files.push({ source, result });
+        const fault = faultOf(before, result);
+        if (fault && (isModel || wasRewritten(before, result))) return { files, fault, patience };
+        // A clip file that is gone, or no longer fits the model, must not hold the model back.
+        if (fault) await runner.run('addNotice', `Clips are left out. ${fault}`);
+        patience = Math.max(patience, patienceFor(before, result));
+      }
+      return { files, fault: null, patience };
+    } catch (error) {
+      // The worker died. The same files would end the next one too, so they count as read.
+      const restamp = async ({ source, result }: LoadedFile): Promise<LoadedFile> => ({
+        source,
+        result: { ...result, reads: (await survey(result.reads)).now },
+      });
+      return { files: await Promise.all(this.#files.map(restamp)), fault: messageOf(error), patience };
+    }
   }
 }
+
+const readsOf = (files: readonly LoadedFile[]): FileRead[] => files.flatMap(({ result }) => result.reads);

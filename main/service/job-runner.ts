@@ -19,6 +19,7 @@ interface PendingJob {
 export class JobRunner {
   readonly #pending = new Map<number, PendingJob>();
   #nextId = 0;
+  #lastJob: Promise<unknown> = Promise.resolve();
   #ended: Error | null = null;
 
   constructor(
@@ -38,17 +39,24 @@ export class JobRunner {
 
   run<Name extends JobName>(name: Name, input: JobInput<Name>, onProgress?: OnProgress): Promise<JobOutput<Name>> {
     if (this.#ended) return Promise.reject(this.#ended);
-    return new Promise((resolve, reject) => {
+    const job = new Promise<JobOutput<Name>>((resolve, reject) => {
       const id = this.#nextId++;
       this.worker.postMessage({ id, name, input } satisfies JobRequest);
       this.#pending.set(id, { resolve, reject, onProgress });
     });
+    this.#lastJob = job.catch(() => {});
+    return job;
   }
 
   /** Stops the thread, even in the middle of a job, and frees all that it holds. */
   async close(): Promise<void> {
     this.#end('The file was closed.');
     await this.worker.terminate();
+  }
+
+  /** Lets the jobs already asked for finish first. */
+  closeWhenIdle(): Promise<void> {
+    return this.#lastJob.then(() => this.close());
   }
 
   #receive(reply: JobReply): void {

@@ -1,24 +1,35 @@
 // Everything that a document's worker can do. To add a job, write a function of (context, input) and list it in
 // `jobs`; a route then calls `document.run('name', input)` with its types checked.
+
+import type { ModelFile } from '../../shared/formats/asset.js';
 import { extractMaterials } from '../../shared/formats/gltf/materials.js';
 import type { OpenedFile } from '../../shared/formats/open.js';
 import { pack } from '../../shared/packet.js';
-import { attach, load } from './load-jobs.js';
+import type { Rig } from '../../shared/rig/rig.js';
+import { addNotice, attach, load } from './load-jobs.js';
 import type { DocumentInfo, Model } from './protocol.js';
 
+/** What stays in the worker between jobs. */
 export interface JobContext {
-  /** The document's Asset and Rig, which stay in the worker between jobs. `load` sets them first. */
+  /** The file's own Asset and Rig. `load`, always the first job, sets them. */
   opened: OpenedFile;
+  /** What the page shows: the file's Rig with the clips of `clipFiles`. */
+  rig: Rig;
+  /** Attached clip files by path, in order. */
+  clipFiles: ReadonlyMap<string, ModelFile>;
+  /** The revision that the above amount to. A result should carry this one, as a change may be queued behind it. */
+  revision: number;
   /** `share` runs from 0 to 1. */
   progress(stage: string, share: number): void;
 }
 
-function model({ opened }: JobContext, document: DocumentInfo): Uint8Array<ArrayBuffer> {
-  return pack({ document, rig: opened.rig, materials: extractMaterials(opened.asset) } satisfies Model);
+function model({ opened, rig, revision }: JobContext, info: DocumentInfo): Uint8Array<ArrayBuffer> {
+  const document = { ...info, revision };
+  return pack({ document, rig, materials: extractMaterials(opened.asset) } satisfies Model);
 }
 
 /** A job that returns a bare Uint8Array gives up its buffer, which crosses threads without a copy. */
-export const jobs = { load, attach, model };
+export const jobs = { load, attach, addNotice, model };
 
 export type JobName = keyof typeof jobs;
 export type JobInput<Name extends JobName> = Parameters<(typeof jobs)[Name]>[1];

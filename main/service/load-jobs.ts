@@ -1,9 +1,13 @@
 // The jobs that read files.
 import { InputError } from '../../shared/errors.js';
-import type { ModelFile } from '../../shared/formats/asset.js';
+import type { Asset, ModelFile } from '../../shared/formats/asset.js';
+import { attachClips } from '../../shared/formats/attach-clips.js';
 import { openFile } from '../../shared/formats/open.js';
 import { type Drop, openDroppedFile } from '../files/dropped-file.js';
+import { isCutShort } from '../files/image-content.js';
 import { openModelFile } from '../files/model-file.js';
+import { SideFiles } from '../files/side-files.js';
+import { type FileRead, stampOf } from '../files/watch.js';
 import type { JobContext } from './jobs.js';
 
 /** A path on disk or, with `drop`, a path inside that drop. */
@@ -12,18 +16,84 @@ export interface FileSource {
   readonly drop?: Drop;
 }
 
-const open = ({ path, drop }: FileSource): Promise<ModelFile> =>
-  drop ? openDroppedFile(path, drop) : openModelFile(path);
-
-export async function load(context: JobContext, source: FileSource): Promise<{ clipsOnly: boolean }> {
-  context.progress('Reading', 0.1);
-  const file = await open(source);
-  context.progress('Decoding', 0.3);
-  context.opened = await openFile(file);
-  const { rig } = context.opened;
-  return { clipsOnly: rig.parts.length === 0 && rig.clips.length > 0 };
+export interface ReadRequest {
+  readonly source: FileSource;
+  /** The document's revision once this file is in. */
+  readonly revision: number;
 }
 
-export async function attach(_context: JobContext, source: FileSource): Promise<void> {
-  throw new InputError(`${(await open(source)).name}: Clips from another file cannot be bound.`);
+/** A failure is a result too, because the files that it asked for must be watched. */
+export interface ReadResult {
+  /** What was asked of the disk, the file itself first. Empty for a drop. */
+  readonly reads: FileRead[];
+  /** Signs that an export is still under way, though the file opened. A sentence each. */
+  readonly gaps: string[];
+  error: string | null;
+}
+
+export async function load(context: JobContext, request: ReadRequest): Promise<ReadResult & { clipsOnly: boolean }> {
+  const result = await readSource(context, request, async (file, { gaps }) => {
+    context.opened = await openFile(file);
+    context.rig = context.opened.rig;
+    gaps.push(...bufferGaps(context.opened.asset));
+  });
+  return { ...result, clipsOnly: !result.error && context.rig.parts.length === 0 && context.rig.clips.length > 0 };
+}
+
+/** A file that is attached again replaces its earlier clips. */
+export function attach(context: JobContext, request: ReadRequest): Promise<ReadResult> {
+  return readSource(context, request, async (file) => {
+    const again = context.clipFiles.has(request.source.path);
+    const clipFiles = new Map(context.clipFiles).set(request.source.path, file);
+    let rig = again ? context.opened.rig : context.rig;
+    for (const clipFile of again ? clipFiles.values() : [file]) rig = await attachClips(rig, clipFile);
+    Object.assign(context, { rig, clipFiles });
+  });
+}
+
+export function addNotice(context: JobContext, notice: string): void {
+  context.rig = { ...context.rig, notices: [...context.rig.notices, notice] };
+}
+
+async function readSource(
+  context: JobContext,
+  { source: { path, drop }, revision }: ReadRequest,
+  use: (file: ModelFile, result: ReadResult) => Promise<void>,
+): Promise<ReadResult> {
+  const result: ReadResult = { reads: [], gaps: [], error: null };
+  const sideFiles = new SideFiles(path);
+  // Stamped before it is read, so that a write during the reading shows as a change.
+  const note = async (side: FileRead['side']): Promise<void> => {
+    if (!drop) result.reads.push({ model: path, side, stamp: await stampOf({ model: path, side }, sideFiles) });
+  };
+  try {
+    context.progress('Reading', 0.1);
+    await note(null);
+    const file = await (drop ? openDroppedFile(path, drop) : openModelFile(path));
+    context.progress('Decoding', 0.3);
+    let sideFileCount = 0;
+    const readSideFile: ModelFile['readSideFile'] = async (reference, kind) => {
+      context.progress(kind === 'image' ? 'Reading textures' : 'Reading buffers', 0.8 - 2 / (++sideFileCount + 4));
+      await note({ reference, kind });
+      const bytes = await file.readSideFile(reference, kind);
+      if (kind === 'image' && isCutShort(bytes)) result.gaps.push(`${file.name}: ${reference} is cut short.`);
+      return bytes;
+    };
+    await use({ ...file, readSideFile }, result);
+    context.revision = revision;
+    context.progress('Preparing', 0.9);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    result.error = error.message;
+  }
+  return result;
+}
+
+/** A .gltf beside the .bin of another export can read without error, as nonsense. Up to 3 bytes are padding. */
+function bufferGaps({ name, json, buffers }: Asset): string[] {
+  return (json.buffers ?? []).flatMap(({ uri, byteLength }, at) =>
+    uri && !/^data:/i.test(uri) && buffers[at] && Math.abs(buffers[at].length - Number(byteLength)) > 3
+      ? [`${name}: ${uri} is not the size that the model states.`]
+      : [],
+  );
 }

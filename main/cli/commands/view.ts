@@ -1,14 +1,53 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { ReadError } from '../../../shared/errors.js';
+import { printable } from '../../../shared/text.js';
+import { openLink } from '../../browser/open-link.js';
+import { findElectron } from '../../electron/find-electron.js';
+import { PACKAGE_FOLDER } from '../../files/locations.js';
 
 export function register(program: Command): void {
   program
     .command('view')
-    .description('open models in the window')
+    .description('open models in the desktop app, or in the browser where Electron is not installed')
     .argument('[files...]', 'models, or folders of them')
-    .option('--browser', 'use the browser even where the desktop app is installed')
+    .option('--browser', 'use the browser even where Electron is installed')
     .option('--no-open', 'print the URL and keep serving')
-    .action(async (files: string[]) => {
-      const { startBrowserHost } = await import('../../browser/host.js');
-      console.log((await startBrowserHost({ paths: files })).url);
+    .action(async (files: string[], options: { browser?: boolean; open: boolean }) => {
+      const paths = files.map((file) => resolve(file));
+      const missing = paths.find((path) => !existsSync(path));
+      if (missing) throw new ReadError(basename(missing), 'There is no such file.');
+      if (options.open && !options.browser) {
+        const obstacle = await runDesktopApp(paths);
+        if (!obstacle) return;
+        console.error(`${obstacle}, so Rigscope opens in the browser.`);
+      }
+      await serve(paths, options.open);
     });
+}
+
+/** Runs until the app quits. Gives the reason when it cannot run. */
+async function runDesktopApp(paths: readonly string[]): Promise<string | null> {
+  const electron = findElectron();
+  if (!electron) return "Electron's binary is not installed";
+  // Editors built on Electron leave this set in their terminals, and it would turn the app into plain Node.
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
+  const app = spawn(electron, [PACKAGE_FOLDER, ...paths], { stdio: 'inherit', env });
+  const [status, signal] = await once(app, 'exit').catch(() => [1, null]);
+  return status === 0 || signal === 'SIGINT' || signal === 'SIGTERM' ? null : 'Electron could not run here';
+}
+
+async function serve(paths: readonly string[], open: boolean): Promise<void> {
+  const { startBrowserHost } = await import('../../browser/host.js');
+  const { url, service } = await startBrowserHost();
+  console.log(url);
+  if (open) {
+    console.error('Press Ctrl+C to stop.');
+    void openLink(url).then((opened) => opened || console.error('No browser started. Open the link above in one.'));
+  }
+  if (paths.length === 0) return;
+  for (const error of (await service.showPaths(paths)).errors) console.error(`rigscope: ${printable(error)}`);
 }

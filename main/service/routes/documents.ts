@@ -4,7 +4,8 @@ import type { ServiceParts } from '../service.js';
 export function documentRoutes({ documents }: ServiceParts): Hono {
   return new Hono()
     .get('/documents/:id/model', async (context) => {
-      const packet = await documents.get(context.req.param('id')).model();
+      const document = documents.get(context.req.param('id'));
+      const packet = await document.run('model', document.info);
       return context.body(packet, 200, {
         'Content-Type': 'application/octet-stream',
         'Content-Length': `${packet.length}`,

@@ -1,0 +1,37 @@
+// What an image file's bytes say about it, without decoding them.
+import { extensionOf } from '../../shared/formats/file-types.js';
+import { imageTypeOf } from '../../shared/formats/image-type.js';
+
+/** As many leading bytes as `isImage` needs: a TGA header. */
+export const IMAGE_HEAD_BYTES = 18;
+
+export function isImage(path: string, head: Buffer): boolean {
+  return imageTypeOf(head) !== null || (extensionOf(path) === 'tga' && isTgaHeader(head));
+}
+
+/** TGA has no signature, so every field of its header must make sense. No text passes: byte 1 is 0 or 1. */
+function isTgaHeader(head: Buffer): boolean {
+  if (head.length < IMAGE_HEAD_BYTES) return false;
+  const [, hasPalette, type] = head;
+  const hasSize = head.readUInt16LE(12) > 0 && head.readUInt16LE(14) > 0;
+  return hasPalette <= 1 && [1, 2, 3, 9, 10, 11].includes(type) && hasSize && [8, 15, 16, 24, 32].includes(head[16]);
+}
+
+/** Whether the file stops before its format's own end, as it does while it is being written. */
+export function isCutShort(image: Uint8Array): boolean {
+  const bytes = Buffer.from(image.buffer, image.byteOffset, image.length);
+  if (bytes.length < IMAGE_HEAD_BYTES) return true;
+  switch (imageTypeOf(bytes)) {
+    case 'image/png':
+      return bytes.lastIndexOf('49454e44ae426082', undefined, 'hex') < 0;
+    case 'image/jpeg':
+      // A thumbnail has an end marker too, so the one that counts follows the last scan.
+      return bytes.lastIndexOf('ffd9', undefined, 'hex') <= bytes.lastIndexOf('ffda', undefined, 'hex');
+    case 'image/webp':
+      return bytes.length < bytes.readUInt32LE(4) + 8;
+    case 'image/bmp':
+      return bytes.length < bytes.readUInt32LE(2);
+    default:
+      return false;
+  }
+}

@@ -1,0 +1,112 @@
+// Finds the file on disk that a model's reference means, and says whether the model may read it.
+import type { Stats } from 'node:fs';
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, parse, posix, relative, resolve, sep } from 'node:path';
+import { InputError } from '../../shared/errors.js';
+import { foldName, isRooted, localPathOf } from './reference.js';
+
+export type SideFileKind = 'buffer' | 'image';
+
+export interface SideFile {
+  /** With every link followed. */
+  readonly path: string;
+  /** Outside the model's folder, so that it may be read only if its content is an image. */
+  readonly outside: boolean;
+}
+
+/** No system has longer paths. */
+const LONGEST_REFERENCE = 4096;
+
+function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+/** Remembers folder listings, so make a new one to see changes. */
+export class SideFiles {
+  /** Every path whose change could alter an answer given so far. */
+  readonly consulted = new Set<string>();
+  readonly #listings = new Map<string, Promise<Map<string, string[]>>>();
+  readonly #folder: string;
+
+  constructor(private readonly modelPath: string) {
+    this.#folder = dirname(resolve(modelPath));
+  }
+
+  /** Rejects with an InputError that names the reference. */
+  async find(reference: string, kind: SideFileKind): Promise<SideFile> {
+    if (reference.length > LONGEST_REFERENCE)
+      throw new InputError(`${reference.slice(0, 40)}… is too long for a path.`);
+    const local = localPathOf(reference);
+    const root = await realpath(this.#folder);
+    const refusal = (): InputError =>
+      new InputError(
+        `${reference} is outside the model's folder, where only images are read. Move it beside the model.`,
+      );
+
+    // A drive letter means nothing on other systems.
+    const stated = isRooted(local) && !isAbsolute(local) ? null : resolve(this.#folder, local);
+    const allowed = kind === 'image' || (stated !== null && (isWithin(this.#folder, stated) || isWithin(root, stated)));
+    if (!allowed && !isRooted(local)) throw refusal();
+    const found = (allowed && stated && (await this.#respell(stated))) || (await this.#findByName(local, kind));
+    if (!found) throw allowed ? new InputError(`${reference} is not beside the model.`) : refusal();
+
+    const path = await realpath(found);
+    const outside = !isWithin(root, path);
+    if (outside && kind !== 'image') throw refusal();
+    return { path, outside };
+  }
+
+  /** For a path from the artist's own disk: tries the places where exporters and artists put side files. */
+  async #findByName(local: string, kind: SideFileKind): Promise<string | null> {
+    const listing = await this.#list(this.#folder);
+    const named = (key: string): string[] => listing.get(key) ?? [];
+    const isMedia = (key: string): boolean => key === 'textures' || key.endsWith('.fbm');
+    const statedFolder = foldName(posix.basename(posix.dirname(local)));
+    const places = new Set([
+      ...(isMedia(statedFolder) ? named(statedFolder) : []),
+      '.',
+      ...named(foldName(`${parse(this.modelPath).name}.fbm`)),
+      ...named('textures'),
+      ...[...listing.keys()].filter(isMedia).flatMap(named),
+      // Downloads often keep source/ and textures/ side by side.
+      ...(kind === 'image' && foldName(basename(this.#folder)) === 'source' ? ['../textures'] : []),
+    ]);
+    for (const place of places) {
+      const found = await this.#respell(join(this.#folder, place, posix.basename(local)));
+      if (found) return found;
+    }
+    return null;
+  }
+
+  /** The path as the disk spells it, whatever the letter case and Unicode form of its parts. Null if it is absent. */
+  async #respell(path: string): Promise<string | null> {
+    if (await this.#stat(path)) return path;
+    const folder = dirname(path) === path ? null : await this.#respell(dirname(path));
+    if (!folder) return null;
+    const names = (await this.#list(folder)).get(foldName(basename(path))) ?? [];
+    const sameCase = names.filter((name) => name.normalize() === basename(path).normalize());
+    const [name, ...others] = sameCase.length > 0 ? sameCase : names;
+    if (others.length > 0) throw new InputError(`${basename(path)} could be any of ${names.join(', ')}.`);
+    return name && (await this.#stat(join(folder, name))) ? join(folder, name) : null;
+  }
+
+  #stat(path: string): Promise<Stats | null> {
+    if (path.includes('\0')) return Promise.resolve(null);
+    this.consulted.add(path);
+    return stat(path).catch(() => null);
+  }
+
+  /** A folder's names, grouped by their folded form. */
+  #list(folder: string): Promise<Map<string, string[]>> {
+    const group = (names: string[]): Map<string, string[]> => {
+      const groups = new Map<string, string[]>();
+      for (const name of names) groups.set(foldName(name), [...(groups.get(foldName(name)) ?? []), name]);
+      return groups;
+    };
+    const listing = this.#listings.get(folder) ?? readdir(folder).then(group, () => group([]));
+    this.#listings.set(folder, listing);
+    this.consulted.add(folder);
+    return listing;
+  }
+}

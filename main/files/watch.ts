@@ -1,0 +1,95 @@
+// Notices when the files behind a model change.
+import { unwatchFile, watchFile } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type SideFileKind, SideFiles } from './side-files.js';
+
+/** A file that was asked for: a model, or one of its side files, there or not. */
+export interface FileRead {
+  readonly model: string;
+  readonly side: { readonly reference: string; readonly kind: SideFileKind } | null;
+  /** Differs whenever the file does. Empty where there is no file. */
+  readonly stamp: string;
+}
+
+/** Polling sees what system notifications miss: saves by rename, folders that are replaced, and mounted drives. */
+const POLL_MS = 200;
+/** How long files must stay unchanged before they are read. */
+const QUIET_MS = 300;
+
+export async function stampOf({ model, side }: Omit<FileRead, 'stamp'>, sideFiles: SideFiles): Promise<string> {
+  try {
+    const path = side ? (await sideFiles.find(side.reference, side.kind)).path : model;
+    const { size, mtimeMs } = await stat(path);
+    return `${size} ${mtimeMs} ${path}`;
+  } catch {
+    return '';
+  }
+}
+
+/** The same files as they are now, and the paths whose change could alter that. */
+export async function survey(reads: readonly FileRead[]): Promise<{ now: FileRead[]; paths: Set<string> }> {
+  const finders = new Map(reads.map(({ model }) => [model, new SideFiles(model)]));
+  const now: FileRead[] = [];
+  for (const read of reads) now.push({ ...read, stamp: await stampOf(read, finders.get(read.model) as SideFiles) });
+  return { now, paths: new Set([...finders].flatMap(([model, { consulted }]) => [model, ...consulted])) };
+}
+
+const sameStamps = (a: readonly FileRead[], b: readonly FileRead[]): boolean =>
+  a.every(({ stamp }, at) => stamp === b[at].stamp);
+
+/** Whether the files are as they were read, and stay so for `milliseconds`. Answers false as soon as one changes. */
+export async function stayUnchanged(reads: readonly FileRead[], milliseconds: number): Promise<boolean> {
+  const end = performance.now() + milliseconds;
+  while (sameStamps(reads, (await survey(reads)).now)) {
+    if (performance.now() >= end) return true;
+    await sleep(Math.min(POLL_MS, end - performance.now()), null, { ref: false });
+  }
+  return false;
+}
+
+/** Calls `onChange` when files have changed and come to rest. It must end by calling `follow` with what it read. */
+export class FileWatch {
+  #reads: readonly FileRead[] = [];
+  #paths = new Set<string>();
+  #stirred = false;
+  #checking = false;
+
+  constructor(private readonly onChange: () => Promise<void>) {}
+
+  /** Replaces the files to watch. With none, the watch stops. */
+  follow(reads: readonly FileRead[]): void {
+    this.#reads = reads;
+    if (reads.length === 0) this.#poll(new Set());
+    else this.#stir();
+  }
+
+  readonly #stir = (): void => {
+    this.#stirred = true;
+    if (!this.#checking) void this.#check();
+  };
+
+  async #check(): Promise<void> {
+    this.#checking = true;
+    while (this.#stirred) {
+      this.#stirred = false;
+      const reads = this.#reads;
+      const { now, paths } = await survey(reads);
+      if (reads !== this.#reads) continue;
+      this.#poll(paths);
+      if (sameStamps(reads, now)) continue;
+      if ((await stayUnchanged(now, QUIET_MS)) && reads === this.#reads) await this.onChange();
+      else this.#stirred = true;
+    }
+    this.#checking = false;
+  }
+
+  #poll(paths: Set<string>): void {
+    for (const path of this.#paths) if (!paths.has(path)) unwatchFile(path, this.#stir);
+    const added = [...paths].filter((path) => !this.#paths.has(path));
+    for (const path of added) watchFile(path, { interval: POLL_MS, persistent: false }, this.#stir);
+    this.#paths = paths;
+    // Covers a change between the survey and a new poller's first look.
+    if (added.length > 0) setTimeout(this.#stir, POLL_MS).unref();
+  }
+}

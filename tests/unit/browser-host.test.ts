@@ -1,0 +1,137 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { join } from 'node:path';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { findBrowser } from '../../main/browser/find-browser.js';
+import { startBrowserHost } from '../../main/browser/host.js';
+import { CLI, rigscope, scratchFolder } from '../fixtures/cli.js';
+import { writeFiles } from '../fixtures/service.js';
+import { buildTube } from '../fixtures/tube.js';
+
+const folder = writeFiles(scratchFolder(afterAll), {
+  'page/index.html': 'index',
+  'page/headless.html': 'headless',
+  'page/assets/kernel-a_1.wasm': 'wasm',
+  'private.txt': 'private',
+  'tube.glb': buildTube().toGlb(),
+});
+const hosts = await Promise.all(
+  [0, 1].map(() => startBrowserHost({ settingsFolder: null, pageFolder: join(folder, 'page') })),
+);
+afterAll(() => Promise.all(hosts.map((host) => host.close())));
+const { port, origin } = new URL(hosts[0].url);
+const [base, otherBase] = hosts.map(({ url }) => new URL('.', url).pathname);
+
+/** Sends the path and headers exactly as given, which fetch would not. */
+async function statusOf(path, headers = {}, method = 'GET') {
+  const [response] = await once(request({ host: '127.0.0.1', port, path, headers, method }).end(), 'response');
+  return response.resume().statusCode;
+}
+
+describe('the loopback host', () => {
+  test('serves whatever is relative to its link, and sets no cookie', async () => {
+    for (const [path, type] of [
+      ['headless.html', 'text/html'],
+      ['assets/kernel-a_1.wasm', 'application/wasm'],
+      ['api/session', 'application/json'],
+    ]) {
+      const { status, headers } = await fetch(new URL(path, hosts[0].url));
+      expect([status, headers.get('content-type').split(';')[0], headers.get('set-cookie')]).toEqual([200, type, null]);
+    }
+  });
+
+  test('needs its own token', async () => {
+    expect(base).toMatch(/^\/[\da-f]{32}\/$/);
+    for (const path of [
+      '/',
+      '/index.html',
+      '/api/session',
+      `${otherBase}api/session`,
+      `${base.slice(0, -2)}/api/session`,
+    ]) {
+      expect(await statusOf(path), path).toBe(403);
+    }
+  });
+
+  test('checks Host and Origin', async () => {
+    expect(await statusOf(`${base}api/session`, { origin })).toBe(200);
+    expect(await statusOf(`${base}api/session`, { host: `example.invalid:${port}` })).toBe(403);
+    for (const other of ['https://example.invalid', 'null', new URL(hosts[1].url).origin]) {
+      expect(await statusOf(`${base}api/open`, { origin: other }, 'POST'), other).toBe(403);
+    }
+  });
+
+  test.each([
+    '../private.txt',
+    '..%2fprivate.txt',
+    '%2e%2e/private.txt',
+    '..%5cprivate.txt',
+    'assets/..\\..\\private.txt',
+    'assets',
+    '%00',
+  ])('serves nothing outside the page: %s', async (path) => expect(await statusOf(base + path)).toBeOneOf([400, 404]));
+
+  test.each(['index.html', 'api/session', 'api/documents/none/model', 'nothing'])(
+    'sends strict headers with %s',
+    async (path) => {
+      const headers = Object.fromEntries((await fetch(new URL(path, hosts[0].url))).headers);
+      expect(headers).toMatchObject({
+        'x-content-type-options': 'nosniff',
+        'referrer-policy': 'same-origin',
+        'cross-origin-resource-policy': 'same-origin',
+      });
+      expect(headers).not.toHaveProperty('access-control-allow-origin');
+      const policy = headers['content-security-policy'];
+      expect(policy.split('; ')).toEqual(
+        expect.arrayContaining([
+          "default-src 'none'",
+          "script-src 'self' 'wasm-unsafe-eval'",
+          "frame-ancestors 'none'",
+        ]),
+      );
+      expect(policy).not.toMatch(/\*|https?:|wss?:/);
+    },
+  );
+});
+
+describe('rigscope view', () => {
+  const env = { ...process.env, RIGSCOPE_CONFIG_DIR: folder };
+
+  test('--no-open prints only the URL, and holds the opened file for a page that comes later', async () => {
+    const child = spawn(process.execPath, [CLI, 'view', join(folder, 'tube.glb'), '--no-open'], { env });
+    onTestFinished(() => void child.kill());
+    const url = String((await once(child.stdout, 'data'))[0]);
+    expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\w+\/index\.html\n$/);
+    const documents = async () => (await (await fetch(new URL('api/session', url))).json()).documents;
+    await expect.poll(documents, { timeout: 20_000 }).toHaveLength(1);
+    const { value } = await (await fetch(new URL('api/events', url))).body.getReader().read();
+    expect(JSON.parse(new TextDecoder().decode(value))).toMatchObject({
+      type: 'opened',
+      documents: [{ name: 'tube.glb' }],
+    });
+  });
+
+  test('a path that does not exist is bad input', async () => {
+    const result = await rigscope(['view', join(folder, 'gone.glb'), '--no-open'], { env });
+    expect(result).toEqual({ status: 2, stdout: '', stderr: 'rigscope: gone.glb: There is no such file.\n' });
+  });
+});
+
+describe('findBrowser', () => {
+  const find = (platform, env, ...files) =>
+    findBrowser({ platform, env, isFile: (path) => files.includes(path), playwrightPath: () => '/cache/chrome' });
+
+  test.each([
+    ['win32', { 'PROGRAMFILES(X86)': 'C:\\P' }, 'C:\\P\\Microsoft\\Edge\\Application\\msedge.exe'],
+    ['darwin', {}, '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'],
+    ['linux', { PATH: '/a:/b' }, '/b/chromium'],
+    ['linux', { PATH: '/a', RIGSCOPE_BROWSER: 'brave' }, '/a/brave'],
+    ['linux', {}, '/cache/chrome'],
+  ])('on %s with %o', (platform, env, path) => expect(find(platform, env, path, '/cache/chrome')).toBe(path));
+
+  test('says what to do when there is none', () => {
+    expect(() => find('linux', {})).toThrow(/Install one.*RIGSCOPE_BROWSER/);
+    expect(() => find('linux', { RIGSCOPE_BROWSER: '/gone' }, '/cache/chrome')).toThrow(/set to \/gone/);
+  });
+});
