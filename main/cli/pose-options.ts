@@ -1,34 +1,50 @@
-// The POSE options: which clip, when, and by which method.
+// The POSE options: which clip, when, by which method and for which target.
 import { type Command, Option } from 'commander';
 import type { Clip } from '../../shared/animation/clip.js';
 import { timeOfFrame } from '../../shared/animation/frames.js';
+import { rangeOfMotionClip } from '../../shared/animation/range-of-motion.js';
 import { InputError } from '../../shared/errors.js';
 import type { Rig } from '../../shared/rig/rig.js';
-import { createView, type Method, poseView, type View } from '../../shared/skin/view.js';
+import { createTargetView } from '../../shared/skin/targets/create-target.js';
+import { findProfile } from '../../shared/skin/targets/engines.js';
+import type { TargetProfile } from '../../shared/skin/targets/profile.js';
+import { type Method, poseView, type View } from '../../shared/skin/view.js';
+import { printable } from '../../shared/text.js';
 import { loadRig } from '../files/load-rig.js';
-import { parseNumber, printNotices } from './options.js';
+import { configOption, parseNumber, printNotices, targetOption } from './options.js';
 
 export interface PoseOptions {
   readonly clip?: string;
   readonly time?: number;
   readonly frame?: number;
   readonly method?: Method;
+  readonly target?: string;
+  readonly config?: string;
 }
+
+/** What `--clip` calls the generated clip. Its own name, "Range of motion", is taken too. */
+const RANGE_OF_MOTION = 'range-of-motion';
 
 export function addPoseOptions(command: Command): Command {
   return command
-    .option('--clip <name|index>', 'the clip to play (default: the rest pose)')
+    .option('--clip <name|index>', `the clip to play, or ${RANGE_OF_MOTION} (default: the rest pose)`)
     .addOption(new Option('--time <seconds>', "on the file's own time axis").argParser(parseNumber).conflicts('frame'))
     .option('--frame <number>', "at the clip's own rate; frame 0 is time 0", parseNumber)
     .addOption(
       new Option('--method <method>', "how to skin (default: the file's own)").choices(['linear', 'dual-quaternion']),
-    );
+    )
+    .addOption(targetOption())
+    .addOption(configOption());
 }
 
 export async function loadPosedView(path: string, options: PoseOptions): Promise<View> {
+  const target = await findTarget(path, options);
   const { rig } = await loadRig(path);
   printNotices(rig);
-  const view = createView(rig, options.method);
+  if (target?.dualQuaternions === false && options.method === 'dual-quaternion') {
+    console.error(printable(`${target.label} has no dual quaternion skinning, so the skin is linear.`));
+  }
+  const view = createTargetView(rig, target, options.method);
   if (options.clip !== undefined) {
     const clip = findClip(rig, options.clip);
     const seconds =
@@ -41,7 +57,14 @@ export async function loadPosedView(path: string, options: PoseOptions): Promise
   return view;
 }
 
-/** A whole number is an index, unless no clip has that index. */
+/** Without `--target` a pose is as authored, whatever the config's target: the config only defines custom ones. */
+export async function findTarget(path: string, { target, config }: PoseOptions): Promise<TargetProfile | null> {
+  if (target === undefined) return null;
+  const { findConfig } = await import('../check/find-config.js');
+  return findProfile(target, (await findConfig(path, config)).config.targets);
+}
+
+/** A whole number is an index, unless no clip has that index. The file's own clips outrank the generated one. */
 export function findClip(rig: Rig, nameOrIndex: string): Clip {
   const byIndex = /^\d+$/.test(nameOrIndex) ? rig.clips[Number(nameOrIndex)] : undefined;
   const named = rig.clips.filter((clip) => clip.name.normalize() === nameOrIndex.normalize());
@@ -50,7 +73,12 @@ export function findClip(rig: Rig, nameOrIndex: string): Clip {
     clips.map((clip) => `${rig.clips.indexOf(clip)} ${clip.name}`).join(', ');
   if (named.length > 1)
     throw new InputError(`${rig.name} has several clips of that name; give an index: ${list(named)}.`);
-  throw new InputError(
-    `${rig.name} has no clip "${nameOrIndex}". ${rig.clips.length ? `It has: ${list(rig.clips)}.` : 'It has no clips.'}`,
-  );
+  const generated = rangeOfMotionClip(rig);
+  if (nameOrIndex.toLowerCase().replaceAll(' ', '-') === RANGE_OF_MOTION) {
+    if (generated) return generated;
+    throw new InputError(`${rig.name} has no joints to bend, and so no range-of-motion clip.`);
+  }
+  const own = rig.clips.length > 0 ? `It has: ${list(rig.clips)}.` : 'It has no clips.';
+  const hint = generated ? ` --clip ${RANGE_OF_MOTION} plays a generated one.` : '';
+  throw new InputError(`${rig.name} has no clip "${nameOrIndex}". ${own}${hint}`);
 }
