@@ -6,6 +6,8 @@ import { join, resolve } from 'node:path';
 /** This file is two folders deep both as source (main/files) and when built (dist/node). */
 export const PACKAGE_FOLDER: string = resolve(import.meta.dirname, '../..');
 export const NODE_FOLDER: string = join(PACKAGE_FOLDER, 'dist/node');
+/** The desktop app keeps dist/node outside its archive too, so that a worker loads as it does in plain Node. */
+export const WORKER_FOLDER: string = join(PACKAGE_FOLDER.replace(/\.asar$/, '.asar.unpacked'), 'dist/node');
 export const PAGE_FOLDER: string = join(PACKAGE_FOLDER, 'dist/renderer');
 export const SAMPLES_FOLDER: string = join(PACKAGE_FOLDER, 'samples');
 

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { InputError, messageOf, ReadError } from '../../shared/errors.js';
-import { NODE_FOLDER } from '../files/locations.js';
+import { WORKER_FOLDER } from '../files/locations.js';
 import type { JobInput, JobName, JobOutput, JobReply, JobRequest } from './jobs.js';
 
 export type OnProgress = (stage: string, share: number) => void;
 export type StartWorker = () => Worker;
 
-export const startDocumentWorker: StartWorker = () => new Worker(join(NODE_FOLDER, 'document-worker.js'));
+export const startDocumentWorker: StartWorker = () => new Worker(join(WORKER_FOLDER, 'document-worker.js'));
 
 interface PendingJob {
   resolve(output: unknown): void;

@@ -1,0 +1,41 @@
+appId: app.rigscope.viewer
+productName: Rigscope
+directories:
+  output: release
+  buildResources: build
+files:
+  - dist/**
+  - samples/**
+  - build/icon.png
+  # Only the command line drives a browser.
+  - '!node_modules/playwright-core/**'
+# Workers and the decoders that they load run from plain files: see main/files/locations.ts.
+asarUnpack:
+  - dist/node/**
+  - node_modules/**
+npmRebuild: false
+publish: null
+artifactName: ${productName}-${version}-${os}-${arch}.${ext}
+fileAssociations:
+  - { ext: glb, name: glTF binary model, mimeType: model/gltf-binary, role: Viewer, rank: Alternate }
+  - { ext: gltf, name: glTF model, mimeType: model/gltf+json, role: Viewer, rank: Alternate }
+  - { ext: vrm, name: VRM avatar, mimeType: model/x-vrm, role: Viewer, rank: Alternate }
+  - { ext: fbx, name: FBX model, mimeType: application/x-fbx, role: Viewer, rank: Alternate }
+  - { ext: dae, name: COLLADA model, mimeType: model/vnd.collada+xml, role: Viewer, rank: Alternate }
+win:
+  target: nsis
+nsis:
+  oneClick: false
+  # File associations need it.
+  perMachine: true
+  allowToChangeInstallationDirectory: true
+mac:
+  target:
+    - { target: dmg, arch: [arm64, x64] }
+  category: public.app-category.graphics-design
+  # Ad hoc, which Apple silicon needs at the least. A release with a certificate overrides both.
+  identity: '-'
+  hardenedRuntime: false
+linux:
+  target: [AppImage, tar.gz]
+  category: Graphics

@@ -1,0 +1,121 @@
+// The desktop app's life: one instance, one window, and the ways in which files reach it.
+import { mkdirSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type * as electronModule from 'electron';
+import { CLIP_EXTENSIONS, MODEL_EXTENSIONS } from '../../shared/formats/file-types.js';
+import { JsonStore } from '../files/json-store.js';
+import { configFolder } from '../files/locations.js';
+import type { OpenOptions, OpenResult } from '../service/protocol.js';
+import { createService } from '../service/service.js';
+import { CHANNELS } from './bridge.js';
+import { type MenuActions, menuTemplate } from './menu.js';
+import { RecentFiles } from './recent-files.js';
+import { APP_ROOT, mountService, prepareChromium } from './session.js';
+import { createWindow } from './window.js';
+
+/** Passed in, because importing `electron` outside Electron starts a download. */
+export type ElectronModule = typeof electronModule;
+export type Launch = Pick<NodeJS.Process, 'argv' | 'env' | 'platform' | 'defaultApp'>;
+
+/** macOS sends one event a file, and a newer request would cancel the one before. */
+const GATHER_MS = 100;
+const FILTERS = [
+  { name: 'Models and clips', extensions: [...MODEL_EXTENSIONS, ...CLIP_EXTENSIONS] },
+  { name: 'All files', extensions: ['*'] },
+];
+
+/** Switches can come before the app's own folder, and Linux desktops pass URLs. */
+function pathsOf({ argv, defaultApp }: Launch): string[] {
+  const words = argv.filter((word) => !word.startsWith('-')).slice(defaultApp ? 2 : 1);
+  return words.map((word) => (word.startsWith('file:///') ? fileURLToPath(word) : resolve(word)));
+}
+
+export async function startDesktop(electron: ElectronModule, launch: Launch): Promise<void> {
+  const { app, dialog, ipcMain, Menu } = electron;
+  const isMac = launch.platform === 'darwin';
+  const settingsFolder = configFolder(launch.env, launch.platform);
+  // The single-instance lock belongs to this folder.
+  mkdirSync(settingsFolder, { recursive: true });
+  app.setPath('userData', settingsFolder);
+  const waiting = pathsOf(launch);
+  // Chromium reorders a second instance's arguments, so its paths travel as data.
+  if (!app.requestSingleInstanceLock({ paths: waiting })) return app.quit();
+  prepareChromium(electron);
+
+  const service = createService({ host: 'electron', settingsFolder });
+  let window: Electron.BrowserWindow | null = null;
+  const raiseWindow = (): Electron.BrowserWindow => {
+    if (!window || window.isDestroyed()) window = createWindow(electron, service);
+    if (window.isMinimized()) window.restore();
+    window.focus();
+    return window;
+  };
+  const recentStore = new JsonStore(settingsFolder, 'recent');
+  const recent = new RecentFiles(app, recentStore, () =>
+    Menu.setApplicationMenu(Menu.buildFromTemplate(menuTemplate(isMac, recent.paths, actions))),
+  );
+  const lastFolder = (): string => (recent.paths[0] ? dirname(recent.paths[0]) : app.getPath('documents'));
+  const remember = (result: OpenResult, onto?: string): OpenResult => {
+    const opened = result.documents.filter(({ id }) => id !== onto);
+    void recent.add(opened.map(({ id }) => service.documents.get(id).source.path));
+    return result;
+  };
+  const ask = async (what: 'files' | 'folder'): Promise<string[]> => {
+    const { canceled, filePaths } = await dialog.showOpenDialog(raiseWindow(), {
+      defaultPath: lastFolder(),
+      filters: what === 'files' ? FILTERS : [],
+      properties: what === 'files' ? ['openFile', 'multiSelections'] : ['openDirectory'],
+    });
+    return canceled ? [] : filePaths;
+  };
+  const actions: MenuActions = {
+    choose: (what) => void ask(what).then(actions.open),
+    open(paths) {
+      raiseWindow();
+      if (paths.length > 0) void service.showPaths(paths).then(remember);
+    },
+    clearRecent: () => void recent.clear(),
+    send: (command) => service.events.send({ type: 'command', command }),
+  };
+
+  const ready = app.whenReady().then(async () => {
+    electron.nativeTheme.themeSource = 'dark';
+    mountService(electron, service, lastFolder);
+    await recent.load();
+  });
+  const openWaiting = (): Promise<void> => ready.then(() => actions.open(waiting.splice(0)));
+  const receive = (paths: readonly string[]): void => {
+    waiting.push(...paths);
+    setTimeout(openWaiting, GATHER_MS);
+  };
+  app.on('open-file', (event, path) => {
+    event.preventDefault();
+    receive([path]);
+  });
+  app.on('second-instance', (_event, _argv, _folder, data) =>
+    receive((data as { paths?: string[] } | null)?.paths ?? []),
+  );
+  app.on('activate', () => receive([]));
+  app.on('window-all-closed', () => isMac || app.quit());
+  // Files that are being written get to finish.
+  app.once('will-quit', (event) => {
+    event.preventDefault();
+    void Promise.all([service.close(), recentStore.read()]).finally(() => app.exit(0));
+  });
+
+  const answer = (channel: string, pathsFor: (given: string[]) => string[] | Promise<string[]>): void =>
+    ipcMain.handle(
+      channel,
+      async ({ senderFrame }, { onto, as }: OpenOptions = {}, given = []): Promise<OpenResult> => {
+        if (!senderFrame?.url.startsWith(APP_ROOT)) throw new Error('Only Rigscope’s own page may open files.');
+        const paths = await pathsFor(given);
+        if (paths.length === 0) return { documents: [], errors: [] };
+        return remember(await service.openPaths(paths, { onto, as }), onto);
+      },
+    );
+  answer(CHANNELS.openDropped, (paths) => paths);
+  answer(CHANNELS.openDialog, () => ask('files'));
+
+  await openWaiting();
+}
