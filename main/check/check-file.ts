@@ -18,9 +18,9 @@ export type CheckOutcome =
   | { readonly error: string };
 
 /** Never rejects: whatever stops one file is that file's outcome. */
-export async function checkFile({ path, target, severities, thresholds }: CheckJob): Promise<CheckOutcome> {
+export async function checkFile({ path, anims, target, severities, thresholds }: CheckJob): Promise<CheckOutcome> {
   try {
-    const opened = await loadRig(path);
+    const opened = await loadRig(path, anims);
     const result = await runChecks(opened, { target, severities, thresholds });
     const clipNames = opened.rig.clips.map(({ name }) => name);
     if (!target) return { result, clipNames };

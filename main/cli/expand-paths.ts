@@ -47,11 +47,11 @@ export async function expandPaths(given: readonly string[]): Promise<string[]> {
 
 const depthOf = (path: string): number => resolve(path).split(sep).length;
 
-/** By code unit, since locales differ between machines, and composed, since macOS decomposes names. */
+/** The same on every machine: without the working folder, by code unit and not locale, and composed for macOS. */
 function sortPaths(paths: readonly string[]): string[] {
   const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
   return paths
-    .map((path) => ({ path, key: resolve(path).replaceAll(sep, '/').normalize() }))
+    .map((path) => ({ path, key: posix.normalize(path).normalize() }))
     .sort((a, b) => order(a.key, b.key) || order(a.path, b.path))
     .map(({ path }) => path);
 }

@@ -11,7 +11,7 @@ import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import { type Method, poseView, type View } from '../../shared/skin/view.js';
 import { printable } from '../../shared/text.js';
 import { loadRig } from '../files/load-rig.js';
-import { configOption, parseNumber, printNotices, targetOption } from './options.js';
+import { animOption, configOption, parseNumber, printNotices, targetOption } from './options.js';
 
 export interface PoseOptions {
   readonly clip?: string;
@@ -19,6 +19,7 @@ export interface PoseOptions {
   readonly frame?: number;
   readonly method?: Method;
   readonly target?: string;
+  readonly anim?: readonly string[];
   readonly config?: string;
 }
 
@@ -27,34 +28,44 @@ const RANGE_OF_MOTION = 'range-of-motion';
 
 export function addPoseOptions(command: Command): Command {
   return command
-    .option('--clip <name|index>', `the clip to play, or ${RANGE_OF_MOTION} (default: the rest pose)`)
+    .option(
+      '--clip <name|index>',
+      `the clip to play, or ${RANGE_OF_MOTION} (default: the first from --anim, or else the rest pose)`,
+    )
     .addOption(new Option('--time <seconds>', "on the file's own time axis").argParser(parseNumber).conflicts('frame'))
     .option('--frame <number>', "at the clip's own rate; frame 0 is time 0", parseNumber)
     .addOption(
       new Option('--method <method>', "how to skin (default: the file's own)").choices(['linear', 'dual-quaternion']),
     )
     .addOption(targetOption())
+    .addOption(animOption())
     .addOption(configOption());
 }
 
 export async function loadPosedView(path: string, options: PoseOptions): Promise<View> {
   const target = await findTarget(path, options);
-  const { rig } = await loadRig(path);
+  const { rig } = await loadRig(path, options.anim);
   printNotices(rig);
   if (target?.dualQuaternions === false && options.method === 'dual-quaternion') {
     console.error(printable(`${target.label} has no dual quaternion skinning, so the skin is linear.`));
   }
   const view = createTargetView(rig, target, options.method);
-  if (options.clip !== undefined) {
-    const clip = findClip(rig, options.clip);
+  const clip = chooseClip(rig, options);
+  if (clip) {
     const seconds =
       options.frame === undefined ? (options.time ?? clip.start) : timeOfFrame(options.frame, clip.frameRate);
     // Key times are float32, so a typed time is rounded likewise to land on its key.
     poseView(view, clip, Math.fround(seconds));
   } else if ((options.time ?? options.frame) !== undefined) {
-    throw new InputError('--time and --frame need --clip; without one the pose is the rest pose.');
+    throw new InputError('--time and --frame need --clip or --anim; without one the pose is the rest pose.');
   }
   return view;
+}
+
+/** Null is the rest pose. */
+export function chooseClip(rig: Rig, { clip }: PoseOptions): Clip | null {
+  if (clip !== undefined) return findClip(rig, clip);
+  return rig.clips.find(({ origin }) => origin === 'attached') ?? null;
 }
 
 /** Without `--target` a pose is as authored, whatever the config's target: the config only defines custom ones. */

@@ -168,3 +168,29 @@ test('with every rule on, the report has only what its schema describes', async 
   });
   expect((await json('.', '--jobs', '1')).summary).toMatchObject({ files: 2, unreadable: 0 });
 });
+
+test('every --anim is read, and an unreadable one is named', async () => {
+  const { json } = project({ 'a.glb': sound, 'walk.glb': sound });
+  expect((await json('a.glb', '--anim', 'walk.glb')).status).toBe(0);
+  const { status, files } = await json('a.glb', '--anim', 'run.glb', '--anim', 'walk.glb');
+  expect([status, files[0].error]).toEqual([2, expect.stringMatching(/^run\.glb: /)]);
+});
+
+test('a thread that dies costs only the file that it had', async () => {
+  // Throws as a job arrives. A listener of its own would take jobs before the worker is ready for them.
+  const preload = `const port = require('node:worker_threads').parentPort;
+    const on = port?.on.bind(port);
+    if (port) port.on = (event, listener) => on(event, (job) => {
+      if (job?.path < 'c') throw new Error('Out of memory');
+      listener(job);
+    });`;
+  const { cwd } = project({ 'a.glb': sound, 'b.glb': sound, 'c.glb': flawed(), 'die.cjs': preload });
+  const env = { ...process.env, NODE_OPTIONS: '--require ./die.cjs' };
+  const { status, stdout } = await rigscope(['check', '.', '--jobs', '2', '--format', 'json'], {
+    cwd,
+    env,
+    timeout: 20_000,
+  });
+  const died = { error: 'Rigscope stopped while checking it (Out of memory).' };
+  expect([status, JSON.parse(stdout).files]).toMatchObject([2, [died, died, { findings: [{ severity: 'error' }] }]]);
+});

@@ -39,3 +39,15 @@ test('--clip names the range-of-motion clip', async () => {
   expect(moved).toEqual(await positions({ clip: 'Range of motion', frame: 5 }));
   await expect(positions({ clip: 'Walk' })).rejects.toThrow('It has: 0 Bend. --clip range-of-motion plays');
 });
+
+test('--anim attaches clips after the file’s own, and the first plays unless --clip names another', async () => {
+  const anim = [2, 3].map((width) => {
+    const path = join(folder, `swell ${width}.glb`);
+    writeFileSync(path, buildTube({ joints: 6, rings: 2, jointScale: [width, 1, 1] }).toGlb());
+    return path;
+  });
+  const byIndex = await Promise.all(['0', '1', '2'].map((clip) => positions({ anim, clip, time: 1 })));
+  expect(new Set(byIndex.map(String)).size).toBe(3);
+  expect(byIndex[0]).toEqual(await positions({ clip: 'Bend', time: 1 }));
+  expect(await positions({ anim, time: 1 })).toEqual(byIndex[1]);
+});

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { CheckArguments } from '../../check/run-check.js';
-import { configOption, formatOption, parseCount, targetOption } from '../options.js';
+import { animOption, configOption, formatOption, parseCount, targetOption } from '../options.js';
 import { shardOption } from '../shard.js';
 
 export function register(program: Command): void {
@@ -9,6 +9,7 @@ export function register(program: Command): void {
     .description('find what will look wrong in the game')
     .argument('<paths...>', 'models, folders of them, or globs')
     .addOption(targetOption())
+    .addOption(animOption())
     .addOption(configOption())
     .addOption(formatOption(['text', 'json', 'junit']))
     .option('--out <file>', 'write the report there instead of printing it')
