@@ -20,6 +20,7 @@ export function readAsset(file: ModelFile): Promise<Asset> {
     if (isGlb(bytes) || head.startsWith('{')) return readGltf(file);
     if (head.startsWith('Kaydara FBX Binary')) return (await import('./fbx/read.js')).readFbx(file, 'binary');
     if (/^(; FBX \d|FBXHeaderExtension:)/m.test(head)) return (await import('./fbx/read.js')).readFbx(file, 'ascii');
+    if (/^<.*COLLADA[\s>]/s.test(head)) return (await import('./collada/read.js')).readCollada(file);
     throw new InputError(whyUnreadable(head));
   });
 }

@@ -1,23 +1,17 @@
-// Babylon evaluates the curves: it knows every tangent mode and kind of extrapolation that FBX has.
+// Babylon works out the tangents: it knows every mode that FBX has.
 import {
   buildKeyframes,
   FBX_TIME_UNIT,
-  type FBXCurveData,
   type FBXExtrapolation,
   parseExtrapolation,
 } from '@babylonjs/loaders/FBX/interpreter/animationCurve.js';
 import { InputError } from '../../errors.js';
-import type { Timing } from '../import/resample.js';
+import { type KeyedCurve, keyedCurve } from '../import/keyed-curve.js';
 import type { FbxObject } from './document.js';
 import { arrayOf, childOf, type NumberArray } from './record.js';
 
-export interface FbxCurve {
-  readonly timing: Timing;
-  readonly data: FBXCurveData;
-}
-
 /** Undefined for a curve without keys. */
-export function readCurve({ record }: FbxObject, ticksPerSecond: number): FbxCurve | undefined {
+export function readCurve({ record }: FbxObject, ticksPerSecond: number): KeyedCurve | undefined {
   const ticks = arrayOf(record, 'KeyTime').map((tick) => tick * (FBX_TIME_UNIT / ticksPerSecond));
   const values = arrayOf(record, 'KeyValueFloat');
   if (ticks.length !== values.length || !ticks.every((tick, i) => Number.isFinite(tick) && !(tick < ticks[i - 1]))) {
@@ -38,26 +32,7 @@ export function readCurve({ record }: FbxObject, ticksPerSecond: number): FbxCur
     const block = childOf(record, `${side}-Extrapolation`);
     return parseExtrapolation(childOf(block, 'Type')?.values[0], childOf(block, 'Repetition')?.values[0]);
   });
-
-  const jumps: Timing['jumps'][number][] = [];
-  let smooth = false;
-  for (let i = 1; i < keys.length; i++) {
-    const [from, to] = [keys[i - 1], keys[i]];
-    if (from.interpolation !== 'constant' && from.time < to.time) {
-      smooth ||= from.value !== to.value || from.rightDy !== 0 || to.leftDy !== 0;
-    } else if (from.value !== to.value) {
-      jumps.push(from.constantMode === 'next' ? { time: from.time, on: 'leaving' } : { time: to.time, on: 'arriving' });
-    }
-  }
-  return {
-    data: { channel: '', keys, preExtrapolation, postExtrapolation },
-    timing: {
-      times: keys.map(({ time }) => time),
-      jumps,
-      shape: smooth ? 'curved' : jumps.length > 0 ? 'stepped' : 'constant',
-      endless: preExtrapolation.mode !== 'constant' || postExtrapolation.mode !== 'constant',
-    },
-  };
+  return keyedCurve(keys, preExtrapolation, postExtrapolation);
 }
 
 /** ASCII files from version 7.2 on spell these floats as the integers that have the same bits. */

@@ -1,5 +1,5 @@
 import { strToU8 } from 'fflate';
-import { type Look, roughnessOfExponent, srgbToLinear, type TextureUse } from '../import/materials.js';
+import { type Look, linearColour, roughnessOfExponent, type TextureUse } from '../import/materials.js';
 import { Pictures } from '../import/pictures.js';
 import type { ImportedScene } from '../import/scene.js';
 import { type FbxDocument, type FbxObject, linked, type Properties } from './document.js';
@@ -68,9 +68,8 @@ export async function readLooks(scene: ImportedScene, document: FbxDocument): Pr
 function readFactors({ name, properties, record }: FbxObject, writer: string): Omit<Look, keyof typeof MAPS> {
   const blender = /Blender/.test(writer);
   const pbr = (input: keyof typeof PBR): string | undefined => PBR[input].find((each) => properties.states(each));
-  // FBX does not name its colour space. Blender and Maya store linear values; other tools store what the picker shows.
   const colour = (property: string, fallback: number, factor: number): number[] =>
-    properties.vector(property, fallback).map((c) => (blender || /Maya/.test(writer) ? c : srgbToLinear(c)) * factor);
+    linearColour(properties.vector(property, fallback), writer).map((value) => value * factor);
 
   const exponent = properties.number('ShininessExponent', properties.number('Shininess', 20));
   // Blender packs its own roughness and metalness into Phong's properties.

@@ -1,6 +1,6 @@
 import type { Asset, ModelFile } from '../asset.js';
 import { type Look, writeMaterial } from '../import/materials.js';
-import type { Motion } from '../import/resample.js';
+import { keyRange, type Motion } from '../import/resample.js';
 import { ImportedScene } from '../import/scene.js';
 import { writeClip } from '../import/write-clip.js';
 import { writeMesh } from '../import/write-mesh.js';
@@ -73,9 +73,7 @@ function addMeshes(scene: ImportedScene, hierarchy: Hierarchy, looks: ReadonlyMa
         transform,
         surfaces: readSurfaces(scene, geometry, name, (place, uvSets) => {
           const look = looks.get(materials[place]);
-          return (
-            look && writeMaterial(scene, look, (set) => (uvSets.length > 0 ? Math.max(0, uvSets.indexOf(set)) : -1))
-          );
+          return look && writeMaterial(scene, look, uvSets.length, (set) => uvSets.indexOf(set));
         }),
         morphs: channels.flatMap(({ morphs }) => morphs),
         influences: skin?.influences,
@@ -98,8 +96,8 @@ function addTake(scene: ImportedScene, take: Take, motions: readonly Motion[], f
     scene.note('Takes that move nothing are left out', take.stack.name);
     return;
   }
-  let [start, end] = take.range ?? [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
-  for (const { times } of timings) [start, end] = [Math.min(start, times[0]), Math.max(end, times[times.length - 1])];
+  const bounds = [...keyRange(timings), ...(take.range ?? [])];
+  const [start, end] = [Math.min(...bounds), Math.max(...bounds)];
   writeClip(scene, take.stack.name, { start, end, frameRate }, motions);
 }
 

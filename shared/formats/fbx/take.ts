@@ -3,8 +3,9 @@ import {
   evaluateCurve,
   type FBXLayerBlend,
 } from '@babylonjs/loaders/FBX/interpreter/animationCurve.js';
+import type { KeyedCurve } from '../import/keyed-curve.js';
 import type { Timing } from '../import/resample.js';
-import { type FbxCurve, readCurve } from './curves.js';
+import { readCurve } from './curves.js';
 import { type FbxDocument, type FbxObject, linked, type Properties, type Vector } from './document.js';
 
 /** A property's value over time. A single number is the first of the three. */
@@ -92,10 +93,10 @@ export class Take {
 
   /** Channels are d|X, d|Y and d|Z, or a single one named after the property. */
   private readCurveNode({ members, properties, name }: FbxObject): {
-    curves: (FbxCurve | undefined)[];
+    curves: (KeyedCurve | undefined)[];
     defaults: (number | undefined)[];
   } {
-    const curves: (FbxCurve | undefined)[] = [];
+    const curves: (KeyedCurve | undefined)[] = [];
     for (const { object, property } of members) {
       if (object.type !== 'AnimationCurve') continue;
       curves[Math.max(0, ['d|X', 'd|Y', 'd|Z'].indexOf(property))] ??= readCurve(object, this.document.ticksPerSecond);

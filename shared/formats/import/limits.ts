@@ -6,6 +6,7 @@ export const IMPORT_LIMITS = {
   nesting: { most: 1000, of: 'levels of nesting' },
   fbxEntries: { most: 20_000_000, of: 'FBX records and values' },
   xmlTags: { most: 2_000_000, of: 'XML tags and attributes' },
+  instanced: { most: 10_000_000, of: 'XML elements once its instances are expanded' },
   corners: { most: 60_000_000, of: 'polygon corners' },
   concaveCorners: { most: 5000, of: 'corners in one concave polygon' },
   skinJoints: { most: 65_535, of: 'joints in one skin' },

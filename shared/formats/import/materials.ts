@@ -3,6 +3,10 @@ import type { ImportedScene } from './scene.js';
 export const srgbToLinear = (value: number): number =>
   value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4;
 
+/** Neither format names its colour space. Blender and Maya store linear values; other tools what the picker shows. */
+export const linearColour = (stored: readonly number[], writer: string): number[] =>
+  stored.slice(0, 3).map((value) => (/Blender|Maya/.test(writer) ? value : srgbToLinear(value)));
+
 /** The perceptual roughness whose highlight is as wide as that of a Blinn-Phong exponent. */
 export const roughnessOfExponent = (exponent: number): number => (2 / (Math.max(0, exponent) + 2)) ** 0.25;
 
@@ -42,12 +46,16 @@ export interface Look {
 
 const unit = (value: number): number => Math.min(1, Math.max(0, value)) || 0;
 
-/** `findUvSet` gives the mesh's UV set of that name, or -1 when the mesh has no UVs and so can show no texture. */
-export function writeMaterial(scene: ImportedScene, look: Look, findUvSet: (name: string) => number): number {
-  const [colourMap, emissionMap, normalMap] = [look.colourMap, look.emissionMap, look.normalMap].map((use) => {
-    const texCoord = use ? findUvSet(use.uvSet) : -1;
-    return use && texCoord >= 0 ? textureInfo(scene, use, texCoord) : undefined;
-  });
+/** For a mesh with so many UV sets. `findUvSet` gives the one of that name, or -1, which stands for the first. */
+export function writeMaterial(
+  scene: ImportedScene,
+  look: Look,
+  uvSetCount: number,
+  findUvSet: (name: string) => number,
+): number {
+  const [colourMap, emissionMap, normalMap] = [look.colourMap, look.emissionMap, look.normalMap].map((use) =>
+    use && uvSetCount > 0 ? textureInfo(scene, use, Math.max(0, findUvSet(use.uvSet))) : undefined,
+  );
   const seeThrough = colourMap !== undefined && look.opacityMap?.picture.image === look.colourMap?.picture.image;
   if (look.opacityMap && !seeThrough) {
     scene.note("Opacity maps other than the colour map's own alpha are left out", look.name);

@@ -38,7 +38,7 @@ export interface PolygonMesh {
   readonly name: string;
   /** xyz a point, in the file's units. */
   readonly positions: ArrayLike<number>;
-  /** A 4×4 matrix to bake into the vertices: FBX's geometric transform, or COLLADA's bind shape matrix. */
+  /** A 4×4 matrix to bake into the vertices: FBX's geometric transform. */
   readonly transform: Float64Array;
   readonly surfaces: readonly Surface[];
   readonly morphs: readonly PointMorph[];

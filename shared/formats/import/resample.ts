@@ -53,9 +53,16 @@ function curvedPart(motion: Motion, span: Span): readonly [from: number, to: num
   const timings = changing(motion);
   if (timings.some(({ endless }) => endless)) return [span.start, span.end];
   if (isStepped(motion) || timings.every(({ shape }) => shape === 'straight')) return [span.start, span.start];
-  const from = timings.reduce((first, { times }) => Math.min(first, times[0]), span.end);
-  const to = timings.reduce((last, { times }) => Math.max(last, times[times.length - 1]), span.start);
+  const [from, to] = keyRange(timings);
   return [Math.max(from, span.start), Math.min(to, span.end)];
+}
+
+/** From the first key of any curve to the last. */
+export function keyRange(timings: readonly Timing[]): [start: number, end: number] {
+  return [
+    timings.reduce((first, { times }) => Math.min(first, times[0]), Number.POSITIVE_INFINITY),
+    timings.reduce((last, { times }) => Math.max(last, times[times.length - 1]), Number.NEGATIVE_INFINITY),
+  ];
 }
 
 /** About how many keys `resample` starts from, without sampling anything. */

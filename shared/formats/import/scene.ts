@@ -48,9 +48,9 @@ export class ImportedScene {
   readonly dualShares: Source['dualShares'][number][] = [];
   private readonly insertedNodes: number[] = [];
   private readonly notes = new Map<string, Set<string>>();
-  private readonly children = new Set<number>();
+  private readonly attached = new Set<number>();
   private readonly entries = new Map<string, number>();
-  private readonly spent = { decodedBytes: 0, corners: 0, keyValues: 0, slots: 0 };
+  private readonly spent = { decodedBytes: 0, corners: 0, keyValues: 0, slots: 0, instanced: 0 };
 
   constructor(
     readonly file: ModelFile,
@@ -114,7 +114,7 @@ export class ImportedScene {
     const node = this.node(parent);
     node.children ??= [];
     node.children.push(child);
-    this.children.add(child);
+    this.attached.add(child);
   }
 
   /** Meshes that are bound alike share one skin. */
@@ -143,9 +143,10 @@ export class ImportedScene {
   /** `axes` turns the file's space into glTF's: right-handed, +Y up and +Z front. */
   finish(format: Source['format'], frameRate: number | null, axes: ArrayLike<number>): Asset {
     const { builder, insertedNodes, dualShares } = this;
-    let roots = [...(builder.json.nodes ?? []).keys()].filter((node) => !this.children.has(node));
-    if (roots.length > 0 && !mat4.exactEquals(Array.from(axes), IDENTITY_MATRIX)) {
-      const top = this.insertNode('Axis conversion', trsOf(axes));
+    let roots = [...(builder.json.nodes ?? []).keys()].filter((node) => !this.attached.has(node));
+    const turned = roots.length > 0 && !mat4.exactEquals(Array.from(axes), IDENTITY_MATRIX);
+    if (turned || this.hasSkinAcross(roots)) {
+      const top = this.insertNode('Scene root', trsOf(axes));
       for (const root of roots) this.attach(top, root);
       roots = [top];
     }
@@ -156,5 +157,13 @@ export class ImportedScene {
       return `${what}: ${listed}${more > 0 ? ` and ${counted(more, 'other')}` : ''}.`;
     });
     return builder.toAsset(this.file.name, { format, frameRate, insertedNodes, dualShares, notes }, this.notices);
+  }
+
+  /** Both formats have a scene root above everything, and glTF wants a skin's joints to have one in common. */
+  private hasSkinAcross(roots: readonly number[]): boolean {
+    const rootOf = new Map(roots.map((root) => [root, root]));
+    for (const [node, root] of rootOf) for (const child of this.node(node).children ?? []) rootOf.set(child, root);
+    const skins = this.builder.json.skins ?? [];
+    return skins.some(({ joints }) => joints.some((joint) => rootOf.get(joint) !== rootOf.get(joints[0])));
   }
 }

@@ -1,0 +1,137 @@
+import { inferFrameRate } from '../../animation/frames.js';
+import { keyRange, type Motion, type Timing } from '../import/resample.js';
+import type { ImportedScene, Trs } from '../import/scene.js';
+import { writeClip } from '../import/write-clip.js';
+import type { Channel } from './channels.js';
+import { type ColladaDocument, labelOf } from './document.js';
+import { type ElementStep, type Hierarchy, readSteps } from './hierarchy.js';
+import { isSheared, multiplySteps, type Step, trsOfSteps } from './transforms.js';
+import { descendants, findAll, type Xml } from './xml.js';
+
+/** A node whose mesh has morphs. */
+export interface Morphed {
+  readonly node: number;
+  /** A channel may name the weights by their source or by its array. */
+  readonly targets: readonly (Xml | undefined)[];
+  readonly restWeights: readonly number[];
+}
+
+/** Curves are sampled at this rate where neither the file nor its key times give one. */
+const DEFAULT_FRAME_RATE = 30;
+
+/** Returns the frame rate that the file states or that its keys imply. */
+export function addClips(
+  scene: ImportedScene,
+  document: ColladaDocument,
+  hierarchy: Hierarchy,
+  morphed: readonly Morphed[],
+  channels: ReadonlyMap<Xml, Channel>,
+): number | null {
+  const frameRate = frameRateOf(document, [...channels.values()]);
+  const unused = new Set(channels.keys());
+  const add = (name: string, elements: readonly Xml[], stated: Xml['attributes']): void => {
+    const byOwner = new Map<Xml | undefined, Channel[]>();
+    for (const element of elements) {
+      const channel = channels.get(element);
+      if (channel && !byOwner.get(channel.owner)?.push(channel)) byOwner.set(channel.owner, [channel]);
+      unused.delete(element);
+    }
+    scene.spend('instanced', elements.length + hierarchy.placed.length);
+    const motions = [
+      ...hierarchy.placed.flatMap(({ element, node }) => {
+        const own = byOwner.get(element);
+        return own ? nodeMotions(scene, node, readSteps(document, element), own) : [];
+      }),
+      ...morphed.map(({ node, targets, restWeights }): Motion => {
+        const own = targets.flatMap((target) => byOwner.get(target) ?? []);
+        return {
+          node,
+          property: 'weights',
+          timings: timingsOf(own),
+          at: (seconds) => drive(restWeights, own, seconds),
+        };
+      }),
+    ].filter(({ timings }) => timings.length > 0);
+    if (motions.length === 0) {
+      scene.note('Clips that move nothing are left out', name);
+      return;
+    }
+    const range = [Number(stated.start ?? 0), Number(stated.end)];
+    const [start, end] = range[1] > range[0] ? range : keyRange(motions.flatMap(({ timings }) => timings));
+    writeClip(scene, name, { start, end, frameRate: frameRate ?? DEFAULT_FRAME_RATE }, motions);
+  };
+
+  const clips = findAll(document.root, 'library_animation_clips', 'animation_clip');
+  for (const clip of clips) {
+    const animations = findAll(clip, 'instance_animation').map(({ attributes }) =>
+      document.lookUp(attributes.url, 'animation'),
+    );
+    add(
+      labelOf(clip),
+      [...new Set(animations)].flatMap((animation) => descendants(animation)),
+      clip.attributes,
+    );
+  }
+  if (clips.length === 0 && channels.size > 0) add('Animation', [...channels.keys()], {});
+  for (const { attributes } of unused) scene.note('Channels that are in no clip are left out', attributes.target ?? '');
+  return frameRate;
+}
+
+/** COLLADA has no frame rate of its own, but 3ds Max's and the FBX SDK's exporters add one to the scene. */
+function frameRateOf({ root }: ColladaDocument, channels: readonly Channel[]): number | null {
+  const path = ['library_visual_scenes', 'visual_scene', 'extra', 'technique', 'frame_rate'];
+  const stated = Number(findAll(root, ...path)[0]?.text);
+  if (stated > 0 && stated <= 1000) return stated;
+  return inferFrameRate(timingsOf(channels).map(({ times }) => Float32Array.from(times)));
+}
+
+const timingsOf = (channels: readonly Channel[]): Timing[] => channels.flatMap(({ sampler }) => sampler.timings);
+
+/** The stored numbers, with what the channels put in their place. */
+function drive(stored: readonly number[], channels: readonly Channel[], seconds: number): number[] {
+  const values = [...stored];
+  for (const { offset, sampler } of channels) {
+    const sampled = sampler.at(seconds);
+    for (let i = 0; i < sampled.length && offset + i < values.length; i++) values[offset + i] = sampled[i];
+  }
+  return values;
+}
+
+function nodeMotions(
+  scene: ImportedScene,
+  node: number,
+  steps: readonly ElementStep[],
+  channels: readonly Channel[],
+): Motion[] {
+  const driven = steps.map(({ element }) => channels.filter(({ target }) => target === element));
+  // The three tracks mostly ask for the same times, one track after another.
+  const samples = new Map<number, Trs>();
+  const trsAt = (seconds: number): Trs => {
+    let trs = samples.get(seconds);
+    if (!trs) {
+      const now = steps.map(({ kind, values }, i): Step => ({ kind, values: drive(values, driven[i], seconds) }));
+      if (isSheared(multiplySteps(now))) scene.note('Shear on animated nodes is left out', scene.node(node).name ?? '');
+      trs = trsOfSteps(now);
+      samples.set(seconds, trs);
+    }
+    return trs;
+  };
+
+  const lastMove = steps.findLastIndex(({ kind }) => ['translate', 'matrix', 'lookat'].includes(kind));
+  const isLastScale = (i: number): boolean => i === steps.length - 1 && steps[i].kind === 'scale';
+  const firstStretch = steps.findIndex(({ kind }) => ['scale', 'matrix', 'skew'].includes(kind));
+  const dependsOn: Record<keyof Trs, (step: number) => boolean> = {
+    translation: (i) => i <= lastMove,
+    rotation: (i) => steps[i].kind !== 'translate' && !isLastScale(i),
+    scale: (i) => steps[i].kind !== 'translate' && firstStretch >= 0 && i >= firstStretch,
+  };
+  // A matrix plays as glTF does only when nothing else moves it.
+  const among = (timing: Timing): Timing =>
+    timing.shape === 'straight' && steps.length > 1 ? { ...timing, shape: 'curved' } : timing;
+  return (['translation', 'rotation', 'scale'] as const).map((property) => ({
+    node,
+    property,
+    timings: timingsOf(driven.filter((_, i) => dependsOn[property](i)).flat()).map(among),
+    at: (seconds) => trsAt(seconds)[property],
+  }));
+}

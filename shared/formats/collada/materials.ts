@@ -1,0 +1,127 @@
+import { type Look, linearColour, roughnessOfExponent, type TextureUse, type Wrap } from '../import/materials.js';
+import { type PictureSource, Pictures } from '../import/pictures.js';
+import type { ImportedScene } from '../import/scene.js';
+import { type ColladaDocument, labelOf, spellings } from './document.js';
+import { descendants, find, findAll, type Xml } from './xml.js';
+
+const SHADERS = ['phong', 'blinn', 'lambert', 'constant'];
+const WRAPS: Readonly<Record<string, Wrap>> = { MIRROR: 'mirror', CLAMP: 'clamp', BORDER: 'clamp', NONE: 'clamp' };
+
+/** Reads every material that an instance binds, with its images. */
+export async function readLooks(scene: ImportedScene, document: ColladaDocument): Promise<Map<Xml, Look>> {
+  const pictures = new Pictures(scene);
+  const sources = new Map<Xml, PictureSource>();
+  const looks = new Map<Xml, Look>();
+  for (const { name, attributes } of descendants(document.root)) {
+    const material = name === 'instance_material' ? document.lookUp(attributes.target, 'material') : undefined;
+    if (!material || looks.has(material)) continue;
+    const effect = new Effect(document, document.lookUp(find(material, 'instance_effect')?.attributes.url, 'effect'));
+    const use = async (input: Xml | undefined): Promise<TextureUse | undefined> => {
+      const texture = find(input, 'texture');
+      const { image, sampler } = effect.resolve(texture);
+      if (!image) return undefined;
+      const source = sources.get(image) ?? pictureSourceOf(image);
+      sources.set(image, source);
+      const picture = await pictures.load(source);
+      return picture && { picture, ...placementOf(texture, sampler) };
+    };
+    const label = labelOf(material);
+    if (!effect.shader) scene.note('Materials without a common profile are shown plain', label);
+    if (['ambient', 'specular', 'reflective'].some((input) => find(effect.shader, input, 'texture'))) {
+      scene.note('Maps other than colour, emission, normal and opacity are left out', label);
+    }
+    const bump = effect.extra('bump');
+    const exponent = effect.numbers('shininess')[0];
+    looks.set(material, {
+      name: label,
+      colour: effect.colour('diffuse', effect.shader?.name === 'constant' ? 0 : 0.8),
+      opacity: effect.opacity(),
+      emission: effect.colour('emission', 0),
+      metallic: 0,
+      roughness: exponent === undefined ? 1 : roughnessOfExponent(exponent),
+      doubleSided: /^(1|true)$/.test(effect.extra('double_sided')?.text ?? ''),
+      colourMap: await use(find(effect.shader, 'diffuse')),
+      emissionMap: await use(find(effect.shader, 'emission')),
+      normalMap: await use(bump?.attributes.bumptype === 'HEIGHTFIELD' ? undefined : bump),
+      opacityMap: await use(find(effect.shader, 'transparent')),
+    });
+  }
+  return looks;
+}
+
+/** An effect's common profile. */
+class Effect {
+  readonly shader: Xml | undefined;
+  private readonly elements: readonly Xml[];
+
+  constructor(
+    private readonly document: ColladaDocument,
+    effect: Xml | undefined,
+  ) {
+    this.shader = find(effect, 'profile_COMMON', 'technique')?.children.find(({ name }) => SHADERS.includes(name));
+    this.elements = descendants(effect);
+  }
+
+  /** What tools add under <extra>, each in a place of its own. */
+  extra(name: string): Xml | undefined {
+    return this.elements.find((element) => element.name === name);
+  }
+
+  /** A shader input's colour or number, given in place or by a parameter; empty where there is neither. */
+  numbers(input: string): number[] {
+    const element = find(this.shader, input);
+    const holder = this.parameter(find(element, 'param')?.attributes.ref) ?? element;
+    return [...this.document.numbers(holder?.children.find(({ name }) => /^(color|float[34]?)$/.test(name)))];
+  }
+
+  colour(input: string, fallback: number): number[] {
+    const stored = this.numbers(input);
+    return stored.length < 3 ? [fallback, fallback, fallback] : linearColour(stored, this.document.writer);
+  }
+
+  /** The `opaque` mode says which channel counts, and whether one or zero in it is opaque. */
+  opacity(): number {
+    const mode = find(this.shader, 'transparent')?.attributes.opaque ?? 'A_ONE';
+    const [red = 1, green = 1, blue = 1, alpha = 1] = this.numbers('transparent');
+    const [factor = 1] = this.numbers('transparency');
+    const amount = factor * (mode.startsWith('RGB') ? 0.212671 * red + 0.71516 * green + 0.072169 * blue : alpha);
+    return mode.endsWith('ZERO') ? 1 - amount : amount;
+  }
+
+  /** 1.4 goes by sampler and surface to the image, and 1.5 by sampler alone. Some exporters name the image itself. */
+  resolve(texture: Xml | undefined): { image: Xml | undefined; sampler: Xml | undefined } {
+    const sampler = find(this.parameter(texture?.attributes.texture), 'sampler2D');
+    const reference =
+      find(sampler, 'instance_image')?.attributes.url ??
+      find(this.parameter(find(sampler, 'source')?.text), 'surface', 'init_from')?.text ??
+      texture?.attributes.texture;
+    return { image: this.document.lookUp(reference, 'image'), sampler };
+  }
+
+  private parameter(sid: string | undefined): Xml | undefined {
+    return sid
+      ? this.elements.find(({ name, attributes }) => name === 'newparam' && attributes.sid === sid)
+      : undefined;
+  }
+}
+
+function placementOf(texture: Xml | undefined, sampler: Xml | undefined): Omit<TextureUse, 'picture'> {
+  const [u, v] = ['wrap_s', 'wrap_t'].map((name) => WRAPS[find(sampler, name)?.text ?? ''] ?? 'repeat');
+  // Maya's and 3ds Max's exporters add these.
+  const pair = (name: string, fallback: number): number[] =>
+    ['U', 'V'].map((axis) => Number(findAll(texture, 'extra', 'technique', name + axis)[0]?.text) || fallback);
+  return {
+    uvSet: texture?.attributes.texcoord ?? '',
+    wrap: [u, v],
+    offset: pair('offset', 0),
+    scale: pair('repeat', 1),
+  };
+}
+
+function pictureSourceOf(image: Xml): PictureSource {
+  const hex = (find(image, 'data') ?? find(image, 'init_from', 'hex'))?.text.replace(/\s+/g, '');
+  const uri = (find(image, 'init_from', 'ref') ?? find(image, 'init_from'))?.text ?? '';
+  if (!hex) return { embedded: undefined, paths: spellings(uri) };
+  const embedded = new Uint8Array(hex.length >> 1).map((_, at) => Number.parseInt(hex.slice(at * 2, at * 2 + 2), 16));
+  return { embedded, paths: [labelOf(image)] };
+}
