@@ -77,10 +77,9 @@ export class DrawnView {
     for (const [part, mesh] of this.meshes.entries()) {
       const { node, geometry } = view.rig.parts[part];
       if (moved) {
-        // For a right-handed scene, Babylon calls glTF's winding "clockwise".
         mesh.sideOrientation = isMirrored(view, part)
-          ? Constants.MATERIAL_CounterClockWiseSideOrientation
-          : Constants.MATERIAL_ClockWiseSideOrientation;
+          ? Constants.MATERIAL_ClockWiseSideOrientation
+          : Constants.MATERIAL_CounterClockWiseSideOrientation;
         if (pane.reference) this.skinOnCpu(part);
       }
       if (repaint) this.paint(part, surface.paint);
