@@ -30,7 +30,10 @@ export async function startBrowserHost({ paths = [], ...options }: BrowserHostOp
 
   server.on('request', (request, response) => {
     const error = refusalOf(request, host, prefix);
-    if (error) {
+    if (request.url === '/favicon.ico') {
+      // Browsers ask for this by themselves, without the token, and log a refusal as an error.
+      response.writeHead(204).end();
+    } else if (error) {
       response.writeHead(403, { 'Content-Type': 'application/json', 'X-Content-Type-Options': 'nosniff' });
       response.end(JSON.stringify({ error } satisfies Failure));
     } else {

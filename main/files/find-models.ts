@@ -1,7 +1,8 @@
 // Picks the files to open from what the user gave: files, folders or a drop.
 import { readdir, stat } from 'node:fs/promises';
-import { basename, join, posix, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { CLIP_EXTENSIONS, extensionOf, MODEL_EXTENSIONS } from '../../shared/formats/file-types.js';
+import { counted } from '../../shared/text.js';
 
 /** Each document keeps a thread and its whole model in memory. */
 export const MOST_MODELS = 12;
@@ -37,10 +38,17 @@ function choose(named: readonly string[], inside: readonly string[], label: stri
   return { paths, errors: [`${label}: There is no model here. ${OPENS}`] };
 }
 
+function tooMany(label: string): FoundModels {
+  const error = `${label}: The folder holds more than ${counted(MOST_FOLDER_ENTRIES, 'file')}. Open a smaller one.`;
+  return { paths: [], errors: [error] };
+}
+
 export function findDroppedModels(entries: readonly string[]): FoundModels {
+  const label = entries[0]?.split('/')[0] ?? 'The drop';
+  if (entries.length > MOST_FOLDER_ENTRIES) return tooMany(label);
   const inside = entries.filter((entry) => entry.includes('/') && !entry.split('/').slice(1).some(isHidden));
   const named = entries.filter((entry) => !entry.includes('/') && !entry.startsWith('._'));
-  return choose(named, inside, entries[0]?.split(posix.sep)[0] ?? 'The drop');
+  return choose(named, inside, label);
 }
 
 export async function findModelsOnDisk(given: readonly string[]): Promise<FoundModels> {
@@ -56,10 +64,7 @@ export async function findModelsOnDisk(given: readonly string[]): Promise<FoundM
   for (const folder of folders) {
     const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
     seen += entries.length;
-    if (seen > MOST_FOLDER_ENTRIES) {
-      const most = MOST_FOLDER_ENTRIES.toLocaleString('en-US');
-      return { paths: [], errors: [`${label}: The folder holds more than ${most} files. Open a smaller one.`] };
-    }
+    if (seen > MOST_FOLDER_ENTRIES) return tooMany(label);
     for (const entry of entries) {
       if (!isHidden(entry.name)) (entry.isDirectory() ? folders : inside).push(join(folder, entry.name));
     }

@@ -1,20 +1,13 @@
 // What an image file's bytes say about it, without decoding them.
 import { extensionOf } from '../../shared/formats/file-types.js';
-import { imageTypeOf } from '../../shared/formats/image-type.js';
+import { imageTypeOf, isTga } from '../../shared/formats/image-type.js';
 
-/** As many leading bytes as `isImage` needs: a TGA header. */
-export const IMAGE_HEAD_BYTES = 18;
+/** As many leading bytes as `isImage` needs: a TGA header, and one more. */
+export const IMAGE_HEAD_BYTES = 19;
 
+/** TGA has no signature, so its name must agree with its header. */
 export function isImage(path: string, head: Buffer): boolean {
-  return imageTypeOf(head) !== null || (extensionOf(path) === 'tga' && isTgaHeader(head));
-}
-
-/** TGA has no signature, so every field of its header must make sense. No text passes: byte 1 is 0 or 1. */
-function isTgaHeader(head: Buffer): boolean {
-  if (head.length < IMAGE_HEAD_BYTES) return false;
-  const [, hasPalette, type] = head;
-  const hasSize = head.readUInt16LE(12) > 0 && head.readUInt16LE(14) > 0;
-  return hasPalette <= 1 && [1, 2, 3, 9, 10, 11].includes(type) && hasSize && [8, 15, 16, 24, 32].includes(head[16]);
+  return imageTypeOf(head) !== null || (extensionOf(path) === 'tga' && isTga(head));
 }
 
 /** Whether the file stops before its format's own end, as it does while it is being written. */

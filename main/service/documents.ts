@@ -45,23 +45,30 @@ export class Documents {
     await Promise.all([...this.#open.keys()].map((id) => this.close(id)));
   }
 
-  openPaths(paths: readonly string[], request: OpenRequest = {}): Promise<OpenResult> {
-    return this.#openFound(findModelsOnDisk(paths), undefined, request);
+  async openPaths(paths: readonly string[], request: OpenRequest = {}): Promise<OpenResult> {
+    const signal = this.#supersede(request);
+    return this.#openFound(await findModelsOnDisk(paths), undefined, { ...request, signal });
   }
 
-  openDrop(drop: Drop, request: OpenRequest = {}): Promise<OpenResult> {
-    return this.#openFound(findDroppedModels([...drop.keys()]), drop, request);
+  /** A drop that is still arriving already counts as the newest request. */
+  async openDrop(arriving: Drop | Promise<Drop>, request: OpenRequest = {}): Promise<OpenResult> {
+    const signal = this.#supersede(request);
+    const drop = await arriving;
+    return this.#openFound(findDroppedModels([...drop.keys()]), drop, { ...request, signal });
+  }
+
+  /** Cancels the request under way, and gives the signal that cancels this one. */
+  #supersede({ signal }: OpenRequest): AbortSignal {
+    this.#opening.abort();
+    this.#opening = new AbortController();
+    return AbortSignal.any([this.#opening.signal, ...(signal ? [signal] : [])]);
   }
 
   async #openFound(
-    finding: FoundModels | Promise<FoundModels>,
+    found: FoundModels,
     drop: Drop | undefined,
-    request: OpenRequest,
+    { signal, ...request }: OpenOptions & { signal: AbortSignal },
   ): Promise<OpenResult> {
-    this.#opening.abort();
-    this.#opening = new AbortController();
-    const signal = AbortSignal.any([this.#opening.signal, ...(request.signal ? [request.signal] : [])]);
-    const found = await finding;
     const errors = [...found.errors];
     const onto = this.#open.get(request.onto ?? '');
     if (request.as === 'clips' && !onto) return { documents: [], errors: ['Open a character before adding clips.'] };

@@ -8,6 +8,7 @@ import { pack } from '../../shared/packet.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import { addNotice, attach, load } from './load-jobs.js';
 import type { DocumentInfo, Model } from './protocol.js';
+import { splitUpload } from './upload.js';
 
 /** What stays in the worker between jobs. */
 export interface JobContext {
@@ -29,7 +30,7 @@ function model({ opened, rig, revision }: JobContext, info: DocumentInfo): Uint8
 }
 
 /** A job that returns a bare Uint8Array gives up its buffer, which crosses threads without a copy. */
-export const jobs = { load, attach, addNotice, model };
+export const jobs = { load, attach, addNotice, model, splitUpload };
 
 export type JobName = keyof typeof jobs;
 export type JobInput<Name extends JobName> = Parameters<(typeof jobs)[Name]>[1];

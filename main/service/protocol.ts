@@ -12,6 +12,7 @@
 //
 // `onto` is the document on show. A file with clips and no meshes, or any file when `&as=clips` is added, gives that
 // document its clips instead of opening. A failed request answers with a status of 400 or more and a Failure.
+// A newer request to open cancels the one under way, which then answers with an empty OpenResult.
 import type { Rig } from '../../shared/rig/rig.js';
 
 export interface DocumentInfo {

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { findBrowser } from '../../main/browser/find-browser.js';
 import { startBrowserHost } from '../../main/browser/host.js';
@@ -52,6 +53,19 @@ describe('the loopback host', () => {
     ]) {
       expect(await statusOf(path), path).toBe(403);
     }
+  });
+
+  test('stops loading when the page gives up on its request', async () => {
+    const controller = new AbortController();
+    const busy = new Worker('setInterval(() => {}, 1000)', { eval: true });
+    const host = await startBrowserHost({ settingsFolder: null, startWorker: () => controller.abort() ?? busy });
+    onTestFinished(() => host.close());
+    const body = new FormData();
+    body.append('slow.glb', new Blob(['x']));
+    const stopped = once(busy, 'exit');
+    const opening = fetch(new URL('api/open', host.url), { method: 'POST', body, signal: controller.signal });
+    await expect(opening).rejects.toThrow(/abort/);
+    expect(await stopped).toEqual([1]);
   });
 
   test('checks Host and Origin', async () => {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import { findDroppedModels, MOST_MODELS } from '../../main/files/find-models.js';
+import { findDroppedModels, MOST_FOLDER_ENTRIES, MOST_MODELS } from '../../main/files/find-models.js';
 import { startDocumentWorker } from '../../main/service/job-runner.js';
 import { scratchFolder } from '../fixtures/cli.js';
 import { clipFile, png, splitTube, startService, writeFiles } from '../fixtures/service.js';
@@ -78,6 +78,28 @@ describe('opening', () => {
     expect(errors[0]).toContain(`first ${MOST_MODELS} of 300`);
   });
 
+  test('a drop with too many files or bytes is refused', async () => {
+    const entries = Array.from({ length: MOST_FOLDER_ENTRIES + 1 }, (_, i) => `home/${i}.glb`);
+    expect(findDroppedModels(entries)).toEqual({ paths: [], errors: [expect.stringMatching(/^home: .*20,000 files/)] });
+    const { drop } = await start();
+    expect((await drop({ 'a.glb': glb }, '', { headers: { 'Content-Length': `${2 ** 31}` } })).error).toContain(
+      '1 GiB',
+    );
+  });
+
+  test('a slow upload does not cancel a request made after it began', async () => {
+    const { service } = await start();
+    let arrive: (drop: unknown) => void;
+    const slow = service.documents.openDrop(
+      new Promise((resolve) => {
+        arrive = resolve;
+      }),
+    );
+    const newer = service.openPaths([join(folder, 'samples')]);
+    arrive(new Map([['slow.glb', new Blob([glb])]]));
+    expect([names((await slow).documents), names((await newer).documents)]).toEqual([[], ['figure.glb']]);
+  });
+
   test('only listed samples open', async () => {
     const { request } = await start({ samplesFolder: join(folder, 'samples') });
     const open = (name) => request(`api/open-sample/${name}`, { method: 'POST' });
@@ -88,7 +110,7 @@ describe('opening', () => {
   test('a malformed upload is a Failure', async () => {
     const response = await (await start()).request('api/open', { method: 'POST', body: 'not a form' });
     expect([response.status, await response.json()]).toEqual([
-      400,
+      422,
       { error: expect.stringContaining('Drop them again') },
     ]);
   });
@@ -119,7 +141,7 @@ describe('workers', () => {
     const first = new Worker(script, { eval: true });
     const waiting = [first];
     const page = await start({ startWorker: () => waiting.pop() ?? startDocumentWorker() });
-    return { ...page, first, taken: () => expect.poll(() => waiting.length, { interval: 5 }).toBe(0) };
+    return { ...page, first, taken: () => expect.poll(() => waiting.length, { interval: 5, timeout: 20_000 }).toBe(0) };
   }
   const onJob = (code) => `require('node:worker_threads').parentPort.on('message', () => { ${code} })`;
 

@@ -1,0 +1,44 @@
+// Turns a multipart request into a Drop. Splitting a large one takes a second or more, so a worker does it.
+import { posix } from 'node:path';
+import { InputError } from '../../shared/errors.js';
+import { LIMITS } from '../../shared/limits.js';
+import type { Drop } from '../files/dropped-file.js';
+import { JobRunner, startDocumentWorker } from './job-runner.js';
+import type { JobContext } from './jobs.js';
+
+const BROKEN = 'The files did not arrive whole. Drop them again.';
+
+export async function receiveDrop(request: Request): Promise<Drop> {
+  const refuseOver = (bytes: number): void => {
+    if (bytes > LIMITS.fileBytes.most) {
+      throw new InputError('The drop is larger than 1 GiB. Drop only the model and its side files.');
+    }
+  };
+  refuseOver(Number(request.headers.get('Content-Length')));
+  const runner = new JobRunner('The drop', startDocumentWorker());
+  try {
+    // A Blob of Blobs is joined, and crosses threads, without a copy.
+    const parts: Blob[] = [];
+    let size = 0;
+    for await (const chunk of request.body ?? []) {
+      size += chunk.length;
+      refuseOver(size);
+      parts.push(new Blob([chunk]));
+    }
+    return await runner.run('splitUpload', { body: new Blob(parts), type: request.headers.get('Content-Type') ?? '' });
+  } catch (error) {
+    throw error instanceof InputError ? error : new InputError(BROKEN);
+  } finally {
+    void runner.close();
+  }
+}
+
+export async function splitUpload(_context: JobContext, { body, type }: { body: Blob; type: string }): Promise<Drop> {
+  const form = await new Response(await body.arrayBuffer(), { headers: { 'Content-Type': type } }).formData();
+  const drop = new Map<string, Blob>();
+  for (const [path, file] of form) {
+    // A slice is a plain Blob, which can leave a worker as a File cannot.
+    if (typeof file !== 'string') drop.set(posix.join('/', path).slice(1), file.slice());
+  }
+  return drop;
+}
