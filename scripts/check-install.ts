@@ -54,7 +54,7 @@ async function checkInstall(label: string, spec: string): Promise<void> {
     .map((name) => join(installed, 'samples', name));
   assert(samples.length > 0, 'The samples are missing.');
   await checkView(join(installed, manifestOf(installed).bin.rigscope), samples[0]);
-  for (const sample of samples) npm(project, 'exec', '--no', '--', 'rigscope', 'verify', sample);
+  npm(project, 'exec', '--no', '--', 'rigscope', 'verify', ...samples);
   console.log(`From the ${label}, view and verify work.`);
 }
 
