@@ -87,7 +87,8 @@ export class FileWatch {
   #poll(paths: Set<string>): void {
     for (const path of this.#paths) if (!paths.has(path)) unwatchFile(path, this.#stir);
     const added = [...paths].filter((path) => !this.#paths.has(path));
-    for (const path of added) watchFile(path, { interval: POLL_MS, persistent: false }, this.#stir);
+    // Node shares one poller a path, and a whole folder of models may use the same texture.
+    for (const path of added) watchFile(path, { interval: POLL_MS, persistent: false }, this.#stir).setMaxListeners(0);
     this.#paths = paths;
     // Covers a change between the survey and a new poller's first look.
     if (added.length > 0) setTimeout(this.#stir, POLL_MS).unref();
