@@ -6,24 +6,28 @@ const USUAL_RATES = [24, 25, 30, 24000 / 1001, 30000 / 1001, 48, 50, 60, 60000 /
 /** How far from a whole frame a key may sit: exporters round times to as few as four decimals. */
 const SLACK_FRAMES = 0.02;
 
-/** The rate whose frames the keys sit on, or null when no rate stands out. Each array holds sorted seconds. */
-export function inferFrameRate(timeAxes: readonly Float32Array[]): number | null {
+/** The start of a track says as much as all of it, and later float32 times are too coarse to say anything. */
+const KEYS_READ = 1024;
+
+/**
+ * The rate whose frames the keys sit on, or null when no rate stands out. Each array holds sorted seconds.
+ * Sparse keys can fit several rates, and then `likely` wins if it is one of them.
+ */
+export function inferFrameRate(timeAxes: readonly Float32Array[], likely: number | null = null): number | null {
+  const starts = timeAxes.map((times) => times.subarray(0, KEYS_READ));
+  // Each time counts once, or a hundred tracks that only hold a pose would outvote the one that moves.
+  const distinct = new Set<number>();
+  for (const times of starts) for (const time of times) distinct.add(time);
   const fits = (rate: number): boolean => {
-    let keys = 0;
     let misses = 0;
-    for (const times of timeAxes) {
-      for (let key = 0; key < times.length; key++) {
-        const frames = times[key] * rate;
-        if (Math.abs(frames - Math.round(frames)) > SLACK_FRAMES) misses++;
-      }
-      keys += times.length;
-    }
+    for (const time of distinct) if (Math.abs(time * rate - Math.round(time * rate)) > SLACK_FRAMES) misses++;
     // A clip may end, or hold a stray key, between frames.
-    return misses <= keys * 0.1;
+    return misses <= distinct.size * 0.1;
   };
-  const baked = bakedRate(timeAxes);
+  const baked = bakedRate(starts);
   // A slower spacing is more likely a clip keyed on twos than a rate of its own.
   if (baked !== null && baked > 23) return baked;
+  if (likely !== null && fits(likely)) return likely;
   // Keys on whole seconds fit every rate, and so say nothing.
   return fits(1) ? null : (USUAL_RATES.find(fits) ?? baked);
 }

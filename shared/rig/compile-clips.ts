@@ -1,8 +1,9 @@
 import { type Clip, createClip, createTrack, type Track, type TrackProperty } from '../animation/clip.js';
+import { inferFrameRate } from '../animation/frames.js';
 import { type Curve, NO_TANGENTS } from '../curve/curve.js';
 import type { Asset } from '../formats/asset.js';
 import type { AccessorReader } from '../formats/gltf/accessors.js';
-import { entryOf, type GltfAnimation } from '../formats/gltf/schema.js';
+import type { GltfAnimation } from '../formats/gltf/schema.js';
 import { counted } from '../text.js';
 import type { Nodes } from './rig.js';
 
@@ -11,7 +12,9 @@ type ChannelTarget = NonNullable<GltfAnimation['channels']>[number]['target'];
 
 /** A channel that cannot play is left out, and `notices` gains a sentence about it. */
 export function compileClips(asset: Asset, reader: AccessorReader, nodes: Nodes, notices: string[]): Clip[] {
-  return (asset.json.animations ?? []).map((animation, index) => {
+  // Channels may share keys, which are then checked and sorted once.
+  const shared = new Map<string, Track | null>();
+  const clips = (asset.json.animations ?? []).map((animation, index) => {
     const name = animation.name || `Clip ${index}`;
     const tracks: Track[] = [];
     let misfits = 0;
@@ -19,11 +22,20 @@ export function compileClips(asset: Asset, reader: AccessorReader, nodes: Nodes,
       const bound = resolveTarget(target);
       if (!bound) continue;
       const { node, property } = bound;
-      entryOf(nodes.names, node, 'node');
+      const keys = animation.samplers?.[sampler];
+      if (node >= nodes.count || !keys) {
+        misfits++;
+        continue;
+      }
       const morphCount = nodes.morphStarts[node + 1] - nodes.morphStarts[node];
       const width = property === 'weights' ? morphCount : property === 'rotation' ? 4 : 3;
-      const curve = readCurve(reader, entryOf(animation.samplers, sampler, 'animation sampler'), property, width);
-      if (curve) tracks.push(createTrack(node, property, [curve], channel));
+      const id = [keys.input, keys.output, keys.interpolation, property, width].join();
+      if (!shared.has(id)) {
+        const curve = readCurve(reader, keys, property, width);
+        shared.set(id, curve && createTrack(node, property, [curve]));
+      }
+      const track = shared.get(id);
+      if (track) tracks.push({ ...track, node, channel });
       else misfits++;
     }
     if (misfits > 0) {
@@ -32,6 +44,24 @@ export function compileClips(asset: Asset, reader: AccessorReader, nodes: Nodes,
       );
     }
     return createClip(name, 'file', tracks, asset.source.frameRate);
+  });
+  return agreeOnRate(clips);
+}
+
+/** A file's clips mostly share one rate, so a clip whose few keys fit several takes that of the fullest clip. */
+function agreeOnRate(clips: Clip[]): Clip[] {
+  const axesOf = (clip: Clip): Float32Array[] => [...new Set(clip.tracks.map((track) => track.curves[0].times))];
+  const [fullest] = clips
+    .filter((clip) => clip.frameRateBasis === 'inferred')
+    .map((clip) => ({
+      rate: clip.frameRate,
+      keys: axesOf(clip).reduce((most, { length }) => Math.max(most, length), 0),
+    }))
+    .sort((a, b) => b.keys - a.keys);
+  if (!fullest) return clips;
+  return clips.map((clip): Clip => {
+    const frameRate = inferFrameRate(axesOf(clip), fullest.rate);
+    return frameRate === null ? clip : { ...clip, frameRate, frameRateBasis: 'inferred' };
   });
 }
 
@@ -49,12 +79,13 @@ function readCurve(reader: AccessorReader, sampler: Sampler, property: TrackProp
   const output = reader.floats(sampler.output);
   const cubic = sampler.interpolation === 'CUBICSPLINE';
   if (width === 0 || output.length !== times.length * width * (cubic ? 3 : 1)) return null;
+  // Splitting tangents out, or sorting, copies the keys.
+  reader.reserve(times.byteLength + output.byteLength);
   if (!cubic) {
     const interpolation = sampler.interpolation === 'STEP' ? 'step' : property === 'rotation' ? 'slerp' : 'linear';
     return { interpolation, width, times, values: output, inTangents: NO_TANGENTS, outTangents: NO_TANGENTS };
   }
   // Each key is stored as in tangent, value, out tangent.
-  reader.reserve(output.byteLength);
   const [inTangents, values, outTangents] = [0, 1, 2].map((third) => {
     const picked = new Float32Array(times.length * width);
     for (let i = 0; i < picked.length; i++)

@@ -14,7 +14,7 @@ export function compileNodes(json: GltfJson, meshes: readonly Mesh[], reserve: (
   // A file without scenes is a library of nodes: show them all.
   const inScene = new Uint8Array(count).fill(json.scenes?.length ? 0 : 1);
   if (json.scenes?.length) {
-    for (const root of entryOf(json.scenes, json.scene ?? 0, 'scene').nodes ?? []) {
+    for (const root of (json.scenes[json.scene ?? 0] ?? json.scenes[0]).nodes ?? []) {
       entryOf(nodes, root, 'node');
       inScene[root] = 1;
     }

@@ -7,14 +7,14 @@ import { IDENTITY_MATRIX } from '../math/transform.js';
 import { compileClips } from './compile-clips.js';
 import { compileMeshes } from './compile-meshes.js';
 import { compileNodes } from './compile-nodes.js';
-import type { Mesh, Nodes, Part, Rig, Skin } from './rig.js';
+import type { Mesh, Nodes, Part, Primitive, Rig, Skin } from './rig.js';
 
 /** Validates the Asset's references once, so that code which runs every frame can trust the Rig's arrays. */
 export function compileRig(asset: Asset): Promise<Rig> {
   return reading(asset.name, async () => {
     const reader = await AccessorReader.open(asset);
     const notices = [...asset.notices];
-    const meshes = compileMeshes(asset, reader);
+    const meshes = compileMeshes(asset, reader, notices);
     const nodes = compileNodes(asset.json, meshes, (bytes) => reader.reserve(bytes));
     const skins = compileSkins(asset, reader);
     const clips = compileClips(asset, reader, nodes, notices);
@@ -24,9 +24,9 @@ export function compileRig(asset: Asset): Promise<Rig> {
       nodes,
       skins,
       meshes,
-      parts: listParts(nodes, meshes),
+      parts: listParts(nodes, meshes, reader),
       clips,
-      notices,
+      notices: [...new Set(notices)],
     };
   });
 }
@@ -55,18 +55,26 @@ function compileSkins({ json }: Asset, reader: AccessorReader): Skin[] {
   });
 }
 
-function listParts(nodes: Nodes, meshes: readonly Mesh[]): Part[] {
-  const parts: Part[] = [];
-  let vertices = 0;
-  for (const node of nodes.order) {
+/** About what the Rig, a view and the page keep for one part. */
+const PART_BYTES = 1024;
+
+function listParts(nodes: Nodes, meshes: readonly Mesh[], reader: AccessorReader): Part[] {
+  const drawn = meshes.map((mesh) => [...mesh.primitives.entries()].filter(([, { vertexCount }]) => vertexCount > 0));
+  const shown = [...nodes.order].filter((node) => nodes.meshes[node] >= 0 && nodes.inScene[node]);
+  // A small file can use one mesh thousands of times, and every use is posed and drawn.
+  const overScene = (measure: (geometry: Primitive) => number): number => {
+    const ofMesh = drawn.map((entries) => entries.reduce((total, [, geometry]) => total + measure(geometry), 0));
+    return shown.reduce((total, node) => total + ofMesh[nodes.meshes[node]], 0);
+  };
+  enforceLimit(
+    'posedVertices',
+    overScene((geometry) => geometry.vertexCount),
+  );
+  reader.reserve(overScene(({ indices, influences }) => PART_BYTES + indices.byteLength + influences.slots.byteLength));
+  return shown.flatMap((node) => {
     const mesh = nodes.meshes[node];
-    if (mesh < 0 || !nodes.inScene[node]) continue;
-    for (const [primitive, geometry] of meshes[mesh].primitives.entries()) {
-      if (geometry.vertexCount === 0) continue;
-      vertices += geometry.vertexCount;
-      enforceLimit('posedVertices', vertices);
-      parts.push({ node, mesh, primitive, skin: geometry.influences.perVertex > 0 ? nodes.skins[node] : -1, geometry });
-    }
-  }
-  return parts;
+    return drawn[mesh].map(([primitive, geometry]) => {
+      return { node, mesh, primitive, skin: geometry.influences.perVertex > 0 ? nodes.skins[node] : -1, geometry };
+    });
+  });
 }

@@ -7,6 +7,15 @@ import { decodeDraco } from './draco.js';
 import { decodeMeshopt } from './meshopt.js';
 import { entryOf, type GltfAccessor } from './schema.js';
 
+/** Some or all of an accessor's elements. Those left out are zero. */
+export interface Elements {
+  /** Which element each is, or null when all are there in order. */
+  readonly indices: StoredArray | null;
+  readonly values: Float32Array;
+}
+
+type Sparse = NonNullable<GltfAccessor['sparse']>;
+
 /** Reads an Asset's accessors into packed arrays. Each is decoded once and then shared, so never write to one. */
 export class AccessorReader {
   private readonly storedArrays = new Map<number, StoredArray>();
@@ -36,6 +45,13 @@ export class AccessorReader {
     return entryOf(this.asset.json.accessors, index, 'accessor');
   }
 
+  /** How many elements there are. Draco may split vertices, so its count holds where the accessor's differs. */
+  count(index: number): number {
+    const { count, type } = this.describe(index);
+    const decoded = this.dracoArrays.get(index);
+    return decoded ? Math.floor(decoded.length / WIDTHS[type]) : count;
+  }
+
   /** The values in their stored number type, without strides, and with sparse entries applied. */
   stored(index: number): StoredArray {
     let values = this.storedArrays.get(index);
@@ -48,35 +64,54 @@ export class AccessorReader {
 
   /** The values as they are meant: normalised integers become fractions. */
   floats(index: number): Float32Array {
-    const stored = this.stored(index);
-    if (stored instanceof Float32Array) return stored;
     let floats = this.floatArrays.get(index);
     if (!floats) {
-      const { componentType, normalized } = this.describe(index);
-      const { one } = COMPONENTS[componentType];
-      this.reserve(stored.length * 4);
-      floats = new Float32Array(stored);
-      if (normalized) for (let i = 0; i < floats.length; i++) floats[i] = Math.max(stored[i] / one, -1);
+      floats = this.toFloats(index, this.stored(index));
       this.floatArrays.set(index, floats);
     }
+    return floats;
+  }
+
+  /** As `floats`, but an accessor that is only sparse entries is not filled out with its zeros. */
+  elements(index: number): Elements {
+    const { bufferView, sparse } = this.describe(index);
+    if (bufferView !== undefined || this.dracoArrays.has(index)) return { indices: null, values: this.floats(index) };
+    if (!sparse) return { indices: null, values: new Float32Array(0) };
+    const { indices, values } = this.readSparse(index, sparse);
+    return { indices, values: this.toFloats(index, values) };
+  }
+
+  private toFloats(index: number, stored: StoredArray): Float32Array {
+    if (stored instanceof Float32Array) return stored;
+    const { componentType, normalized } = this.describe(index);
+    const { one } = COMPONENTS[componentType];
+    this.reserve(stored.length * 4);
+    const floats = new Float32Array(stored);
+    if (normalized) for (let i = 0; i < floats.length; i++) floats[i] = Math.max(stored[i] / one, -1);
     return floats;
   }
 
   private decode(index: number): StoredArray {
     const { bufferView, byteOffset, componentType, count, type, sparse } = this.describe(index);
     const width = WIDTHS[type];
-    const values =
+    const all =
       this.dracoArrays.get(index) ?? this.gather(index, { bufferView, byteOffset, componentType }, count, width);
-    if (!sparse) return values;
-    const elements = this.gather(index, sparse.indices, sparse.count, 1);
-    const replacements = this.gather(index, { ...sparse.values, componentType }, sparse.count, width);
-    for (let i = 0; i < elements.length; i++) {
-      if (elements[i] >= count) {
-        throw new InputError(`Sparse accessor ${index} sets element ${elements[i]} of ${count}. Export it again.`);
-      }
-      for (let k = 0; k < width; k++) values[elements[i] * width + k] = replacements[i * width + k];
+    if (!sparse) return all;
+    const { indices, values } = this.readSparse(index, sparse);
+    for (let i = 0; i < indices.length; i++) {
+      for (let k = 0; k < width; k++) all[indices[i] * width + k] = values[i * width + k];
     }
-    return values;
+    return all;
+  }
+
+  private readSparse(index: number, sparse: Sparse): { indices: StoredArray; values: StoredArray } {
+    const { componentType, count, type } = this.describe(index);
+    const indices = this.gather(index, sparse.indices, sparse.count, 1);
+    const beyond = indices.find((element) => element >= count);
+    if (beyond !== undefined) {
+      throw new InputError(`Sparse accessor ${index} sets element ${beyond} of ${count}. Export it again.`);
+    }
+    return { indices, values: this.gather(index, { ...sparse.values, componentType }, sparse.count, WIDTHS[type]) };
   }
 
   /** Copies `count` elements out of a buffer view. Without a view they are all zero. */

@@ -3,7 +3,7 @@ import { InputError } from '../../errors.js';
 import type { Asset } from '../asset.js';
 import { sliceOf } from './buffers.js';
 import { COMPONENTS, type StoredArray, WIDTHS } from './components.js';
-import { entryOf } from './schema.js';
+import { entryOf, type GltfJson } from './schema.js';
 
 const DRACO_TYPES = {
   5120: 'DT_INT8',
@@ -21,6 +21,27 @@ function loadDraco(): Promise<DecoderModule> {
   return loading;
 }
 
+/**
+ * A Draco accessor holds no data, so a tool that merges equal accessors can leave one standing for two different
+ * streams. This gives each stream its own, at the end of the list.
+ */
+export function separateDracoAccessors({ meshes = [], accessors = [] }: GltfJson): void {
+  const streams = new Map<number, number>();
+  for (const primitive of meshes.flatMap((mesh) => mesh.primitives)) {
+    const packed = primitive.extensions?.KHR_draco_mesh_compression;
+    if (!packed) continue;
+    const own = (accessor: number): number => {
+      if (!streams.has(accessor)) streams.set(accessor, packed.bufferView);
+      if (streams.get(accessor) === packed.bufferView) return accessor;
+      return accessors.push({ ...entryOf(accessors, accessor, 'accessor') }) - 1;
+    };
+    for (const [semantic, accessor] of Object.entries(primitive.attributes)) {
+      if (semantic in packed.attributes) primitive.attributes[semantic] = own(accessor);
+    }
+    if (primitive.indices !== undefined) primitive.indices = own(primitive.indices);
+  }
+}
+
 /** The values of every accessor that a Draco stream fills, by accessor index. */
 export async function decodeDraco(asset: Asset, reserve: (bytes: number) => void): Promise<Map<number, StoredArray>> {
   const { json } = asset;
@@ -34,12 +55,13 @@ export async function decodeDraco(asset: Asset, reserve: (bytes: number) => void
     const decoder = new draco.Decoder();
     const input = new draco.DecoderBuffer();
     const mesh = new draco.Mesh();
-    const copyOut = (byteLength: number, write: (pointer: number) => void): ArrayBufferLike => {
+    const copyOut = (byteLength: number, write: (pointer: number) => unknown): ArrayBufferLike => {
       reserve(byteLength);
       const pointer = draco._malloc(byteLength);
-      write(pointer);
+      const written = pointer !== 0 && write(pointer);
       const { buffer } = draco.HEAPU8.slice(pointer, pointer + byteLength);
       draco._free(pointer);
+      if (!written) throw damaged;
       return buffer;
     };
     try {
@@ -51,8 +73,8 @@ export async function decodeDraco(asset: Asset, reserve: (bytes: number) => void
         const { componentType, type } = entryOf(json.accessors, index, 'accessor');
         const { array } = COMPONENTS[componentType];
         const attribute = decoder.GetAttributeByUniqueId(mesh, id);
-        if (attribute.num_components() !== WIDTHS[type]) throw damaged;
-        // Draco may split vertices, so its count holds where the accessor's differs.
+        const found = (attribute as { ptr?: number }).ptr !== 0;
+        if (!found || attribute.num_components() !== WIDTHS[type]) throw damaged;
         const byteLength = mesh.num_points() * WIDTHS[type] * array.BYTES_PER_ELEMENT;
         const dataType = draco[DRACO_TYPES[componentType]];
         const values = copyOut(byteLength, (pointer) =>
@@ -65,9 +87,12 @@ export async function decodeDraco(asset: Asset, reserve: (bytes: number) => void
         const corners = copyOut(byteLength, (pointer) => decoder.GetTrianglesUInt32Array(mesh, byteLength, pointer));
         decoded.set(primitive.indices, new Uint32Array(corners));
       }
-    } finally {
-      for (const object of [mesh, input, decoder]) draco.destroy(object);
+    } catch (error) {
+      // The next file gets a new decoder, since this one may have crashed or grown.
+      loading = undefined;
+      throw error instanceof InputError ? error : damaged;
     }
+    for (const object of [mesh, input, decoder]) draco.destroy(object);
   }
   return decoded;
 }

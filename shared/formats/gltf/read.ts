@@ -1,51 +1,75 @@
 import { InputError, messageOf } from '../../errors.js';
+import { enforceLimit } from '../../limits.js';
+import { counted } from '../../text.js';
 import { type Asset, GLTF_SOURCE, type ModelFile } from '../asset.js';
 import { imageTypeOf } from '../image-type.js';
 import { sliceOf } from './buffers.js';
+import { separateDracoAccessors } from './draco.js';
 import { isGlb, splitGlb } from './glb.js';
 import { checkGltfJson, entryOf, type GltfJson } from './schema.js';
 
-/** Required extensions that Rigscope decodes, or that can only change how a surface or a light looks. */
+/** Required extensions that Rigscope decodes, or that cannot move a vertex. */
 const HARMLESS_REQUIRED =
-  /^(KHR_draco_mesh_compression|(EXT|KHR)_meshopt_compression|KHR_mesh_quantization|KHR_animation_pointer)$|_(materials?|texture|lights)_|^VRM/;
+  /^(KHR_draco_mesh_compression|(EXT|KHR)_meshopt_compression|KHR_mesh_quantization|KHR_animation_pointer|KHR_node_\w+)$|_(materials?|texture|lights|techniques?|xmp|audio|physics)(_|$)|^VRM/;
 
 /** Reads .glb, .gltf or .vrm, told apart by content, with every buffer and image that it refers to. */
 export async function readGltf(file: ModelFile): Promise<Asset> {
   const chunks = isGlb(file.bytes) ? splitGlb(file.bytes) : { json: file.bytes, binary: null };
-  const json = checkGltfJson(parseJson(new TextDecoder().decode(chunks.json)));
+  const notices: string[] = [];
+  const json = checkGltfJson(parseJson(chunks.json), notices);
   const unsupported = json.extensionsRequired?.find((extension) => !HARMLESS_REQUIRED.test(extension));
   if (unsupported) {
     throw new InputError(`It requires the extension ${unsupported}, which Rigscope lacks. Export it without that.`);
   }
 
+  if (json.extensionsUsed?.includes('EXT_mesh_gpu_instancing')) {
+    notices.push('Meshes repeated by EXT_mesh_gpu_instancing are shown once.');
+  }
+  separateDracoAccessors(json);
+
+  // Many entries may name one file or view, which is then read, and counted against the limit, once.
+  const loaded = new Map<string, Uint8Array>();
+  let loadedBytes = 0;
+  const once = async (key: string, load: () => Uint8Array | Promise<Uint8Array>): Promise<Uint8Array> => {
+    const bytes = loaded.get(key) ?? (await load());
+    if (!loaded.has(key)) loadedBytes += bytes.length;
+    loaded.set(key, bytes);
+    return bytes;
+  };
+
   const buffers: (Uint8Array | null)[] = [];
   for (const [at, { uri }] of (json.buffers ?? []).entries()) {
-    if (uri === undefined) buffers.push(at === 0 ? chunks.binary : null);
-    else buffers.push(isMeshoptFallback(json, at) ? null : await readUri(file, uri, 'buffer'));
+    if (!uri) buffers.push(at === 0 ? chunks.binary : null);
+    else if (isMeshoptFallback(json, at)) buffers.push(null);
+    else buffers.push(await once(`buffer ${uri}`, () => readUri(file, uri, 'buffer')));
+    enforceLimit('decodedBytes', loadedBytes);
   }
 
-  const notices: string[] = [];
   const images: (Uint8Array | null)[] = [];
   for (const [at, { name, uri, bufferView = -1 }] of (json.images ?? []).entries()) {
     try {
-      const bytes =
-        uri === undefined
-          ? sliceOf(buffers, entryOf(json.bufferViews, bufferView, 'buffer view'))
-          : await readUri(file, uri, 'image');
+      const bytes = await (uri
+        ? once(`image ${uri}`, () => readUri(file, uri, 'image'))
+        : once(`view ${bufferView}`, () => sliceOf(buffers, entryOf(json.bufferViews, bufferView, 'buffer view'))));
       if (!imageTypeOf(bytes)) throw new InputError('It is not a PNG, JPEG, WebP, AVIF or KTX2 image.');
       images.push(bytes);
     } catch (error) {
-      const label = uri === undefined || isDataUri(uri) ? name || `number ${at}` : uri;
+      const label = !uri || isDataUri(uri) ? name || `number ${at}` : uri;
       notices.push(`Texture ${label} is left out. ${messageOf(error)}`);
       images.push(null);
     }
+    enforceLimit('decodedBytes', loadedBytes);
   }
+  const basis = (json.textures ?? []).filter(
+    ({ source, extensions }) => source === undefined && Object.hasOwn(extensions ?? {}, 'KHR_texture_basisu'),
+  );
+  if (basis.length > 0) notices.push(`Drawn without ${counted(basis.length, 'KTX2 texture')}.`);
   return { name: file.name, json, buffers, images, source: GLTF_SOURCE, notices };
 }
 
-function parseJson(text: string): unknown {
-  if (!/^\s*\{/.test(text))
-    throw new InputError('It is not a model that Rigscope can read: neither GLB nor UTF-8 glTF.');
+function parseJson(bytes: Uint8Array): unknown {
+  // Some writers pad a GLB's JSON with zeros instead of spaces.
+  const text = new TextDecoder().decode(bytes.subarray(0, bytes.findLastIndex((byte) => byte !== 0) + 1));
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -62,18 +86,25 @@ function isMeshoptFallback(json: GltfJson, buffer: number): boolean {
 const isDataUri = (uri: string): boolean => /^data:/i.test(uri);
 
 async function readUri(file: ModelFile, uri: string, kind: 'buffer' | 'image'): Promise<Uint8Array> {
-  if (isDataUri(uri)) {
-    const text = atob(uri.slice(uri.indexOf(',') + 1));
-    const bytes = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    return bytes;
-  }
+  if (isDataUri(uri)) return decodeDataUri(uri, kind);
   // Many exporters write file names unescaped, so "100%.bin" and "a%20b.bin" can both be meant to the letter.
   const path = unescapeUri(uri);
   return file.readSideFile(path, kind).catch((error: unknown) => {
     if (path === uri) throw error;
     return file.readSideFile(uri, kind).catch(() => Promise.reject(error));
   });
+}
+
+function decodeDataUri(uri: string, kind: string): Uint8Array {
+  let text: string;
+  try {
+    text = atob(unescapeUri(uri.slice(uri.indexOf(',') + 1)));
+  } catch {
+    throw new InputError(`An embedded ${kind} is not valid base64. Copy or export it again.`);
+  }
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
 }
 
 function unescapeUri(uri: string): string {

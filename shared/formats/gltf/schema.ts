@@ -2,6 +2,7 @@
 // so unknown properties and extensions survive.
 import * as z from 'zod/mini';
 import { InputError } from '../../errors.js';
+import { counted } from '../../text.js';
 
 const index = z.int().check(z.minimum(0));
 const maybe = z.optional;
@@ -82,7 +83,7 @@ const animation = z.looseObject({
 });
 
 const gltf = z.looseObject({
-  asset: z.looseObject({ version: z.string(), generator: name }),
+  asset: z.looseObject({ version: z.union([z.string(), z.number()]), generator: name }),
   extensionsUsed: list(z.string()),
   extensionsRequired: list(z.string()),
   scene: maybe(index),
@@ -93,10 +94,10 @@ const gltf = z.looseObject({
   animations: list(animation),
   accessors: list(accessor),
   bufferViews: list(bufferView),
-  buffers: list(z.looseObject({ uri: maybe(z.string()), byteLength: index })),
+  buffers: list(z.looseObject({ uri: maybe(z.string()), byteLength: maybe(index) })),
   images: list(z.looseObject({ name, uri: maybe(z.string()), bufferView: maybe(index), mimeType: maybe(z.string()) })),
   materials: list(z.looseObject({ name })),
-  textures: list(z.looseObject({ source: maybe(index) })),
+  textures: list(z.looseObject({ source: maybe(index), sampler: maybe(index) })),
   samplers: list(z.looseObject({})),
 });
 
@@ -107,20 +108,44 @@ export type GltfPrimitive = z.infer<typeof primitive>;
 export type GltfNode = z.infer<typeof node>;
 export type GltfAnimation = z.infer<typeof animation>;
 
-/** Returns `json` itself, once it is known to have the shape of glTF 2.0. */
-export function checkGltfJson(json: unknown): GltfJson {
-  const header = z.safeParse(z.object({ asset: z.object({ version: z.coerce.string() }) }), json);
+/**
+ * Returns `json` itself, once it is known to have the shape of glTF 2.0. Properties that only say "nothing" in an
+ * illegal way are removed from it, and `notices` gains a sentence about them.
+ */
+export function checkGltfJson(json: unknown, notices: string[] = []): GltfJson {
+  const header = z.safeParse(z.object({ asset: z.object({ version: z.union([z.string(), z.number()]) }) }), json);
   if (!header.success) throw new InputError('This JSON is not glTF: it has no "asset" with a version.');
   const { version } = header.data.asset;
-  if (!/^2\./.test(version)) {
+  if (!/^2(\.|$)/.test(String(version))) {
     throw new InputError(`It is glTF ${version}, and Rigscope reads glTF 2. Export it again as glTF 2.0.`);
   }
-  const issue = z.safeParse(gltf, json).error?.issues[0];
+  let issues = z.safeParse(gltf, json).error?.issues ?? [];
+  const removed = issues.filter(({ path }) => removeBlank(json, path));
+  if (removed.length > 0) {
+    const first = removed[0].path.join('/');
+    notices.push(
+      `Read without ${counted(removed.length, 'illegal blank property', 'illegal blank properties')}, such as ${first}.`,
+    );
+    issues = z.safeParse(gltf, json).error?.issues ?? [];
+  }
+  const [issue] = issues;
   if (issue) {
     const expected = issue.code === 'invalid_type' ? ` (expected ${issue.expected})` : '';
     throw new InputError(`Its glTF property ${issue.path.join('/')} is missing or wrong${expected}. Export it again.`);
   }
   return json as GltfJson;
+}
+
+/** Some exporters write null, -1 or [] for a property that they mean to leave out, and engines read past it. */
+function removeBlank(json: unknown, path: readonly PropertyKey[]): boolean {
+  type Owner = Record<PropertyKey, unknown> | undefined;
+  const owner = path.slice(0, -1).reduce((parent: Owner, key) => parent?.[key] as Owner, json as Owner);
+  const key = path.at(-1);
+  if (!owner || typeof key !== 'string') return false;
+  const value = owner[key];
+  // A morph target is a map of accessors, with no room for extras.
+  const blank = value === null || value === -1 || (Array.isArray(value) && value.length === 0) || key === 'extras';
+  return blank && delete owner[key];
 }
 
 /** The entry that an index in the file refers to. `what` is the singular name of the list. */
