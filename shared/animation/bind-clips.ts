@@ -2,6 +2,7 @@
 import { componentOf, EMPTY_CURVE } from '../curve/curve.js';
 import { nodeName, type Rig } from '../rig/rig.js';
 import { type Clip, createClip, createTrack, type Track } from './clip.js';
+import { foldHelpers, matchHelpers } from './helper-nodes.js';
 import { AMBIGUOUS, matchMorphs, matchNodes, type NamedTree, NO_MATCH } from './match-names.js';
 import { changeCurve, findLocalChanges } from './retarget.js';
 
@@ -32,12 +33,13 @@ export function findMorphNode(rig: Rig, namesake: number, morphs: readonly strin
 /** The clips of `from`, as they play on `to`. */
 export function bindClips(from: Rig, to: Rig): Clip[] {
   const matches = matchNodes(namedTree(from), namedTree(to));
+  matchHelpers(from, to, matches);
   const changes = findLocalChanges(from, to, matches);
   return from.clips.map((clip) => {
     const tracks: Track[] = [];
     const unbound = new Set<string>();
     const morphed = new Set(clip.tracks.filter((t) => t.property === 'weights').map((t) => matches[t.node]));
-    for (const { node, property, stored } of clip.tracks) {
+    for (const { node, property, stored } of foldHelpers(from, clip, matches)) {
       const name = nodeName(from, node);
       if (property !== 'weights') {
         const change = changes.get(node);

@@ -1,3 +1,4 @@
+import { quat } from 'gl-matrix';
 import { type Curve, playable } from '../curve/curve.js';
 import { evaluateCurve } from '../curve/evaluate.js';
 import { enforceLimit } from '../limits.js';
@@ -19,6 +20,8 @@ export interface Track {
   readonly channel: number;
   /** On a rotation whose three curves are x, y and z angles in degrees. `sampleTrack` still gives a quaternion. */
   readonly eulerOrder?: EulerOrder;
+  /** On a rotation: a quaternion that turns the sampled one, where an importer put a turn above the node. */
+  readonly parentTurn?: readonly number[];
   /** Set once its curves differ from those of its file. */
   readonly edited?: boolean;
 }
@@ -33,6 +36,10 @@ export interface NamedCurve {
   readonly label?: string;
   /** What plays. Of width 1. */
   readonly curve: Curve;
+  /** The keys as the file has them, where those are out of order or not finite. */
+  readonly stored?: Curve;
+  /** On an Euler angle. */
+  readonly eulerOrder?: EulerOrder;
   /** The keys that Unity's editor shows, where the file keeps them apart from those that play. */
   readonly authored?: Curve;
   /** Where it drives the character: curve `component` of that track is this one times `factor`. */
@@ -89,17 +96,25 @@ export function createClip(
 }
 
 const angles = new Float64Array(3);
+const turn = new Float64Array(4);
 
 /** Writes the property's value at `out[offset]`. Components whose curve has no playable key are left alone. */
 export function sampleTrack(track: Track, seconds: number, out: FloatArray, offset: number): void {
   if (track.eulerOrder !== undefined) {
     for (let axis = 0; axis < 3; axis++) evaluateCurve(track.curves[axis], seconds, angles, axis);
     eulerToQuaternion(angles, track.eulerOrder, out, offset);
-    return;
+  } else {
+    for (let i = 0, at = offset; i < track.curves.length; i++) {
+      const curve = track.curves[i];
+      if (curve.times.length > 0) evaluateCurve(curve, seconds, out, at);
+      at += curve.width;
+    }
   }
-  for (let i = 0, at = offset; i < track.curves.length; i++) {
-    const curve = track.curves[i];
-    if (curve.times.length > 0) evaluateCurve(curve, seconds, out, at);
-    at += curve.width;
+  if (track.parentTurn !== undefined) {
+    for (let i = 0; i < 4; i++) turn[i] = out[offset + i];
+    quat.multiply(turn, track.parentTurn, turn);
+    for (let i = 0; i < 4; i++) out[offset + i] = turn[i];
   }
 }
+
+export const hasKeys = (track: Track): boolean => track.curves.some((curve) => curve.times.length > 0);

@@ -25,7 +25,7 @@ export function flattenTrack(track: Track, clip: Clip, rest: readonly number[]):
   const wraps = curves.some((curve) => wrapsWithin(curve, clip));
   const plain =
     curves.length === 1 && !curves[0].tangentModes && curves[0].times.every((t, i, all) => !(t <= all[i - 1]));
-  const exact = wraps || track.eulerOrder ? null : plain ? curves[0] : joinComponents(curves, rest);
+  const exact = wraps || track.eulerOrder || track.parentTurn ? null : plain ? curves[0] : joinComponents(curves, rest);
   if (exact && (property !== 'rotation' || hasUnitKeys(exact))) return { curve: exact, resampled: false };
   return { curve: resample(track, clip, rest, wraps), resampled: true };
 }

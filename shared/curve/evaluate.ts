@@ -1,13 +1,16 @@
 import type { FloatArray } from '../math/transform.js';
-import { type Curve, IN_WEIGHTED, OUT_WEIGHTED, type Weights } from './curve.js';
+import { type Curve, IN_WEIGHTED, OUT_WEIGHTED } from './curve.js';
 import { lookUpKey } from './lookup.js';
 
 export { findKey } from './lookup.js';
 
 export const THIRD = 1 / 3;
 
-/** How far through its segment the evaluation is. In an array, because V8 allocates to pass a computed number. */
+// Arguments of the functions below. In arrays, because V8 allocates to pass a computed number.
+/** How far through its segment the evaluation is. */
 const progress = new Float64Array(1);
+/** The weights of the segment's first and second handle. */
+const reaches = new Float64Array(2);
 const scalar = new Float64Array(1);
 
 /** The value of a curve of width 1. */
@@ -58,9 +61,11 @@ function bezier(curve: Curve, key: number, out: FloatArray, offset: number): voi
   let outWeight = THIRD;
   let inWeight = THIRD;
   if (weights !== undefined && (weights.modes[key] & OUT_WEIGHTED || weights.modes[key + 1] & IN_WEIGHTED)) {
-    outWeight = outWeightOf(weights, key);
-    inWeight = inWeightOf(weights, key + 1);
-    progress[0] = solveBezierTime(outWeight, inWeight, progress[0]);
+    reaches[0] = weights.modes[key] & OUT_WEIGHTED ? weights.out[key] : THIRD;
+    reaches[1] = weights.modes[key + 1] & IN_WEIGHTED ? weights.in[key + 1] : THIRD;
+    solveProgress();
+    outWeight = reaches[0];
+    inWeight = reaches[1];
   }
   const u = progress[0];
   const span = times[key + 1] - times[key];
@@ -77,17 +82,21 @@ function bezier(curve: Curve, key: number, out: FloatArray, offset: number): voi
 /** A handle that reached past its segment would make time run backwards. */
 export const clampWeight = (weight: number): number => (weight > 0 ? Math.min(weight, 1) : 0);
 
-export const inWeightOf = (weights: Weights | undefined, key: number): number =>
-  weights !== undefined && weights.modes[key] & IN_WEIGHTED ? clampWeight(weights.in[key]) : THIRD;
-
-export const outWeightOf = (weights: Weights | undefined, key: number): number =>
-  weights !== undefined && weights.modes[key] & OUT_WEIGHTED ? clampWeight(weights.out[key]) : THIRD;
-
-/**
- * The parameter at which the Bezier with controls 0, outWeight, 1 − inWeight and 1 reaches `s`. Newton's method,
- * kept inside a bracket, because weights of 0 and 1 make the slope vanish.
- */
+/** The parameter at which the Bezier with controls 0, outWeight, 1 − inWeight and 1 reaches `s`. */
 export function solveBezierTime(outWeight: number, inWeight: number, s: number): number {
+  reaches[0] = outWeight;
+  reaches[1] = inWeight;
+  progress[0] = s;
+  solveProgress();
+  return progress[0];
+}
+
+/** Newton's method, kept inside a bracket, because weights of 0 and 1 make the slope vanish. */
+function solveProgress(): void {
+  for (let side = 0; side < 2; side++) reaches[side] = clampWeight(reaches[side]);
+  const outWeight = reaches[0];
+  const inWeight = reaches[1];
+  const s = progress[0];
   const linear = 3 * outWeight;
   const square = 3 - 3 * inWeight - 6 * outWeight;
   const cube = 1 - linear - square;
@@ -102,7 +111,7 @@ export function solveBezierTime(outWeight: number, inWeight: number, s: number):
     const next = u - miss / ((3 * cube * u + 2 * square) * u + linear);
     u = next > low && next < high ? next : (low + high) / 2;
   }
-  return u;
+  progress[0] = u;
 }
 
 /** The shorter arc between two quaternions, which need not be of unit length. */

@@ -1,6 +1,6 @@
 // A curve of width 1 as a list of keys, which is how editors and writers see it.
 import { type Curve, IN_WEIGHTED, OUT_WEIGHTED } from './curve.js';
-import { clampWeight, inWeightOf, outWeightOf, THIRD } from './evaluate.js';
+import { clampWeight, THIRD } from './evaluate.js';
 
 /** In Unity's numbering. A mode says how editing sets a tangent; playback reads only the tangent. */
 export const TANGENT_MODES = ['free', 'auto', 'linear', 'constant', 'clamped-auto'] as const;
@@ -58,14 +58,13 @@ export function keyAt(curve: Curve, key: number): Key {
     return { ...FLAT_KEY, ...point(key), ...tangents, inMode: mode, outMode: mode, broken: true };
   }
   const bits = tangentModes?.[key] ?? 0;
-  const weighted = weights?.modes[key] ?? 0;
   return {
     time: times[key],
     value: values[key],
     inTangent: inTangents[key],
     outTangent: outTangents[key],
-    inWeight: weighted & IN_WEIGHTED ? inWeightOf(weights, key) : null,
-    outWeight: weighted & OUT_WEIGHTED ? outWeightOf(weights, key) : null,
+    inWeight: weights && weights.modes[key] & IN_WEIGHTED ? clampWeight(weights.in[key]) : null,
+    outWeight: weights && weights.modes[key] & OUT_WEIGHTED ? clampWeight(weights.out[key]) : null,
     inMode: TANGENT_MODES[(bits >> 1) & 15] ?? 'free',
     outMode: TANGENT_MODES[(bits >> 5) & 15] ?? 'free',
     broken: (bits & 1) === 1 || inTangents[key] !== outTangents[key],
@@ -75,12 +74,22 @@ export function keyAt(curve: Curve, key: number): Key {
 export const keysOf = (curve: Curve): Key[] => Array.from(curve.times, (_, key) => keyAt(curve, key));
 
 /** A cubic curve of width 1. Keys are sorted stably; what one leaves out is as in FLAT_KEY. */
-export function curveOf(
-  given: readonly Partial<Key>[],
-  { preWrap = 'clamp', postWrap = 'clamp' }: Pick<Curve, 'preWrap' | 'postWrap'> = {},
-): Curve {
-  const keys = given.map((key): Key => ({ ...FLAT_KEY, ...key })).sort((a, b) => a.time - b.time);
-  const floats = (of: (key: Key) => number): Float32Array => new Float32Array(keys.map(of));
+export function curveOf(keys: readonly Partial<Key>[], wraps: Wraps = {}): Curve {
+  return packKeys(
+    keys.map((key): Key => ({ ...FLAT_KEY, ...key })).sort((a, b) => a.time - b.time),
+    wraps,
+  );
+}
+
+type Wraps = Pick<Curve, 'preWrap' | 'postWrap'>;
+
+/** The inverse of `keysOf`, for keys that are whole and in order. */
+export function packKeys(keys: readonly Key[], { preWrap = 'clamp', postWrap = 'clamp' }: Wraps): Curve {
+  const floats = (of: (key: Key) => number): Float32Array => {
+    const numbers = new Float32Array(keys.length);
+    for (let at = 0; at < keys.length; at++) numbers[at] = of(keys[at]);
+    return numbers;
+  };
   return {
     interpolation: 'cubic',
     width: 1,

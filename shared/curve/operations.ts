@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { InputError } from '../errors.js';
 import type { Curve } from './curve.js';
 import { clampWeight, valueAt } from './evaluate.js';
-import { curveOf, type Key, keysOf, TANGENT_MODES, type TangentMode } from './keys.js';
+import { type Key, keysOf, packKeys, TANGENT_MODES, type TangentMode } from './keys.js';
 import { withKeysAt } from './split.js';
 import { withModeTangents } from './tangents.js';
 
@@ -36,23 +36,23 @@ type Side = 'in' | 'out';
 /** The edited curve, which is cubic. Keys beside an edit follow their modes; all others keep their numbers. */
 export function editCurve(curve: Curve, operation: CurveOperation): Curve {
   const before = keysOf(curve);
-  if (operation.type === 'wrap') return curveOf(before, { preWrap: operation.pre, postWrap: operation.post });
-  if (operation.type === 'add') return curveOf(addKey(curve, before, operation.time, operation.value), curve);
+  if (operation.type === 'wrap') return packKeys(before, { preWrap: operation.pre, postWrap: operation.post });
+  if (operation.type === 'add') return packKeys(addKey(curve, before, operation.time, operation.value), curve);
   const chosen = new Set(operation.type === 'tangent' ? [operation.key] : operation.keys);
   for (const key of chosen) {
     if (key >= before.length) throw new InputError(`The curve has no key ${key}; it has ${before.length}.`);
   }
   if (operation.type === 'move') {
-    return curveOf(followModes(before, moveKeys(before, chosen, operation.time, operation.value)), curve);
+    return packKeys(followModes(before, moveKeys(before, chosen, operation.time, operation.value)), curve);
   }
   if (operation.type === 'delete') {
     const kept = before.filter((_, at) => !chosen.has(at));
     if (kept.length === 0 && before.length > 0) throw new InputError('A curve must keep at least one key.');
-    return curveOf(followModes(before, kept), curve);
+    return packKeys(followModes(before, kept), curve);
   }
   const after = before.map((key, at) => (chosen.has(at) ? changeHandles(key, operation) : key));
   for (const at of chosen) after[at] = withModeTangents(after, at);
-  return curveOf(after, curve);
+  return packKeys(after, curve);
 }
 
 function addKey(curve: Curve, before: readonly Key[], seconds: number, value: number | undefined): Key[] {

@@ -1,28 +1,49 @@
 import { bindClips } from '../animation/bind-clips.js';
-import { ReadError } from '../errors.js';
+import type { Clip } from '../animation/clip.js';
+import { ReadError, reading } from '../errors.js';
 import type { Rig } from '../rig/rig.js';
 import { counted } from '../text.js';
 import type { ModelFile } from './asset.js';
-import { openFile } from './open.js';
+import { isUnityFile, openFile, readUnity, WHY_NOTHING_MOVES } from './open.js';
+import { bindUnityClip } from './unity/bind.js';
 
 /**
- * The Rig with another file's clips appended, bound by joint and morph name. Each lists what stayed unbound.
- * Throws a ReadError when the file has no clips, or when nothing in them binds.
+ * The Rig with the clips of another model or of a Unity .anim appended, bound by joint and morph name. Each lists
+ * what stayed unbound. Throws a ReadError when the file has no clips, or when nothing in them binds; a humanoid clip
+ * is attached all the same, so that its curves can be seen.
  */
 export async function attachClips(rig: Rig, file: ModelFile): Promise<Rig> {
-  const { rig: donor } = await openFile(file);
-  if (donor.clips.length === 0) throw new ReadError(file.name, 'It has no clips. Export it with its animation.');
-  const clips = bindClips(donor, rig);
+  const attach = (clips: readonly Clip[], notices: readonly string[]): Rig => ({
+    ...rig,
+    clips: [...rig.clips, ...clips],
+    notices: [...rig.notices, ...notices],
+  });
+  if (!isUnityFile(file)) {
+    const { rig: donor } = await openFile(file);
+    if (donor.clips.length === 0) throw new ReadError(file.name, 'It has no clips. Export it with its animation.');
+    const clips = await reading(file.name, () => bindClips(donor, rig));
+    return attach(clips, reportUnbound(rig, file, clips));
+  }
+  const { kind, clip, notices } = await readUnity(file);
+  if (kind === 'presets') throw new ReadError(file.name, 'It has no clips, only curve presets. Open it by itself.');
+  const clips = [bindUnityClip(rig, clip)];
+  if (kind === 'humanoid') return attach(clips, [`${file.name}: ${WHY_NOTHING_MOVES.humanoid}`, ...notices]);
+  return attach(clips, [...reportUnbound(rig, file, clips, notices), ...notices]);
+}
+
+/** No sentence when everything is bound, and an error when nothing is. */
+function reportUnbound(rig: Rig, file: ModelFile, clips: readonly Clip[], reasons: readonly string[] = []): string[] {
   const unbound = [...new Set(clips.flatMap((clip) => clip.unbound ?? []))];
   if (clips.every((clip) => clip.tracks.length === 0)) {
-    const moved = unbound.length > 0 ? `It animates ${listed(unbound)}` : 'Its clips move no joint or morph';
-    throw new ReadError(file.name, `Nothing in it matches a joint or morph of ${rig.name} by name. ${moved}.`);
+    const moved = unbound.length > 0 ? `It animates ${listed(unbound)}.` : 'Its clips move no joint or morph.';
+    throw new ReadError(
+      file.name,
+      [`Nothing in it matches a joint or morph of ${rig.name} by name.`, moved, ...reasons].join(' '),
+    );
   }
-  const notices =
-    unbound.length > 0
-      ? [`${file.name} plays with ${counted(unbound.length, 'name')} unbound: ${listed(unbound)}.`]
-      : [];
-  return { ...rig, clips: [...rig.clips, ...clips], notices: [...rig.notices, ...notices] };
+  return unbound.length > 0
+    ? [`${file.name} plays with ${counted(unbound.length, 'name')} unbound: ${listed(unbound)}.`]
+    : [];
 }
 
 const MOST_LISTED = 5;

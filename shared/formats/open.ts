@@ -1,15 +1,46 @@
 import { compileRig } from '../rig/compile.js';
 import type { Rig } from '../rig/rig.js';
-import type { Asset, ModelFile } from './asset.js';
+import { type Asset, GLTF_SOURCE, type ModelFile } from './asset.js';
+import { CLIP_EXTENSIONS, extensionOf } from './file-types.js';
 import { readAsset } from './read-asset.js';
+import type { UnityFile } from './unity/read.js';
+import { sourceForUnity } from './unity/space.js';
 
 export interface OpenedFile {
   readonly asset: Asset;
   readonly rig: Rig;
 }
 
-/** Reads and compiles any file that Rigscope opens. Throws a ReadError only when it is unreadable. */
+export const WHY_NOTHING_MOVES: Readonly<Record<UnityFile['kind'], string>> = {
+  clip: 'A Unity clip holds only curves, so no character moves. Open its character, then add the clip to it.',
+  humanoid:
+    "A humanoid clip holds muscle values, which only Unity's Avatar turns into joint rotations, so they move no character. Export it as FBX to see it play.",
+  presets: 'A library of curve presets animates nothing, so no character moves.',
+};
+
+/**
+ * Reads and compiles any file that Rigscope opens. Throws a ReadError only when it is unreadable. A .anim or .curves
+ * file gives a Rig with no nodes and one clip, which has named curves and no tracks.
+ */
 export async function openFile(file: ModelFile): Promise<OpenedFile> {
-  const asset = await readAsset(file);
-  return { asset, rig: await compileRig(asset) };
+  if (!isUnityFile(file)) {
+    const asset = await readAsset(file);
+    return { asset, rig: { ...(await compileRig(asset)), source: sourceForUnity(asset) } };
+  }
+  const { kind, clip, notices } = await readUnity(file);
+  const asset: Asset = {
+    name: file.name,
+    json: { asset: { version: '2.0' } },
+    buffers: [],
+    images: [],
+    source: GLTF_SOURCE,
+    notices: [WHY_NOTHING_MOVES[kind], ...notices],
+  };
+  return { asset, rig: { ...(await compileRig(asset)), clips: [clip] } };
 }
+
+export const isUnityFile = (file: ModelFile): boolean => CLIP_EXTENSIONS.includes(extensionOf(file.name));
+
+/** The YAML parser loads only when it is needed. */
+export const readUnity = async (file: ModelFile): Promise<UnityFile> =>
+  (await import('./unity/read.js')).readUnityFile(file);

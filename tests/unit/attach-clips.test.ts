@@ -1,5 +1,6 @@
 import { quat, vec3 } from 'gl-matrix';
 import { describe, expect, it } from 'vitest';
+import { bindClips } from '../../shared/animation/bind-clips.js';
 import { AMBIGUOUS, matchMorphs, matchNodes, NO_MATCH } from '../../shared/animation/match-names.js';
 import { createPose, samplePose, updateWorlds } from '../../shared/animation/pose.js';
 import { attachClips } from '../../shared/formats/attach-clips.js';
@@ -107,4 +108,21 @@ describe('clips from another model', () => {
     expect([...matchNodes(from, to)]).toEqual([4, 5, 6, 0, 1, 3]);
     expect([...matchNodes({ names: ['Hand', 'Toe'], parents: [-1, -1] }, to)]).toEqual([AMBIGUOUS, NO_MATCH]);
   });
+});
+
+it("moves the scale of an importer's helper into its children, unless both files have that helper", async () => {
+  const builder = leg({});
+  const helper = builder.add('nodes', { name: 'Knee scale compensation', children: [3] });
+  builder.json.nodes[2].children = [helper];
+  const [{ channels, samplers }] = builder.json.animations;
+  const output = builder.addAccessor(Float32Array.of(1, 1, 1, 2, 0.5, 1), 'VEC3');
+  channels.push({ sampler: samplers.push({ ...samplers[0], output }) - 1, target: { node: helper, path: 'scale' } });
+  const read = await rigOf(builder);
+  const donor = { ...read, source: { ...read.source, insertedNodes: [helper] } };
+  const footOf = (rig) => [...poseOf(rig, 0, 1).worlds.subarray(48, 64)];
+  for (const rig of [donor, await rigOf(leg({}))]) {
+    const clips = bindClips(donor, rig);
+    expect(clips[0].unbound).toEqual([]);
+    expect(footOf({ ...rig, clips })).toEqual(footOf(donor).map((value) => expect.closeTo(value, 5)));
+  }
 });

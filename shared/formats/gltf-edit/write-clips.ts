@@ -1,5 +1,5 @@
 // Stores clips in an Asset as glTF animations.
-import type { Clip, Track } from '../../animation/clip.js';
+import { type Clip, hasKeys, type Track } from '../../animation/clip.js';
 import { flattenTrack, justBefore, RESAMPLING_ERROR } from '../../animation/flatten-track.js';
 import { restValueOf } from '../../animation/pose.js';
 import type { Curve } from '../../curve/curve.js';
@@ -34,8 +34,6 @@ export function writeClips(asset: Asset, rig: Rig): WrittenClips {
   }
   return writer.finish();
 }
-
-const hasKeys = (track: Track): boolean => track.curves.some((curve) => curve.times.length > 0);
 
 class ClipWriter {
   private readonly editor: AssetEditor;

@@ -1,0 +1,135 @@
+// The YAML of a .anim or .curves file, and where its curves are in it.
+import { FAILSAFE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
+import { InputError } from '../../errors.js';
+
+/** Parsing takes some 25 bytes of memory for each byte of text. */
+export const MOST_BYTES = 64 * 2 ** 20;
+export const MOST_DEPTH = 32;
+
+/** Every scalar is a string: under YAML 1.1's own rules the key `y` would be true, and a path `010` would be 8. */
+export type Mapping = Readonly<Record<string, unknown>>;
+
+export function unityText(bytes: Uint8Array): string {
+  if (bytes.length > MOST_BYTES) {
+    throw new InputError(
+      `It has ${bytes.length.toLocaleString('en-US')} bytes; Rigscope reads Unity files of at most 64 MiB.`,
+    );
+  }
+  const text = new TextDecoder().decode(bytes);
+  if (text.trim() === '') throw new InputError('The file is empty. Copy or export it again.');
+  if (text.startsWith('version https://git-lfs')) {
+    throw new InputError('This is a Git LFS pointer, not the clip itself. Run "git lfs pull" to fetch it.');
+  }
+  if (text.includes('\0') || text.includes('\ufffd')) {
+    throw new InputError(
+      'It is not UTF-8 text. Save it as UTF-8 or, if Unity wrote it as binary, set Asset Serialization to Force Text.',
+    );
+  }
+  return text;
+}
+
+/** Blanks Unity's directives and tags, which are not valid YAML. Every offset stays as it was. */
+export const plainYaml = (text: string): string =>
+  text.replace(/^(?:%|--- !u!).*/gm, (line) => (line[0] === '%' ? '' : '---').padEnd(line.length));
+
+export interface UnityDocument {
+  readonly kind: 'clip' | 'presets';
+  /** Which of the file's YAML documents it is, and its one key. */
+  readonly index: number;
+  readonly className: string;
+  readonly body: Mapping;
+  /** How many more clips the file holds. */
+  readonly others: number;
+}
+
+export function parseUnity(text: string): UnityDocument {
+  let documents: (Record<string, Mapping | undefined> | null)[];
+  try {
+    const options = { schema: FAILSAFE_SCHEMA, json: true, maxAliases: 0, maxDepth: MOST_DEPTH };
+    documents = loadAll(plainYaml(text), options) as typeof documents;
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    if (/^<{7} /m.test(text)) throw new InputError('It holds an unresolved merge conflict.');
+    const where = error.mark ? ` at line ${error.mark.line + 1}` : '';
+    throw new InputError(`Its YAML is cut short or malformed${where} (${error.reason}). Copy or save it again.`);
+  }
+  const found = documents.flatMap((document, index) => {
+    const { AnimationClip: clip, MonoBehaviour: library } = document ?? {};
+    if (clip) return { kind: 'clip', index, className: 'AnimationClip', body: clip } as const;
+    return library?.m_Presets ? ({ kind: 'presets', index, className: 'MonoBehaviour', body: library } as const) : [];
+  });
+  if (found.length === 0) throw new InputError('It is neither a Unity animation clip nor a library of curve presets.');
+  return { ...found[0], others: found.length - 1 };
+}
+
+export const damaged = (what: string): InputError =>
+  new InputError(`It is cut short or damaged: ${what}. Copy or save it again.`);
+
+export function listIn(holder: Mapping, key: string): readonly Mapping[] {
+  const list = holder[key] || [];
+  if (!Array.isArray(list) || list.some((item) => typeof item !== 'object' || !item))
+    throw damaged(`${key} is not a list`);
+  return list;
+}
+
+export const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
+
+/** The lists whose keys hold a vector, with the property that Unity calls it by. */
+export const VECTOR_LISTS = {
+  m_RotationCurves: { property: 'm_LocalRotation', components: ['x', 'y', 'z', 'w'] },
+  m_EulerCurves: { property: 'localEulerAnglesRaw', components: ['x', 'y', 'z'] },
+  m_PositionCurves: { property: 'm_LocalPosition', components: ['x', 'y', 'z'] },
+  m_ScaleCurves: { property: 'm_LocalScale', components: ['x', 'y', 'z'] },
+} as const;
+
+/** One item of a list of curves. */
+export interface CurveEntry {
+  readonly list: string;
+  readonly index: number;
+  /** The item's key for its curve. */
+  readonly curveKey: 'curve' | 'm_Curve';
+  readonly item: Mapping;
+  readonly curve: Mapping;
+  readonly path: string;
+  /** One for each component. */
+  readonly properties: readonly string[];
+  /** The keys of a vector; null for a scalar. */
+  readonly components: readonly string[] | null;
+}
+
+export function entriesIn({ body }: UnityDocument, list: string): CurveEntry[] {
+  const vector = VECTOR_LISTS[list as keyof typeof VECTOR_LISTS] as (typeof VECTOR_LISTS)['m_ScaleCurves'] | undefined;
+  const curveKey = list === 'm_Presets' ? 'm_Curve' : 'curve';
+  return listIn(body, list).map((item, index) => {
+    const curve = item[curveKey] as Mapping | undefined;
+    if (curve?.m_Curve === undefined || (curveKey === 'curve' && !('path' in item))) {
+      throw damaged(`item ${index} of ${list} is incomplete`);
+    }
+    const scalar = curveKey === 'curve' ? textOf(item.attribute) : `${index}`;
+    const properties = vector?.components.map((component) => `${vector.property}.${component}`) ?? [scalar];
+    return {
+      list,
+      index,
+      curveKey,
+      item,
+      curve,
+      path: textOf(item.path),
+      properties,
+      components: vector?.components ?? null,
+    };
+  });
+}
+
+/** The entries that play. A clip's named curves are their components, in this order. */
+export const playedEntries = (document: UnityDocument): CurveEntry[] =>
+  (document.kind === 'clip' ? [...Object.keys(VECTOR_LISTS), 'm_FloatCurves'] : ['m_Presets']).flatMap((list) =>
+    entriesIn(document, list),
+  );
+
+/** Tells apart the curves of one clip, and pairs each with its copy among the editor's curves. */
+export function bindingOf({ path, properties, item, components }: CurveEntry, component = 0): string {
+  const TRANSFORM = '4';
+  const RECT_TRANSFORM = '224';
+  const owner = components || item.classID === RECT_TRANSFORM ? TRANSFORM : item.classID;
+  return JSON.stringify([path, properties[component], owner, (item.script as Mapping | undefined)?.guid]);
+}

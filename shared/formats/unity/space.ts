@@ -1,0 +1,65 @@
+// Unity is left-handed, and names its properties in its own way. Each mapping here is its own inverse.
+import { quat } from 'gl-matrix';
+import type { TrackProperty } from '../../animation/clip.js';
+import {
+  composeMatrix,
+  decomposeMatrix,
+  IDENTITY_MATRIX,
+  ROTATION,
+  SCALE,
+  SHEAR,
+  TRANSFORM_SIZE,
+} from '../../math/transform.js';
+import type { Rig } from '../../rig/rig.js';
+import type { Asset, Source } from '../asset.js';
+
+interface MirroredSource extends Source {
+  /** Unity's importers mirror X, except that of VRM 0.x. */
+  readonly unityMirrorsZ?: true;
+}
+
+/** The Asset's source, with what a Unity clip must know of it. */
+export function sourceForUnity({ source, json }: Asset): MirroredSource {
+  return json.extensionsUsed?.includes('VRM') ? { ...source, unityMirrorsZ: true } : source;
+}
+
+/** A blend shape is whole at 100 in Unity. */
+export const MORPH_UNIT = 100;
+export const BLEND_SHAPE = 'blendShape.';
+
+/** How one of Unity's components reaches the node: it becomes `component`, multiplied by `factor`. */
+export interface ComponentMap {
+  readonly component: number;
+  readonly factor: number;
+}
+
+/** How a node's transform in Unity becomes its transform here. */
+export interface NodeSpace extends Record<Exclude<TrackProperty, 'weights'>, readonly ComponentMap[]> {
+  /** Turns the converted rotation. Null for none. */
+  readonly parentTurn: number[] | null;
+}
+
+/** Unity folds into the node what an importer's helper above it holds: a swap of axes, or a scale. */
+export function nodeSpace(rig: Rig, node: number, inserted: ReadonlySet<number>): NodeSpace {
+  const mirrored = (rig.source as MirroredSource).unityMirrorsZ ? 2 : 0;
+  const parent = rig.nodes.parents[node];
+  const helper = IDENTITY_MATRIX.slice();
+  if (inserted.has(parent)) composeMatrix(rig.nodes.restLocals, parent * TRANSFORM_SIZE, helper, 0);
+  const transform = decomposeMatrix(helper);
+  const turn = transform.slice(ROTATION, SCALE);
+  const scales = transform.slice(SCALE, SHEAR);
+  return {
+    translation: [0, 1, 2].map((axis) => {
+      const row = [0, 4, 8].map((column) => Math.abs(helper[column + axis]));
+      const component = row.indexOf(Math.max(...row));
+      return { component, factor: (axis === mirrored ? -1 : 1) / (helper[component * 4 + axis] || 1) };
+    }),
+    // Euler angles mirror as the quaternion's x, y and z do.
+    rotation: [0, 1, 2, 3].map((component) => ({
+      component,
+      factor: component === mirrored || component === 3 ? 1 : -1,
+    })),
+    scale: scales.map((scale, component) => ({ component, factor: 1 / (Math.abs(scale) || 1) })),
+    parentTurn: Math.abs(turn[3]) > 1 - 1e-9 ? null : Array.from(quat.conjugate([], turn)),
+  };
+}

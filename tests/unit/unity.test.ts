@@ -1,0 +1,337 @@
+import fc from 'fast-check';
+import { mat4, quat } from 'gl-matrix';
+import { describe, expect, it } from 'vitest';
+import { channelCurve, listChannels, rotationInDegrees } from '../../shared/animation/channels.js';
+import { applyClipEdit, parseClipEdit } from '../../shared/animation/clip-edit.js';
+import { createPose, samplePose, updateWorlds } from '../../shared/animation/pose.js';
+import { valueAt } from '../../shared/curve/evaluate.js';
+import { keysOf } from '../../shared/curve/keys.js';
+import { InputError } from '../../shared/errors.js';
+import { attachClips } from '../../shared/formats/attach-clips.js';
+import { writeClips } from '../../shared/formats/gltf-edit/write-clips.js';
+import { writeGlb } from '../../shared/formats/gltf-edit/write-glb.js';
+import { openFile } from '../../shared/formats/open.js';
+import { patchUnityFile } from '../../shared/formats/unity/patch-anim.js';
+import { writeAnim } from '../../shared/formats/unity/write-anim.js';
+import { pack, unpack } from '../../shared/packet.js';
+import { animText, presetsText, RESAVES } from '../fixtures/anim.js';
+import { PROBE_TIMES, validatorErrors } from '../fixtures/curves.js';
+import { memoryFile } from '../fixtures/load.js';
+import { buildTube } from '../fixtures/tube.js';
+
+const anim = (content) => memoryFile('Wave.ANIM', content);
+const openAnim = async (content) => (await openFile(anim(content))).rig;
+const openGlb = (glb) => openFile(memoryFile('tube.glb', glb));
+const tube = await openGlb(buildTube({ morph: true, rings: 2 }).toGlb());
+const near = (numbers, digits = 5) => [...numbers].map((number) => expect.closeTo(number, digits));
+const still = (path, value) => ({
+  path,
+  keys: [
+    [0, value],
+    [1, value],
+  ],
+});
+
+function poseOf(rig, seconds, clip = rig.clips.at(-1)) {
+  const pose = createPose(rig);
+  samplePose(rig, clip, seconds, pose);
+  updateWorlds(rig, pose);
+  return pose;
+}
+const motionOf = (rig, clip?) =>
+  [0, 0.13, 0.5, 0.77, 1].flatMap((t) => ((p) => [...p.worlds, ...p.morphs])(poseOf(rig, t, clip)));
+
+function edit(rig, property, operation, clip = rig.clips.length - 1) {
+  const { id } = listChannels(rig, rig.clips[clip]).find((channel) => channel.property === property);
+  const sent = JSON.stringify({ version: 1, clip, changes: [{ channel: id, operation }] });
+  return applyClipEdit(rig, parseClipEdit(JSON.parse(sent)));
+}
+
+// In Unity's space, on the tube imported at 10 times its size.
+const WAVE = animText({
+  m_RotationCurves: [
+    {
+      path: 'Armature/Joint0',
+      keys: [
+        [0, [0, 0, 0, 1]],
+        [1, [0.1, 0.5, 0.7, 0.5]],
+      ],
+    },
+  ],
+  m_EulerCurves: [
+    {
+      path: 'Armature/Joint0/Joint1',
+      keys: [
+        [0, [0, 0, 0]],
+        [1, [10, 20, 30]],
+      ],
+    },
+  ],
+  m_PositionCurves: [
+    {
+      path: 'Armature/Joint0',
+      keys: [
+        [0, [0, 0, 0]],
+        ['.5', [5, 1, 1.5], [0, 3, 0]],
+        [1, [0, 2, 3]],
+      ],
+    },
+    still('Armature/Joint0/Joint1', [0, 5, 0]),
+    still('Armature/Joint0/Joint1/Joint2', [0, 5, 0]),
+    still('Controls/Left\n      Hand/Joint3', [0, 70, 0]),
+  ],
+  m_ScaleCurves: [still('Armature/Joint0/Joint1/Joint2', [1, 2, 3])],
+  m_FloatCurves: [
+    {
+      path: 'Tube',
+      attribute: 'blendShape.Bulge',
+      classID: 137,
+      keys: [
+        [0, 0, 'Infinity', 103],
+        [1, 80, '-0'],
+      ],
+    },
+    {
+      path: 'Tube',
+      attribute: '"blendShape.\\uC6C3\\uC74C"',
+      classID: 137,
+      version: 1,
+      keys: [
+        [0, 0, 1, 10],
+        [1, 1, 1, 10],
+      ],
+    },
+  ],
+  m_EditorCurves: [
+    {
+      path: 'Armature/Joint0',
+      attribute: 'm_LocalPosition.y',
+      keys: [
+        [0, 0, 0, 136],
+        [1, 2, 0, 136],
+      ],
+    },
+  ],
+  m_EulerEditorCurves: [
+    {
+      path: 'Armature/Joint0',
+      attribute: 'localEulerAnglesBaked.x',
+      keys: [
+        [0, 0],
+        [1, 50],
+      ],
+    },
+  ],
+});
+
+describe('reading', () => {
+  it('opens a clip alone, as plain data, and says why nothing moves', async () => {
+    const rig = await openAnim(WAVE);
+    expect(rig).toMatchObject({ nodes: { count: 0 }, notices: [expect.stringContaining('no character moves')] });
+    expect(rig.clips).toMatchObject([{ name: 'Wave', tracks: [], start: 0, end: 1, frameRate: 60 }]);
+    const shape = rig.clips[0].namedCurves.at(-1);
+    expect([shape.property, keysOf(shape.curve)[0].outMode]).toEqual(['blendShape.웃음', 'auto']);
+    expect(unpack(pack(rig))).toEqual(rig);
+  });
+
+  it.each(Object.keys(RESAVES))('reads the same after %s', async (form) => {
+    expect(await openAnim(RESAVES[form](WAVE))).toEqual(await openAnim(WAVE));
+  });
+
+  it('reads presets by index', async () => {
+    const text = presetsText([
+      { name: '', keys: [] },
+      {
+        name: 'Saw',
+        wrap: 1,
+        keys: [
+          [0, 0, 1],
+          [1, 1, 1],
+        ],
+      },
+    ]);
+    const [, saw] = (await openFile(memoryFile('a.curves', text))).rig.clips[0].namedCurves;
+    expect([saw.path, saw.property, saw.label, valueAt(saw.curve, 2.25)]).toEqual(['', '1', 'Saw', 0.25]);
+  });
+
+  it.each([
+    ['', 'empty'],
+    [Buffer.from(`\ufeff${WAVE}`, 'utf16le'), 'not UTF-8'],
+    ['a: b', 'neither a Unity'],
+    [WAVE.replace('time: 1', 'time: 1,5'), 'time is not a number'],
+    [WAVE.replace('  m_Name', '<<<<<<< HEAD\n  m_Name'), 'merge conflict'],
+    ['['.repeat(5000), 'maxDepth'],
+    ['a: &a [1]\nb: *a', 'alias'],
+  ])('names the cause of bad input %#', (content, cause) => expect(openAnim(content)).rejects.toThrow(cause));
+
+  it('refuses a file past the size limit', () =>
+    expect(openAnim(new Uint8Array(2 ** 26 + 1))).rejects.toThrow('64 MiB'));
+
+  it('never opens a file that lost some of its curves', () =>
+    fc.assert(
+      fc.asyncProperty(fc.nat(WAVE.indexOf('m_SampleRate')), async (length) => {
+        await expect(openAnim(WAVE.slice(0, length))).rejects.toThrow(InputError);
+      }),
+    ));
+});
+
+describe('playing on a character', () => {
+  it('converts handedness, units and blend shapes, and lists what is unbound', async () => {
+    const rig = await attachClips(tube.rig, anim(WAVE));
+    const { locals, morphs } = poseOf(rig, 1);
+    expect([...poseOf(rig, 0.5).locals.subarray(0, 3)]).toEqual(near([-0.5, 0.1, 0.15]));
+    expect([...locals.subarray(3, 7)]).toEqual(near([0.1, -0.5, -0.7, 0.5]));
+    expect([...locals.subarray(16, 20)]).toEqual(near(quat.fromEuler([], 10, -20, -30, 'yxz')));
+    expect([...locals.subarray(33, 36)]).toEqual([1, 2, 3]);
+    expect([poseOf(rig, 0.99).morphs[0], morphs[0]]).toEqual(near([0, 0.8]));
+    expect(rig.clips[1].unbound.toSorted()).toEqual(['Controls/Left Hand/Joint3', 'Tube: blendShape.웃음']);
+  });
+
+  it('mirrors Z for VRM 0.x', async () => {
+    const builder = buildTube({ rings: 2 });
+    builder.json.extensionsUsed = ['VRM'];
+    const rig = await attachClips((await openGlb(builder.toGlb())).rig, anim(WAVE));
+    expect([...poseOf(rig, 1).locals.subarray(0, 7)]).toEqual(near([0, 0.2, -0.3, -0.1, -0.5, 0.7, 0.5]));
+  });
+
+  it("folds an importer's axis conversion into the top joint, both ways", async () => {
+    const text = animText({
+      m_PositionCurves: [still('Joint0', [1, 2, 3])],
+      m_EulerCurves: [still('Joint0', [0, 40, 0])],
+    });
+    const builder = buildTube({ rings: 2 });
+    builder.json.nodes[4].rotation = [...quat.fromEuler([], -90, 0, 0)];
+    const plain = (await openGlb(builder.toGlb())).rig;
+    const zUp = { ...plain, source: { ...plain.source, insertedNodes: [4] } };
+    const rig = await attachClips(zUp, anim(text));
+    const expected = mat4.fromRotationTranslation([], quat.fromEuler([], 0, -40, 0), [-1, 2, 3]);
+    expect([...poseOf(rig, 0).worlds.subarray(0, 16)]).toEqual(near(expected));
+    const again = await attachClips(zUp, anim(writeAnim(rig, rig.clips[1]).bytes));
+    expect(motionOf(again)).toEqual(near(motionOf(rig)));
+  });
+
+  it('attaches a humanoid clip with the reason, and refuses what cannot play', async () => {
+    const muscles = animText({ m_FloatCurves: [{ ...still('', 0.5), attribute: 'Left Arm Down-Up', classID: 95 }] });
+    const rig = await attachClips(tube.rig, anim(muscles));
+    expect(rig.notices).toEqual([expect.stringContaining('muscle values')]);
+    expect(listChannels(rig, rig.clips[1])).toMatchObject([{ property: 'Left Arm Down-Up', target: null }]);
+    const tail = animText({ m_ScaleCurves: [still('Tail', [1, 1, 1])] });
+    await expect(attachClips(tube.rig, anim(tail))).rejects.toThrow(/Nothing in it matches.*Tail/);
+  });
+});
+
+describe('saving as .anim', () => {
+  const save = (text, rig) => Buffer.from(patchUnityFile(Buffer.from(text), rig.clips.at(-1))).toString();
+  const turn = { type: 'tangent', key: 1, side: 'in', tangent: 2.5 };
+
+  it.each(Object.keys(RESAVES))('changes only the edited numbers of a file with %s', async (form) => {
+    const text = RESAVES[form](WAVE);
+    const rig = await attachClips(tube.rig, anim(text));
+    expect(save(text, rig)).toBe(text);
+    expect(save(text, edit(rig, 'blendShape.Bulge', turn))).toBe(text.replaceAll('Slope: -0', 'Slope: 2.5'));
+  });
+
+  it("edits the keys that Unity's editor shows, and saves both copies", async () => {
+    const rig = edit(await openAnim(WAVE), 'm_LocalPosition.y', { type: 'move', keys: [1], time: 1, value: 4 });
+    const saved = save(WAVE, rig);
+    const {
+      clips: [clip],
+    } = await openAnim(saved);
+    const index = clip.namedCurves.findIndex(({ property }) => property === 'm_LocalPosition.y');
+    expect([...clip.namedCurves[index].curve.times]).toEqual([0, 0.5, 1, 2]);
+    expect(keysOf(channelCurve(clip, `curve/${index}`))).toMatchObject([
+      { time: 0 },
+      { time: 2, value: 6, inMode: 'clamped-auto' },
+    ]);
+    expect(saved).toContain('m_StopTime: 2\n');
+  });
+
+  it('drops the Euler angles from which Unity would bake an edited quaternion again', async () => {
+    expect(save(WAVE, edit(await openAnim(WAVE), 'm_LocalRotation.x', turn))).toContain(
+      'm_EulerEditorCurves: []\n  m_Events',
+    );
+  });
+
+  it('reopens with the same curves after any edits', async () => {
+    const original = await attachClips(tube.rig, anim(WAVE));
+    const amount = fc.integer({ min: -20, max: 20 }).map((n) => n / 25);
+    const [keys, side] = [fc.constantFrom([0], [1], [0, 1]), fc.constantFrom('in', 'out')];
+    const operation = fc.oneof(
+      fc.record({ type: fc.constant('add'), time: amount, value: fc.option(amount, { nil: undefined }) }),
+      fc.record({ type: fc.constant('move'), keys, time: amount.map((n) => n / 7), value: amount }),
+      fc.record({ type: fc.constant('tangent'), key: fc.nat(1), side, tangent: amount, weight: amount }),
+      fc.record({ type: fc.constant('mode'), keys, side, mode: fc.constantFrom('constant', 'linear', 'clamped-auto') }),
+    );
+    const property = fc.constantFrom('m_LocalPosition.x', 'm_LocalPosition.y', 'm_LocalRotation.w', 'blendShape.웃음');
+    const sampled = (rig) =>
+      rig.clips
+        .at(-1)
+        .namedCurves.flatMap(({ curve }) => PROBE_TIMES.slice(0, 50).map((t) => valueAt(curve, t + 1e-3)));
+    await fc.assert(
+      fc.asyncProperty(fc.array(fc.tuple(property, operation), { minLength: 1, maxLength: 4 }), async (changes) => {
+        const rig = changes.reduce((edited, [name, change]) => edit(edited, name, change), original);
+        const [wanted, got] = [rig, await openAnim(save(WAVE, rig))].map(sampled);
+        expect(Math.max(...wanted.map((value, i) => Math.abs(value - got[i])))).toBeLessThan(1e-4);
+      }),
+    );
+  });
+
+  it('refuses a file that the clip did not come from', async () => {
+    const rig = await openAnim(WAVE);
+    expect(() => save(WAVE.replace('Bulge', 'Other'), rig)).toThrow('no longer holds');
+  });
+
+  it("writes a model's clip so that it plays the same", async () => {
+    const builder = buildTube({ morph: true, jointScale: [1, 2, 1], rings: 2 });
+    builder.json.nodes[1].name = '팔: #1/😀';
+    const { rig } = await openGlb(builder.toGlb());
+    const again = await attachClips(rig, anim(writeAnim(rig, rig.clips[0]).bytes));
+    expect(again.notices).toEqual([]);
+    expect(motionOf(again)).toEqual(near(motionOf(rig), 4));
+  });
+});
+
+describe("editing a model's clip", () => {
+  it('keeps the motion when a key is added, even to a half turn', async () => {
+    const builder = buildTube({ rings: 2 });
+    const turns = Float32Array.from([0, 90, 269].flatMap((degrees) => quat.fromEuler([], degrees, 0, 0)));
+    builder.json.animations[0].samplers[0].output = builder.addAccessor(turns, 'VEC4');
+    const { rig } = await openGlb(builder.toGlb());
+    const edited = edit(rig, 'rotation.x', { type: 'add', time: 0.2 });
+    const [before, after] = [rig, edited].map((each) =>
+      rotationInDegrees(
+        each,
+        each.clips[0].tracks[0],
+        PROBE_TIMES.toSorted((a, b) => a - b),
+      ),
+    );
+    expect(before.at(-3)).toBeCloseTo(269, 3);
+    expect(Math.max(...before.map((angle, i) => Math.abs(angle - after[i])))).toBeLessThan(0.02);
+  });
+
+  it('saves edits and attached clips into a GLB that moves alike', async () => {
+    let rig = await attachClips(tube.rig, anim(WAVE));
+    rig = edit(rig, 'weights.Bulge', { type: 'tangent', key: 1, side: 'out', tangent: -2 }, 0);
+    rig = edit(rig, 'rotation.z', { type: 'move', keys: [1], time: 0.1, value: 0.2 }, 0);
+    expect(motionOf(rig, rig.clips[0])).not.toEqual(near(motionOf(tube.rig), 2));
+    const glb = writeGlb(writeClips(tube.asset, rig).asset);
+    const saved = await openGlb(glb);
+    for (const clip of [0, 1])
+      expect(motionOf(saved.rig, saved.rig.clips[clip])).toEqual(near(motionOf(rig, rig.clips[clip]), 2.8));
+    expect(saved.asset.json.animations[0].samplers.map((s) => s.interpolation)).toEqual([
+      'LINEAR',
+      undefined,
+      undefined,
+      'CUBICSPLINE',
+    ]);
+    expect(await validatorErrors(glb)).toEqual([]);
+  });
+
+  it('refuses a malformed edit', () => {
+    expect(() =>
+      parseClipEdit({ version: 1, clip: 0, changes: [{ channel: 'x', operation: { type: 'add' } }] }),
+    ).toThrow('operation/time');
+    const changes = [{ channel: 'track/0/9', operation: { type: 'add', time: 0 } }];
+    expect(() => applyClipEdit(tube.rig, { version: 1, clip: 0, changes })).toThrow(InputError);
+  });
+});
