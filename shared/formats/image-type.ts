@@ -20,7 +20,7 @@ const TGA_BITS: Readonly<Record<number, readonly number[]>> = { 1: [8, 16], 2: [
 
 /** TGA has no signature, so it is known by a header that makes sense. glTF does not allow it; importers convert it. */
 export function isTga(bytes: Uint8Array): boolean {
-  if (bytes.length <= 18) return false;
+  if (bytes.length < 18) return false;
   const [, hasPalette, type] = bytes;
   // Adding 8 to the kind marks run-length encoding.
   const kind = type & ~8;

@@ -1,4 +1,5 @@
 import { InputError } from '../../errors.js';
+import { enforceLimit } from '../../limits.js';
 import { enforceImportLimit } from '../import/limits.js';
 import type { ImportedScene } from '../import/scene.js';
 import { type ColladaDocument, labelOf } from './document.js';
@@ -43,7 +44,8 @@ export class Hierarchy {
       ? document.require(url, 'visual_scene')
       : find(document.root, 'library_visual_scenes', 'visual_scene');
     if (!visualScene) throw new InputError('It has no visual scene. Export it again with its nodes.');
-    this.addChildren(visualScene, undefined, 0);
+    enforceLimit('nodes', this.countBelow(visualScene, 0, new Map()));
+    for (const root of this.childrenOf(visualScene)) this.add(root, undefined, 0);
   }
 
   /** By sid below the skeleton's roots, as the format asks; then by id, and wherever else exporters mean it. */
@@ -57,16 +59,25 @@ export class Hierarchy {
     return found?.node;
   }
 
-  private addChildren({ children }: Xml, parent: number | undefined, depth: number): void {
-    enforceImportLimit('nesting', depth);
+  private childrenOf({ children }: Xml): Xml[] {
     this.scene.spend('instanced', children.length);
-    for (const child of children) {
-      if (child.name === 'node') this.add(child, parent, depth);
-      if (child.name === 'instance_node') this.add(this.document.require(child.attributes.url, 'node'), parent, depth);
-    }
+    return children.flatMap((child) => {
+      if (child.name === 'instance_node') return this.document.require(child.attributes.url, 'node');
+      return child.name === 'node' ? child : [];
+    });
+  }
+
+  /** Counts each element once, so that instances of instances are refused before any is built. */
+  private countBelow(element: Xml, depth: number, counts: Map<Xml, number>): number {
+    enforceImportLimit('nesting', depth);
+    let count = counts.get(element);
+    count ??= this.childrenOf(element).reduce((sum, child) => sum + 1 + this.countBelow(child, depth + 1, counts), 0);
+    counts.set(element, count);
+    return count;
   }
 
   private add(element: Xml, parent: number | undefined, depth: number): void {
+    enforceImportLimit('nesting', depth);
     const { scene } = this;
     const name = labelOf(element);
     const steps = readSteps(this.document, element);
@@ -85,7 +96,7 @@ export class Hierarchy {
       const entry = `${key} ${element.attributes[key] ?? ''}`;
       if (!this.byAttribute.get(entry)?.push(placed)) this.byAttribute.set(entry, [placed]);
     }
-    this.addChildren(element, node, depth + 1);
+    for (const child of this.childrenOf(element)) this.add(child, node, depth + 1);
     placed.end = this.placed[this.placed.length - 1].node + 1;
   }
 }

@@ -47,7 +47,11 @@ export async function readFbx(file: ModelFile, form: 'binary' | 'ascii'): Promis
         ...morphWeights(geometry, channels, take),
       }))
       .filter(({ keyed }) => keyed);
-    addTake(scene, take, [...hierarchy.motions(take), ...weights], frameRate ?? DEFAULT_FRAME_RATE);
+    const motions = [...hierarchy.motions(take), ...weights];
+    if (motions.some(({ timings }) => timings.length > 0))
+      addTake(scene, take, motions, frameRate ?? DEFAULT_FRAME_RATE);
+    // Maya and 3ds Max write one empty take into every file that has no animation.
+    else if (takes.length > 1) scene.note('Takes that move nothing are left out', take.stack.name);
     noteUnplayedCurves(scene, take);
   }
   for (const object of objects) noteUnread(scene, object);
@@ -92,10 +96,6 @@ function addMeshes(scene: ImportedScene, hierarchy: Hierarchy, looks: ReadonlyMa
 /** The clip covers the take's range and any keys beyond it. */
 function addTake(scene: ImportedScene, take: Take, motions: readonly Motion[], frameRate: number): void {
   const timings = motions.flatMap((motion) => motion.timings);
-  if (timings.length === 0) {
-    scene.note('Takes that move nothing are left out', take.stack.name);
-    return;
-  }
   const bounds = [...keyRange(timings), ...(take.range ?? [])];
   const [start, end] = [Math.min(...bounds), Math.max(...bounds)];
   writeClip(scene, take.stack.name, { start, end, frameRate }, motions);
