@@ -72,6 +72,7 @@ export function findBones(rig: Rig, worlds: Float64Array): Bone[] {
   }
   for (const bone of bones) bone.role = settleRole(bone);
 
+  // A bone with no bone below it points into its vertices, or else at any node that marks its end.
   const tips = new Map<number, vec3>();
   for (const node of order) if (rig.nodes.meshes[node] < 0) tips.set(parents[node], positionOf(worlds, node));
   for (const bone of bones) {
@@ -141,6 +142,10 @@ function settleRole(bone: Bone): Role {
   const above = mainParent(bone)?.role ?? 'unknown';
   const leadsTo = (next: JointName['role']): boolean => bone.children.some((child) => child.name.role === next);
   switch (role) {
+    case 'pelvis':
+      // The topmost carries the body and stays still. Any other is a joint like the rest.
+      if (!bone.parent && bone.name.side === 0) return 'pelvis';
+      return leadsTo('spine') ? 'spine' : leadsTo('hip') && bone.name.side !== 0 ? 'clavicle' : 'unknown';
     case 'shoulder?':
       return leadsTo('elbow') ? 'shoulder' : 'clavicle';
     case 'hip?':

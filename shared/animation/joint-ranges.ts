@@ -93,9 +93,8 @@ export function swingsOf(bone: Bone, body: Body): Swing[] {
   const curl = (along: vec3): vec3 => towards(along, down, scaled(outward, -1));
 
   switch (bone.role) {
-    case 'pelvis':
     case 'palm':
-      return [];
+      return [{ label: 'cup', axis: curl(direction), degrees: 15 }];
     case 'head':
       return [
         ...range(left, ['nod', 'look up'], 45),

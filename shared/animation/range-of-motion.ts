@@ -9,6 +9,7 @@ import { type Clip, createClip, createTrack, type Track } from './clip.js';
 import { timeOfFrame } from './frames.js';
 import type { Role } from './joint-names.js';
 import { findBody, type Swing, swingsOf } from './joint-ranges.js';
+import { carryLooseFeet } from './loose-feet.js';
 import { createPose } from './pose.js';
 
 /** One swing of the clip, from rest to an extreme and back. Nothing else moves meanwhile. */
@@ -39,6 +40,7 @@ const GROUPS: readonly (readonly [Role, string, number])[] = [
   ['shoulder', 'Shoulders', 1],
   ['elbow', 'Elbows', 1],
   ['wrist', 'Wrists', 1],
+  ['palm', 'Palms', 1],
   ['finger', 'Fingers', 3],
   ['thumb', 'Thumbs', 2],
   ['hip', 'Hips', 1],
@@ -95,10 +97,7 @@ function planMotion(rig: Rig): Motion {
     // An arm that already hangs has no room to be lowered.
     const worthwhile = all[0].map((_, at) => all.some((swings) => Math.abs(swings[at].degrees) >= 5));
     const kept = all.map((swings) => swings.filter((_, at) => worthwhile[at]));
-    const firstFrame = steps.length * STEP_FRAMES;
-    const times = Float32Array.from({ length: (kept[0].length * STEP_FRAMES) / KEY_SPACING + 1 }, (_, key) =>
-      timeOfFrame(firstFrame + key * KEY_SPACING, FRAME_RATE),
-    );
+    const times = keyTimes(steps.length, kept[0].length);
     const chains = chainLengths(group.bones);
     for (const [at, { node }] of group.bones.entries()) {
       tracks.push(swingTrack(rig, worlds, node, kept[at], Math.min(1, group.wholeAngles / chains[at]), times));
@@ -109,7 +108,15 @@ function planMotion(rig: Rig): Motion {
       steps.push({ label: `${group.name}: ${label}`, nodes, start, peak, end });
     }
   }
-  return { steps, clip: tracks.length > 0 ? createClip('Range of motion', 'generated', tracks, FRAME_RATE) : null };
+  if (tracks.length === 0) return { steps, clip: null };
+  const clip = createClip('Range of motion', 'generated', tracks, FRAME_RATE);
+  return { steps, clip: { ...clip, tracks: carryLooseFeet(rig, bones, clip, keyTimes(0, steps.length)) } };
+}
+
+function keyTimes(firstStep: number, steps: number): Float32Array {
+  return Float32Array.from({ length: (steps * STEP_FRAMES) / KEY_SPACING + 1 }, (_, key) =>
+    timeOfFrame(firstStep * STEP_FRAMES + key * KEY_SPACING, FRAME_RATE),
+  );
 }
 
 /** A long chain is one group, a left and right pair is one, and any other joint is its own. */

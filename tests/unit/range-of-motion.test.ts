@@ -22,7 +22,10 @@ const CONVENTIONS = {
 const [SHOULDER, ELBOW, WRIST, , KNEE, ANKLE] = [2, 3, 4, 5, 6, 7];
 
 /** A T-posed stick figure with one vertex a joint. Nodes: hips, spine, then six left and six right limb joints. */
-function stickFigure(convention, { orient = () => [0, 0, 0], yaw = 0, ankleZ = 0, mirror = 1 } = {}) {
+function stickFigure(
+  convention,
+  { orient = () => [0, 0, 0], yaw = 0, ankleZ = 0, mirror = 1, looseFeet = false } = {},
+) {
   const [sides, pattern] = CONVENTIONS[convention];
   const joints = [
     ['Hips', -1, [0, 1, 0]],
@@ -33,7 +36,7 @@ function stickFigure(convention, { orient = () => [0, 0, 0], yaw = 0, ankleZ = 0
     const places = [0.2, 0.5, 0.8].map((out) => [x * out, 1.4, 0]);
     places.push([x * 0.1, 1, 0], [x * 0.1, 0.5, 0], [x * 0.1, 0.1, ankleZ]);
     for (const [i, name] of pattern.replaceAll('#', sides[at]).split(',').entries()) {
-      joints.push([name, i === 0 ? 1 : i === 3 ? 0 : first + i - 1, places[i]]);
+      joints.push([name, i === 0 ? 1 : i === 3 ? 0 : i === 5 && looseFeet ? -1 : first + i - 1, places[i]]);
     }
   }
   const turn = quat.fromEuler([], 0, yaw, 0);
@@ -56,7 +59,7 @@ function stickFigure(convention, { orient = () => [0, 0, 0], yaw = 0, ankleZ = 0
   const floats = (values, type) => builder.addAccessor(Float32Array.from(values), type);
   const attributes = {
     POSITION: floats(
-      worlds.flatMap((world) => [world[12], world[13] + 0.01, world[14]]),
+      worlds.flatMap((world) => [world[12], world[13] - 0.01, world[14]]),
       'VEC3',
     ),
     JOINTS_0: builder.addAccessor(Uint8Array.from(joints.flatMap((_, i) => [i, 0, 0, 0])), 'VEC4'),
@@ -124,6 +127,17 @@ describe('limbs', () => {
       ),
       { numRuns: 25 },
     );
+  });
+
+  test('feet that are parented to the root stay on their shins, and still turn by themselves', async () => {
+    const rig = await stickFigure('Unreal', { looseFeet: true, orient: (i) => [i * 20, i * 50, 10] });
+    for (const { label } of rangeOfMotionSteps(rig)) {
+      expect(vec3.length(boneAt(rig, label, KNEE, ANKLE))).toBeCloseTo(0.4, 4);
+    }
+    expect(boneAt(rig, 'Knees: bend', KNEE, ANKLE)[2]).toBeLessThan(-0.1);
+    const turnAt = (seconds) => poseAt(rig, seconds).locals.subarray(ANKLE * 13 + 3);
+    const { peak } = rangeOfMotionSteps(rig).find((step) => step.label === 'Ankles: point');
+    expect((quat.getAngle(turnAt(0), turnAt(peak)) * 180) / Math.PI).toBeCloseTo(40, 1);
   });
 
   test("a bird's leg, plainly bent the other way at rest, folds on that way up to 140°", async () => {
