@@ -42,7 +42,7 @@ export function bodyWeights(point: Point): Weights {
   const p = folded(point);
   const [x, y, z] = p;
   const out = vec3.dot(minus(p, SHOULDER), ARM);
-  const ofArm = ramp(withoutArms(p) - arm(p), -0.075, 0.1) * ramp(y + x, 1.05, 1.15);
+  const ofArm = ramp(withoutArms(p) - arm(p), -0.11, 0.14) * ramp(y + x, 1.03, 1.19);
   const ofThumb = ramp(mitten(p) - thumb(p), -0.015, 0.035);
   // The crease of the hip rises towards the side of the body.
   const ofLegs = (1 - ofArm) * ramp(y - 0.6 * (x - HIP[0]), HIP[1] + 0.07, HIP[1] - 0.12);
@@ -76,12 +76,14 @@ export function bodyWeights(point: Point): Weights {
   return strongestFour(point[0] < 0 ? shares.map(([joint, share]) => [swapped(joint), share]) : shares);
 }
 
-export function capeWeights([, y]: Point): Weights {
+export function capeWeights([, y, z]: Point): Weights {
+  // The bib in front stays with the chest.
+  const ofCloth = z < 0 ? ramp(y, 1.13, 1.02) : 0;
   return strongestFour(
     chain(
       1,
       ['Neck', 'Chest', 'Cape1', 'Cape2', 'Cape3'],
-      [1 - 0.5 * ramp(y, 1.19, 1.28), ramp(y, 1.13, 1.02), ramp(y, 1.03, 0.85), ramp(y, 0.85, 0.65)],
+      [1 - 0.5 * ramp(y, 1.19, 1.28), ofCloth, ramp(y, 1.03, 0.85), ramp(y, 0.85, 0.65)],
     ),
   );
 }
