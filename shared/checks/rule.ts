@@ -4,14 +4,17 @@ import type { TargetProfile } from '../skin/targets/profile.js';
 import type { RuleId, Thresholds } from './catalogue.js';
 import type { Finding } from './finding.js';
 
+/** One run of the checks over one file. */
 export interface Context {
   readonly asset: Asset;
   readonly rig: Rig;
   readonly target: TargetProfile | null;
   readonly thresholds: Thresholds;
+  /** Long loops call it with their share done, from 0 to 1. */
+  readonly progress: (done: number) => void;
 }
 
-/** A finding as a rule states it. The runner adds the rest. */
+/** A finding as a rule states it. The runner adds the rest, and keeps the first few of its nodes. */
 export interface Draft extends Omit<Finding, 'rule' | 'severity' | 'subject'> {
   /** Names, never numbers. */
   readonly subject: readonly string[];
@@ -22,4 +25,16 @@ export interface Draft extends Omit<Finding, 'rule' | 'severity' | 'subject'> {
 export interface Rule {
   readonly id: RuleId;
   check(context: Context, report: (draft: Draft) => void, skip: (reason: string) => void): void | Promise<void>;
+}
+
+/**
+ * An analysis that runs at most once a context, when first asked for. Rules share their work this way, and a rule
+ * that is switched off still explains its symptoms to the others.
+ */
+export function once<T>(analyse: (context: Context) => T): (context: Context) => T {
+  const results = new WeakMap<Context, T>();
+  return (context) => {
+    if (!results.has(context)) results.set(context, analyse(context));
+    return results.get(context) as T;
+  };
 }

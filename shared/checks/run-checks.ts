@@ -1,10 +1,11 @@
+import { messageOf } from '../errors.js';
 import type { OpenedFile } from '../formats/open.js';
 import type { TargetProfile } from '../skin/targets/profile.js';
+import { ALL_RULES } from './all-rules.js';
+import { skeletonOf } from './analysis/skeleton.js';
 import { DEFAULT_THRESHOLDS, RULES, type RuleId, type Thresholds } from './catalogue.js';
 import { type CheckResult, type Finding, SEVERITIES, type Severity, type Skipped } from './finding.js';
-import type { Draft } from './rule.js';
-import { duplicateJoint } from './rules/duplicate-joint.js';
-import { inverseBindCount } from './rules/inverse-bind-count.js';
+import type { Context, Draft } from './rule.js';
 
 export interface CheckOptions {
   /** The engine to hold the rig against. Without one, the target rules are skipped. */
@@ -16,25 +17,80 @@ export interface CheckOptions {
   readonly onProgress?: (done: number, step: string) => void;
 }
 
-const RULES_IN_ORDER = [duplicateJoint, inverseBindCount];
+/** A finding points at the few nodes at fault; its message counts the rest. */
+const MOST_NODES = 4;
+
+/** Rough shares of the time, so that progress moves evenly. Other rules count 1. */
+const COSTS: Partial<Record<RuleId, number>> = { 'unweighted-vertex': 4, collapse: 10, stretch: 40, 'gltf-spec': 15 };
 
 export async function runChecks({ asset, rig }: OpenedFile, options: CheckOptions = {}): Promise<CheckResult> {
-  const thresholds = { ...DEFAULT_THRESHOLDS, ...options.thresholds };
-  const context = { asset, rig, target: options.target ?? null, thresholds };
+  const rules = ALL_RULES.flatMap((rule) => {
+    const severity = options.severities?.[rule.id] ?? RULES[rule.id].severity;
+    return severity === 'off' ? [] : { ...rule, severity, cost: COSTS[rule.id] ?? 1 };
+  });
+  const total = rules.reduce((sum, { cost }) => sum + cost, 0);
+  let [current, spent, done] = [rules[0], 0, 0];
+  const context: Context = {
+    asset,
+    rig,
+    target: options.target ?? null,
+    thresholds: { ...DEFAULT_THRESHOLDS, ...options.thresholds },
+    progress(share) {
+      // A rule may sweep more than once, and progress never goes back.
+      done = Math.max(done, (spent + share * current.cost) / total);
+      options.onProgress?.(done, RULES[current.id].title);
+    },
+  };
+
   const findings: Finding[] = [];
   const skipped: Skipped[] = [];
-  for (const [index, { id, check }] of RULES_IN_ORDER.entries()) {
-    options.onProgress?.(index / RULES_IN_ORDER.length, RULES[id].title);
-    const severity = options.severities?.[id] ?? RULES[id].severity;
-    if (severity === 'off') continue;
-    const report = ({ harmless, subject, ...rest }: Draft): void => {
-      findings.push({ rule: id, severity: harmless ? 'info' : severity, subject: subject.join(' / '), ...rest });
-    };
-    await check(context, report, (reason) => skipped.push({ rule: id, reason }));
+  for (current of rules) {
+    const { id, severity, cost } = current;
+    context.progress(0);
+    const drafts: Draft[] = [];
+    try {
+      await current.check(
+        context,
+        (draft) => drafts.push(draft),
+        (reason) => skipped.push({ rule: id, reason }),
+      );
+    } catch (error) {
+      skipped.push({ rule: id, reason: `It failed on this file: ${messageOf(error)}` });
+    }
+    for (const finding of finish(context, id, severity, drafts)) findings.push(finding);
+    spent += cost;
   }
   options.onProgress?.(1, 'Done');
-  findings.sort(
-    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || (b.metres ?? 0) - (a.metres ?? 0),
+  const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
+  return { findings: findings.sort((a, b) => rank(a) - rank(b) || (b.metres ?? 0) - (a.metres ?? 0)), skipped };
+}
+
+/** Five digits are all that float32 skinning can vouch for, and JSON has no word for the numbers that are not finite. */
+const tidy = (value: number): number => (Number.isFinite(value) ? Number(value.toPrecision(5)) : 0);
+
+function finish(context: Context, rule: RuleId, severity: Severity, drafts: readonly Draft[]): Finding[] {
+  const { shown } = skeletonOf(context);
+  const places = new Set<string>();
+  const subjects = new Map<string, number>();
+  const worstFirst = drafts.toSorted(
+    (a, b) => tidy(b.magnitude) - tidy(a.magnitude) || tidy(b.metres ?? 0) - tidy(a.metres ?? 0),
   );
-  return { findings, skipped };
+  return worstFirst.flatMap(({ harmless, subject: names, nodes, magnitude, metres, ...rest }) => {
+    // A mesh that several nodes draw has its flaws once.
+    const place = rest.vertices && `${rest.mesh}/${rest.primitive}/${rest.vertices}`;
+    if (place && places.has(place)) return [];
+    if (place) places.add(place);
+    const subject = names.join(' / ');
+    const namesakes = (subjects.get(subject) ?? 0) + 1;
+    subjects.set(subject, namesakes);
+    return {
+      rule,
+      severity: harmless ? 'info' : severity,
+      subject: namesakes > 1 ? `${subject} #${namesakes}` : subject,
+      ...rest,
+      magnitude: tidy(magnitude),
+      nodes: [...new Set(nodes.map((node) => shown[node] ?? -1))].filter((node) => node >= 0).slice(0, MOST_NODES),
+      ...(metres !== undefined && { metres: tidy(metres) }),
+    };
+  });
 }

@@ -1,0 +1,65 @@
+import type { Rule } from './rule.js';
+import { bindPoseMismatch } from './rules/bind-pose-mismatch.js';
+import { collapse } from './rules/collapse.js';
+import { duplicateJoint } from './rules/duplicate-joint.js';
+import { duplicateName } from './rules/duplicate-name.js';
+import { gltfSpec } from './rules/gltf-spec.js';
+import { importNote } from './rules/import-note.js';
+import { influenceLimit } from './rules/influence-limit.js';
+import { inverseBindCount } from './rules/inverse-bind-count.js';
+import { inverseBindInvalid } from './rules/inverse-bind-invalid.js';
+import { jointIndexOutOfRange } from './rules/joint-index-out-of-range.js';
+import { jointLimit } from './rules/joint-limit.js';
+import { jointOrder } from './rules/joint-order.js';
+import { jointScale } from './rules/joint-scale.js';
+import { keyInvalid } from './rules/key-invalid.js';
+import { keyOrder } from './rules/key-order.js';
+import { lateStart } from './rules/late-start.js';
+import { loopGap } from './rules/loop-gap.js';
+import { missingJoint } from './rules/missing-joint.js';
+import { modelSize } from './rules/model-size.js';
+import { overshoot } from './rules/overshoot.js';
+import { pop } from './rules/pop.js';
+import { rotationFlip } from './rules/rotation-flip.js';
+import { seamSplit } from './rules/seam-split.js';
+import { strayWeight } from './rules/stray-weight.js';
+import { stretch } from './rules/stretch.js';
+import { unusedJoint } from './rules/unused-joint.js';
+import { unweightedVertex } from './rules/unweighted-vertex.js';
+import { weightAsymmetry } from './rules/weight-asymmetry.js';
+import { weightInvalid } from './rules/weight-invalid.js';
+import { weightSum } from './rules/weight-sum.js';
+
+/** In the catalogue's order, which runs from causes to their symptoms. */
+export const ALL_RULES: readonly Rule[] = [
+  jointIndexOutOfRange,
+  duplicateJoint,
+  missingJoint,
+  unusedJoint,
+  duplicateName,
+  jointScale,
+  inverseBindCount,
+  inverseBindInvalid,
+  jointOrder,
+  bindPoseMismatch,
+  unweightedVertex,
+  weightSum,
+  weightInvalid,
+  strayWeight,
+  seamSplit,
+  weightAsymmetry,
+  keyOrder,
+  keyInvalid,
+  rotationFlip,
+  pop,
+  overshoot,
+  loopGap,
+  lateStart,
+  collapse,
+  stretch,
+  influenceLimit,
+  jointLimit,
+  gltfSpec,
+  modelSize,
+  importNote,
+];

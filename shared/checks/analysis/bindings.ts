@@ -1,0 +1,60 @@
+// The ways in which a sweep can tie the meshes to the skeleton.
+import type { Influences, Skin } from '../../rig/rig.js';
+import { AS_AUTHORED, type Target } from '../../skin/target.js';
+import { type Context, once } from '../rule.js';
+import { type Binding, pickRows } from '../sweep.js';
+import { bindsOf } from './binds.js';
+import { layoutOf } from './layout.js';
+import type { Weights } from './weights.js';
+
+export const mendedSkinsOf = once((context): Skin[] => bindsOf(context).map((bind) => bind.mended));
+
+/** The file's own influences, as the target reads them. */
+export function storedBinding({ rig }: Context, skins: readonly Skin[], target: Target = AS_AUTHORED): Binding {
+  return {
+    skins,
+    influences(index, vertices) {
+      const part = rig.parts[index];
+      const { perVertex, slots, weights } = part.geometry.influences;
+      const influences = {
+        perVertex,
+        slots: pickRows(slots, perVertex, vertices),
+        weights: pickRows(weights, perVertex, vertices),
+      };
+      return target.influences(rig, {
+        ...part,
+        geometry: { ...part.geometry, vertexCount: vertices.length, influences },
+      });
+    },
+  };
+}
+
+/** Weight on a joint that a part's own skin lacks goes to its other joints. */
+export function weightsBinding(context: Context, weights: Weights, skins = mendedSkinsOf(context)): Binding {
+  const { starts, nodes, shares } = weights;
+  return {
+    skins,
+    influences(index, own): Influences {
+      const part = context.rig.parts[index];
+      const slotOf = new Map(Array.from(skins[part.skin].joints, (node, slot) => [node, slot]));
+      const vertices = own.map((vertex) => layoutOf(context).starts[index] + vertex);
+      const most = vertices.reduce((count, vertex) => Math.max(count, starts[vertex + 1] - starts[vertex]), 1);
+      const perVertex = Math.ceil(most / 4) * 4;
+      const slots = new Uint16Array(vertices.length * perVertex);
+      const kept = new Float32Array(slots.length);
+      for (const [row, vertex] of vertices.entries()) {
+        let end = row * perVertex;
+        let sum = 0;
+        for (let at = starts[vertex]; at < starts[vertex + 1]; at++) {
+          const slot = slotOf.get(nodes[at]);
+          if (slot === undefined) continue;
+          slots[end] = slot;
+          kept[end++] = shares[at];
+          sum += shares[at];
+        }
+        for (let at = row * perVertex; at < end; at++) kept[at] /= sum;
+      }
+      return { perVertex, slots, weights: kept };
+    },
+  };
+}

@@ -1,0 +1,46 @@
+import type { Target } from '../../skin/target.js';
+import type { Context } from '../rule.js';
+import { mendedSkinsOf, storedBinding, weightsBinding } from './bindings.js';
+import { groupBy } from './groups.js';
+import { type Harm, measureHarm, unmoved } from './harm.js';
+import { layoutOf } from './layout.js';
+import { soundWeightsOf, type WeightFlaw, weightFlawsOf } from './weight-flaws.js';
+import { jointsOf } from './weights.js';
+
+/** The vertices of one part that share a flaw, numbered as in the Layout. */
+export interface FlawedVertices {
+  readonly part: number;
+  readonly vertices: readonly number[];
+  /** The joint that they should follow most. Empty under a skin that has none. */
+  readonly nodes: readonly number[];
+  readonly harm: Harm;
+}
+
+/** The harm is measured with the file's weights as `target` reads them; by default, as authoring tools do. */
+export function flawedVertices(context: Context, flaw: WeightFlaw, target?: Target): FlawedVertices[] {
+  const all = [...weightFlawsOf(context)].filter(([, kind]) => kind === flaw).map(([vertex]) => vertex);
+  if (all.length === 0) return [];
+  const groups = [...groupBy(all, (vertex) => layoutOf(context).partOf[vertex])];
+  const weights = soundWeightsOf(context);
+  const harms = measureHarm(
+    context,
+    groups.map(([, vertices]) => unmoved(vertices)),
+    [storedBinding(context, mendedSkinsOf(context), target), weightsBinding(context, weights)],
+  );
+  return groups.map(([part, vertices], at) => ({
+    part,
+    vertices,
+    nodes: jointsOf(weights, vertices).slice(0, 1),
+    harm: harms[at],
+  }));
+}
+
+/** The stored slots and weights of a vertex numbered as in the Layout. */
+export function storedInfluences(context: Context, vertex: number): { slot: number; weight: number }[] {
+  const { starts, partOf } = layoutOf(context);
+  const { perVertex, slots, weights } = context.rig.parts[partOf[vertex]].geometry.influences;
+  const from = (vertex - starts[partOf[vertex]]) * perVertex;
+  return Array.from({ length: perVertex }, (_, i) => ({ slot: slots[from + i], weight: weights[from + i] })).filter(
+    ({ weight }) => weight !== 0,
+  );
+}

@@ -1,0 +1,91 @@
+// The lines round a limb along which the skin passes from one joint to the next.
+import { groupBy, type Lists, maxBy } from './groups.js';
+import { isWithin, type Skeleton } from './skeleton.js';
+import { forEachEdge } from './surface.js';
+import { heaviestAt, type Weights } from './weights.js';
+
+/** Where an edge is weighted half to a joint and those below it. Being between vertices, it needs no edge loop there. */
+export interface Crossing {
+  readonly upper: number;
+  readonly lower: number;
+  /** How far from `upper` to `lower`. */
+  readonly share: number;
+}
+
+export interface Ring {
+  readonly node: number;
+  /** The joint on the other side. */
+  readonly above: number;
+  readonly crossings: readonly Crossing[];
+}
+
+export function findRings(skeleton: Skeleton, weights: Weights, neighbours: Lists): Ring[] {
+  const { starts, nodes, shares } = weights;
+  const { depths } = skeleton;
+  const weightBelow = (vertex: number, top: number): number => {
+    let sum = 0;
+    for (let at = starts[vertex]; at < starts[vertex + 1]; at++)
+      if (isWithin(skeleton, nodes[at], top)) sum += shares[at];
+    return sum;
+  };
+  // By vertex: the deepest of its joints that holds, with those below, over half of its weight.
+  const owners = new Int32Array(starts.length - 1).map((_, vertex) => {
+    let owner = -1;
+    for (let at = starts[vertex]; at < starts[vertex + 1]; at++) {
+      if ((owner < 0 || depths[nodes[at]] > depths[owner]) && weightBelow(vertex, nodes[at]) > 0.5) owner = nodes[at];
+    }
+    return owner < 0 ? heaviestAt(weights, vertex) : owner;
+  });
+
+  const crossings: Crossing[] = [];
+  forEachEdge(neighbours, (a, b) => {
+    if (owners[a] === owners[b] || owners[a] < 0 || owners[b] < 0) return;
+    const [upper, lower] = (depths[owners[a]] - depths[owners[b]] || owners[a] - owners[b]) < 0 ? [a, b] : [b, a];
+    const [from, to] = [weightBelow(upper, owners[lower]), weightBelow(lower, owners[lower])];
+    crossings.push({ upper, lower, share: to > from ? Math.min(1, Math.max(0, (0.5 - from) / (to - from))) : 0.5 });
+  });
+  const ringOf = ({ upper, lower }: Crossing): string =>
+    isWithin(skeleton, owners[lower], owners[upper]) ? `${owners[lower]}` : `${owners[lower]} ${owners[upper]}`;
+  return [...groupBy(crossings, ringOf).values()].map((own) => ({
+    node: owners[own[0].lower],
+    above: maxBy([...groupBy(own, ({ upper }) => owners[upper])], ([, edges]) => edges.length)[0],
+    crossings: own,
+  }));
+}
+
+/**
+ * The radius of the circle whose area is the ring's cross-section, and how round that is, from 0 to 1. The ends of
+ * its crossings lie in `positions` in pairs, from vertex `first` on.
+ */
+export function measureRing({ crossings }: Ring, positions: ArrayLike<number>, first: number): [number, number] {
+  let [sx, sy, sz, xx, yy, zz, xy, yz, zx] = [0, 0, 0, 0, 0, 0, 0, 0, 0];
+  const origin = first * 3;
+  for (let i = 0, at = origin; i < crossings.length; i++, at += 6) {
+    const { share } = crossings[i];
+    const x = positions[at] + (positions[at + 3] - positions[at]) * share - positions[origin];
+    const y = positions[at + 1] + (positions[at + 4] - positions[at + 1]) * share - positions[origin + 1];
+    const z = positions[at + 2] + (positions[at + 5] - positions[at + 2]) * share - positions[origin + 2];
+    sx += x;
+    sy += y;
+    sz += z;
+    xx += x * x;
+    yy += y * y;
+    zz += z * z;
+    xy += x * y;
+    yz += y * z;
+    zx += z * x;
+  }
+  const n = crossings.length;
+  const covariance = (products: number, a: number, b: number): number => products / n - (a * b) / (n * n);
+  const [vx, vy, vz] = [covariance(xx, sx, sx), covariance(yy, sy, sy), covariance(zz, sz, sz)];
+  // For a flat ring, this invariant of the covariance is the product of its two principal variances.
+  const minors =
+    vx * vy +
+    vy * vz +
+    vz * vx -
+    covariance(xy, sx, sy) ** 2 -
+    covariance(yz, sy, sz) ** 2 -
+    covariance(zx, sz, sx) ** 2;
+  const squaredRadius = 2 * Math.sqrt(Math.max(0, minors));
+  return [Math.sqrt(squaredRadius), squaredRadius / (vx + vy + vz)];
+}

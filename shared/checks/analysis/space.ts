@@ -1,0 +1,100 @@
+// Small geometry on flat arrays, in doubles.
+import { mat4, vec3 } from 'gl-matrix';
+import type { Point } from '../../math/bounds.js';
+import { determinantAt } from '../../math/transform.js';
+
+export const pointAt = (points: ArrayLike<number>, index: number): Point => [
+  points[index * 3],
+  points[index * 3 + 1],
+  points[index * 3 + 2],
+];
+
+/** The translation of matrix number `index`. */
+export const originAt = (matrices: ArrayLike<number>, index = 0): Point => [
+  matrices[index * 16 + 12],
+  matrices[index * 16 + 13],
+  matrices[index * 16 + 14],
+];
+
+/** The geometric mean of its scales. */
+export const scaleAt = (matrices: ArrayLike<number>, index = 0): number =>
+  Math.cbrt(Math.abs(determinantAt(matrices, index * 16)));
+
+export const product = (a: mat4, b: mat4): Float64Array => mat4.multiply(new Float64Array(16), a, b) as Float64Array;
+
+/** Null for a singular matrix. */
+export const inverse = (m: mat4): Float64Array | null => mat4.invert(new Float64Array(16), m) as Float64Array | null;
+
+export const transformed = (m: mat4, point: vec3): Point => vec3.transformMat4([0, 0, 0], point, m) as Point;
+
+/** Between point i of `a` and point j of `b`. */
+export function distanceAt(a: ArrayLike<number>, i: number, b: ArrayLike<number>, j: number): number {
+  const x = a[i * 3] - b[j * 3];
+  const y = a[i * 3 + 1] - b[j * 3 + 1];
+  const z = a[i * 3 + 2] - b[j * 3 + 2];
+  return Math.sqrt(x * x + y * y + z * z);
+}
+
+export function distanceToSegment(point: vec3, from: vec3, to: vec3): number {
+  const along = vec3.sub([0, 0, 0], to, from);
+  const share = vec3.dot(vec3.sub([0, 0, 0], point, from), along) / vec3.squaredLength(along) || 0;
+  return vec3.distance(point, vec3.scaleAndAdd(along, from, along, Math.min(1, Math.max(0, share))));
+}
+
+/** Finds the points of a flat xyz array that lie within one radius of a place, in constant time. */
+export class PointGrid {
+  private readonly heads: Int32Array;
+  private readonly links: Int32Array;
+  private readonly cell: number;
+
+  constructor(
+    private readonly points: ArrayLike<number>,
+    private readonly radius: number,
+  ) {
+    const count = points.length / 3;
+    this.heads = new Int32Array(2 ** Math.ceil(Math.log2(2 * count + 2))).fill(-1);
+    this.links = new Int32Array(count);
+    this.cell = 4 * radius;
+  }
+
+  add(index: number): void {
+    const { points, cell } = this;
+    const at = index * 3;
+    const bucket = this.bucket(
+      Math.floor(points[at] / cell),
+      Math.floor(points[at + 1] / cell),
+      Math.floor(points[at + 2] / cell),
+    );
+    this.links[index] = this.heads[bucket];
+    this.heads[bucket] = index;
+  }
+
+  /** The nearest added point within the radius that `accept` allows, or -1. */
+  nearest(place: Point, accept?: (index: number) => boolean): number {
+    const { points, cell, radius } = this;
+    const x = Math.floor((place[0] - radius) / cell);
+    const y = Math.floor((place[1] - radius) / cell);
+    const z = Math.floor((place[2] - radius) / cell);
+    // The search box is smaller than a cell, so it reaches into at most one more along each axis.
+    const reach =
+      Number(place[0] + radius >= (x + 1) * cell) +
+      Number(place[1] + radius >= (y + 1) * cell) * 2 +
+      Number(place[2] + radius >= (z + 1) * cell) * 4;
+    let best = -1;
+    let least = radius;
+    for (let corner = 0; corner < 8; corner++) {
+      if (corner & ~reach) continue;
+      const bucket = this.bucket(x + (corner & 1), y + ((corner >> 1) & 1), z + (corner >> 2));
+      for (let index = this.heads[bucket]; index >= 0; index = this.links[index]) {
+        const distance = distanceAt(points, index, place, 0);
+        if (distance <= least && (!accept || accept(index))) [best, least] = [index, distance];
+      }
+    }
+    return best;
+  }
+
+  private bucket(x: number, y: number, z: number): number {
+    const mixed = Math.imul(x, 0x9e3779b1) ^ Math.imul(y, 0x85ebca77) ^ Math.imul(z, 0xc2b2ae3d);
+    return (mixed ^ (mixed >>> 15)) & (this.heads.length - 1);
+  }
+}

@@ -1,0 +1,74 @@
+// A track seen as it plays, whatever curves it is made of.
+import { quat } from 'gl-matrix';
+import { sampleTrack, type Track } from '../../animation/clip.js';
+import { PROPERTY_OFFSETS } from '../../animation/pose.js';
+import { TRANSFORM_SIZE } from '../../math/transform.js';
+import { type Context, once } from '../rule.js';
+import { groupBy } from './groups.js';
+
+/** The property's value at every time at which any of its curves has a key. Rotations are unit quaternions. */
+export interface Keys {
+  readonly times: Float32Array;
+  readonly width: number;
+  readonly values: Float64Array;
+}
+
+export const tracksByNode = once(({ rig }) =>
+  groupBy(
+    rig.clips.flatMap((clip) => clip.tracks),
+    (track) => track.node,
+  ),
+);
+
+export function restValue({ rig: { nodes } }: Context, { node, property }: Track): Float64Array {
+  if (property === 'weights') return nodes.restMorphs.slice(nodes.morphStarts[node], nodes.morphStarts[node + 1]);
+  const at = node * TRANSFORM_SIZE + PROPERTY_OFFSETS[property];
+  return nodes.restLocals.slice(at, at + (property === 'rotation' ? 4 : 3));
+}
+
+function normalise(values: Float64Array, at: number): void {
+  const length = Math.sqrt(values[at] ** 2 + values[at + 1] ** 2 + values[at + 2] ** 2 + values[at + 3] ** 2);
+  if (length > 0) for (let i = at; i < at + 4; i++) values[i] /= length;
+  else values[at + 3] = 1;
+}
+
+export function sampleAt(context: Context, track: Track, times: ArrayLike<number>): Float64Array {
+  const rest = restValue(context, track);
+  const values = new Float64Array(times.length * rest.length);
+  for (let key = 0, at = 0; key < times.length; key++, at += rest.length) {
+    for (let i = 0; i < rest.length; i++) values[at + i] = rest[i];
+    sampleTrack(track, times[key], values, at);
+    if (track.property === 'rotation') normalise(values, at);
+  }
+  return values;
+}
+
+const keysByTrack = once(() => new Map<Track, Keys>());
+
+export function keysOf(context: Context, track: Track): Keys {
+  const known = keysByTrack(context).get(track);
+  if (known) return known;
+  const axes = [...new Set(track.curves.map((curve) => curve.times))];
+  const times = axes.length === 1 ? axes[0] : Float32Array.from(new Set(axes.flatMap((axis) => [...axis]))).sort();
+  const keys = { times, width: restValue(context, track).length, values: sampleAt(context, track, times) };
+  keysByTrack(context).set(track, keys);
+  return keys;
+}
+
+export const valueAt = ({ values, width }: Keys, key: number): Float64Array =>
+  values.subarray(key * width, (key + 1) * width);
+
+/** Writes what a rotation's quaternion curves give, not normalised. False for any other kind of track. */
+export function rawQuaternionAt(track: Track, seconds: number, out: Float64Array): boolean {
+  if (track.property !== 'rotation' || track.eulerOrder !== undefined) return false;
+  if (track.curves.some((curve) => curve.times.length === 0)) return false;
+  sampleTrack(track, seconds, out, 0);
+  return true;
+}
+
+/** The value a share of the way from one key to another, by the shorter arc for a rotation. */
+export function between(track: Track, keys: Keys, from: number, to: number, share: number): Float64Array {
+  const [a, b] = [valueAt(keys, from), valueAt(keys, to)];
+  if (track.property === 'rotation') return quat.slerp(new Float64Array(4), a, b, share) as Float64Array;
+  return a.map((value, i) => value + (b[i] - value) * share);
+}

@@ -1,0 +1,122 @@
+import { mat4, quat, vec3 } from 'gl-matrix';
+import { createPose, samplePose, updateWorlds } from '../../animation/pose.js';
+import { matrixAt } from '../../math/transform.js';
+import { groupBy, maxBy } from '../analysis/groups.js';
+import { layoutOf, visibleMetres } from '../analysis/layout.js';
+import { findRings, measureRing, type Ring } from '../analysis/rings.js';
+import { skeletonOf } from '../analysis/skeleton.js';
+import { inverse, pointAt, product } from '../analysis/space.js';
+import { withCoincident } from '../analysis/surface.js';
+import { deformationGap, deformationOf, scaleRange } from '../deformation.js';
+import { type Context, once, type Rule } from '../rule.js';
+import { AT_REST, type Moment, Skinner, sweep } from '../sweep.js';
+import {
+  degrees,
+  harmFields,
+  mainPart,
+  meshNameOf,
+  nameOf,
+  otherClips,
+  percent,
+  vertexFields,
+  when,
+} from '../wording.js';
+
+/** A flatter line is the edge of a patch, and does not go round anything. */
+const LEAST_ROUNDNESS = 0.4;
+
+interface Collapse {
+  readonly ring: Ring;
+  /** In the bind pose, in metres. */
+  readonly radius: number;
+  loss: number;
+  moment: Moment;
+  readonly clips: Set<Moment['clip']>;
+}
+
+const endsOf = (ring: Ring): number[] => ring.crossings.flatMap(({ upper, lower }) => [upper, lower]);
+
+export const collapsesOf = once((context): Collapse[] => {
+  const { weights, binding, neighbours, moments } = deformationOf(context);
+  const { positions } = layoutOf(context);
+  const rings = findRings(skeletonOf(context), weights, neighbours).flatMap((ring): Collapse | [] => {
+    const [radius, roundness] = measureRing(
+      ring,
+      endsOf(ring).flatMap((vertex) => pointAt(positions, vertex)),
+      0,
+    );
+    return ring.crossings.length >= 4 && roundness >= LEAST_ROUNDNESS
+      ? { ring, radius, loss: 0, moment: AT_REST, clips: new Set() }
+      : [];
+  });
+  if (rings.length === 0) return [];
+  // With morphs, since a corrective shape may be there to prevent this very thing.
+  const skinner = new Skinner(context, [
+    { binding, vertices: rings.flatMap(({ ring }) => endsOf(ring)), withMorphs: true },
+  ]);
+  const scales = new Float64Array(2);
+  const leastScale = (node: number): number => {
+    scaleRange(context, skinner.view.pose.worlds, node, scales);
+    return scales[0];
+  };
+  sweep(context, skinner, moments, (moment) => {
+    let first = 0;
+    for (const found of rings) {
+      const { ring, radius } = found;
+      // A limb that the clip scales down is meant to shrink.
+      const expected = radius * Math.min(leastScale(ring.node), leastScale(ring.above));
+      const loss = 1 - measureRing(ring, skinner.positions[0], first)[0] / expected;
+      first += ring.crossings.length * 2;
+      if (!(loss >= context.thresholds.collapseLoss && expected > 0.01 * radius)) continue;
+      found.clips.add(moment.clip);
+      if (loss > found.loss) Object.assign(found, { loss, moment });
+    }
+  });
+  const collapsed = rings.filter(({ clips }) => clips.size > 0);
+  return [...groupBy(collapsed, ({ ring }) => ring.node).values()].map((all) => maxBy(all, (c) => c.loss * c.radius));
+});
+
+/** How far the ring's joint is turned from the one above, in radians, and whether that is mostly about the limb. */
+function turnOf(context: Context, { ring, moment }: Collapse): { angle: number; twists: boolean } {
+  const { worlds, positions } = layoutOf(context);
+  const pose = createPose(context.rig);
+  samplePose(context.rig, moment.clip, moment.time, pose);
+  updateWorlds(context.rig, pose);
+  const [above, own] = [ring.above, ring.node].map((node) => {
+    const moved = product(matrixAt(pose.worlds, node), inverse(matrixAt(worlds, node)) ?? mat4.create());
+    return quat.normalize([0, 0, 0, 1], mat4.getRotation([0, 0, 0, 1], moved));
+  });
+  const turn = quat.multiply([0, 0, 0, 1], quat.conjugate(above, above), own);
+  const limb: vec3 = [0, 0, 0];
+  for (const { upper, lower } of ring.crossings) {
+    vec3.sub(limb, vec3.add(limb, limb, pointAt(positions, lower)), pointAt(positions, upper));
+  }
+  const twists = Math.abs(vec3.dot(vec3.normalize(limb, limb), turn)) > Math.SQRT1_2 * vec3.length(turn);
+  return { angle: 2 * Math.acos(Math.min(1, Math.abs(turn[3]))), twists };
+}
+
+export const collapse: Rule = {
+  id: 'collapse',
+  check(context, report, skip) {
+    const gap = deformationGap(context);
+    if (gap) skip(gap);
+    for (const found of collapsesOf(context)) {
+      const { ring, radius, loss, moment, clips } = found;
+      const { angle, twists } = turnOf(context, found);
+      const part = mainPart(context, endsOf(ring));
+      report({
+        subject: [nameOf(context, ring.node)],
+        message: `${meshNameOf(context, part)} loses ${percent(loss)} of its girth at ${nameOf(context, ring.node)} ${when(context, moment)}, where that joint ${twists ? 'twists' : 'bends'} ${degrees(angle)} against ${nameOf(context, ring.above)}.${otherClips(clips, moment)}`,
+        fix: twists
+          ? 'Turn the joint less, or share the twist among extra joints along the limb. Maya: drive them with a fraction of the twist. Blender: use a Copy Rotation constraint at partial influence, and bake it. Dual quaternions (Preserve Volume) hide this, but few engines have them.'
+          : 'Bend the joint less, tighten the weights round it, or hold the volume with a helper joint or a corrective shape. Maya: Pose Editor. Blender: a driven shape key, baked into the clip.',
+        harmless: moment.clip?.origin === 'generated' || loss * radius < visibleMetres(context) / 2,
+        magnitude: loss,
+        nodes: [ring.node, ring.above],
+        ...vertexFields(context, part, withCoincident(context, endsOf(ring))),
+        ...harmFields(context, { metres: loss * radius, moment }),
+        view: 'stretch',
+      });
+    }
+  },
+};

@@ -1,0 +1,48 @@
+import { counted } from '../../text.js';
+import { groupBy } from '../analysis/groups.js';
+import { layoutOf } from '../analysis/layout.js';
+import { skeletonOf } from '../analysis/skeleton.js';
+import { tracksByNode } from '../analysis/track-keys.js';
+import type { Rule } from '../rule.js';
+import { agree, listed } from '../wording.js';
+
+export const duplicateName: Rule = {
+  id: 'duplicate-name',
+  check(context, report) {
+    const { names, order, inScene, parents, count } = context.rig.nodes;
+    const { shown } = skeletonOf(context);
+    const isJoint = layoutOf(context).listed;
+    const matters = (node: number): boolean => isJoint[node] === 1 || tracksByNode(context).has(node);
+    // By node: the topmost joint above it, or itself.
+    const skeletons = new Int32Array(count).fill(-1);
+    for (const node of order) {
+      const above = skeletons[parents[node]] ?? -1;
+      skeletons[node] = above < 0 && matters(node) ? node : above;
+    }
+    const named = order.filter((node) => inScene[node] && shown[node] === node && names[node] !== '');
+    const clashes = [...groupBy(named, (node) => names[node]).values()].filter(
+      (nodes) => nodes.length > 1 && nodes.some(matters),
+    );
+    // A mesh named after its joint, or a second character, is told apart by its path in every engine.
+    const withinSkeleton = (nodes: number[]): boolean => {
+      const joints = nodes.filter((node) => isJoint[node]);
+      return new Set(joints.map((node) => skeletons[node])).size < joints.length;
+    };
+    for (const [serious, groups] of groupBy(clashes, withinSkeleton)) {
+      const shared = listed(groups.map(([node]) => names[node]));
+      const count = `${counted(groups.length, 'name')} ${agree(groups.length, 'is', 'are')}`;
+      report({
+        subject: [serious ? 'Joints' : 'Other nodes'],
+        message: serious
+          ? `${count} shared by joints of one skeleton: ${shared}. A clip that is bound by name will drive the wrong joint, or none.`
+          : `${count} shared by a joint or animated node and some other node: ${shared}. Importers may rename one of them.`,
+        fix: 'Rename them. Maya: Modify > Search and Replace Names; names must differ even without their namespace and path. Blender: F2, or Edit > Batch Rename.',
+        harmless: !serious,
+        magnitude: groups.flat().length,
+        nodes: groups.flat(),
+        view: 'joints',
+        pose: 'rest',
+      });
+    }
+  },
+};

@@ -1,0 +1,23 @@
+import type { Rule } from '../rule.js';
+import { listed } from '../wording.js';
+
+export const importNote: Rule = {
+  id: 'import-note',
+  check({ rig }, report) {
+    const unbound = rig.clips.flatMap(({ name, unbound: names = [] }) =>
+      names.length > 0 ? `${name} animates ${listed(names)}, which the character lacks.` : [],
+    );
+    for (const message of new Set([...rig.source.notes, ...rig.notices, ...unbound])) {
+      report({
+        // Counts within a note change from one export to the next.
+        subject: [message.replace(/\d[\d,.]*\b/g, 'N')],
+        message,
+        fix: 'The checks cannot judge what was left out. If it matters, bake it in Maya or Blender, or export it with the model.',
+        magnitude: 1,
+        nodes: [],
+        view: 'shaded',
+        pose: 'rest',
+      });
+    }
+  },
+};

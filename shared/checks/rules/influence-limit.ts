@@ -1,0 +1,68 @@
+import { influenceCount } from '../../rig/summary.js';
+import { createTarget } from '../../skin/targets/create-target.js';
+import { profileFor, type TargetProfile } from '../../skin/targets/profile.js';
+import { counted } from '../../text.js';
+import { mendedSkinsOf, storedBinding } from '../analysis/bindings.js';
+import { groupBy } from '../analysis/groups.js';
+import { measureHarm, unmoved } from '../analysis/harm.js';
+import { layoutOf, visibleMetres } from '../analysis/layout.js';
+import { storedWeightsOf, weightFlawsOf } from '../analysis/weight-flaws.js';
+import { jointsOf } from '../analysis/weights.js';
+import type { Context, Rule } from '../rule.js';
+import { agree, describeVertices, harmFields, namesOf, partSubject, upTo, vertexFields } from '../wording.js';
+
+export const influenceLimit: Rule = {
+  id: 'influence-limit',
+  check(context, report, skip) {
+    const { rig, target } = context;
+    if (!target) return skip('No target was chosen.');
+    const profile = profileFor(target, rig.source.format);
+    const { partOf, starts } = layoutOf(context);
+    const groups = [...groupBy(findCut(context, profile), (vertex) => partOf[vertex])];
+    const skins = mendedSkinsOf(context);
+    const harms = measureHarm(
+      context,
+      groups.map(([, vertices]) => unmoved(vertices)),
+      [storedBinding(context, skins), storedBinding(context, skins, createTarget(target))],
+      { exact: true },
+    );
+    for (const [at, [part, vertices]] of groups.entries()) {
+      const { influences } = rig.parts[part].geometry;
+      const most = vertices.reduce(
+        (count, vertex) => Math.max(count, influenceCount(influences, vertex - starts[part])),
+        0,
+      );
+      const kept = profile.keep === 'first' ? `first ${profile.influences}` : `${profile.influences} largest`;
+      const nodes = jointsOf(storedWeightsOf(context), [harms[at].vertex ?? vertices[0]]).slice(0, 1);
+      report({
+        subject: [profile.id, ...partSubject(context, part)],
+        message: `${describeVertices(context, part, vertices.length, undefined)} ${agree(vertices.length, 'has', 'have')} up to ${counted(most, 'influence')}, and ${profile.label} keeps the ${kept}. The skin moves by ${upTo(context, harms[at])}, near ${namesOf(context, nodes)}.`,
+        fix: `Limit them to ${profile.influences} yourself, and repaint what moves. Maya: set Max Influences with Maintain Max Influences on, and prune. Blender: Weights > Limit Total, then Normalize All.`,
+        harmless: harms[at].metres < visibleMetres(context) || harms[at].moment.clip?.origin === 'generated',
+        magnitude: harms[at].metres,
+        nodes,
+        ...vertexFields(context, part, vertices),
+        ...harmFields(context, harms[at]),
+        view: 'target',
+      });
+    }
+  },
+};
+
+/** The vertices that lose an influence, leaving out those whose weights are broken anyway. */
+function findCut(context: Context, { keep, influences: limit }: TargetProfile): number[] {
+  const { starts } = layoutOf(context);
+  const flaws = weightFlawsOf(context);
+  const cut: number[] = [];
+  for (const [part, { skin, geometry }] of context.rig.parts.entries()) {
+    const { perVertex, weights } = geometry.influences;
+    for (let vertex = 0; skin >= 0 && perVertex > limit && vertex < geometry.vertexCount; vertex++) {
+      const loses =
+        keep === 'first'
+          ? weights.subarray(vertex * perVertex + limit, (vertex + 1) * perVertex).some((weight) => weight !== 0)
+          : influenceCount(geometry.influences, vertex) > limit;
+      if (loses && (flaws.get(starts[part] + vertex) ?? 'sum') === 'sum') cut.push(starts[part] + vertex);
+    }
+  }
+  return cut;
+}

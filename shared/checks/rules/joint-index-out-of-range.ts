@@ -1,0 +1,45 @@
+import type { Part, Rig } from '../../rig/rig.js';
+import { counted } from '../../text.js';
+import { flawedVertices, storedInfluences } from '../analysis/flawed-vertices.js';
+import type { Rule } from '../rule.js';
+import { agree, describeVertices, harmFields, listed, partSubject, skinIsOff, vertexFields } from '../wording.js';
+
+export const jointIndexOutOfRange: Rule = {
+  id: 'joint-index-out-of-range',
+  check(context, report) {
+    const { rig } = context;
+    for (const { part, vertices, nodes, harm } of flawedVertices(context, 'out of range')) {
+      const slotCount = rig.skins[rig.parts[part].skin].joints.length;
+      const used = vertices.flatMap((vertex) => storedInfluences(context, vertex).map(({ slot }) => slot));
+      const beyond = [...new Set(used)].filter((slot) => slot >= slotCount).sort((a, b) => a - b);
+      const nodeNumbers = storesNodeNumbers(rig, rig.parts[part]);
+      report({
+        subject: partSubject(context, part),
+        message:
+          `${describeVertices(context, part, vertices.length, nodeNumbers ? undefined : nodes[0])} ` +
+          `${agree(vertices.length, 'uses', 'use')} ${agree(beyond.length, 'slot', 'slots')} ${listed(beyond.map(String))}, ` +
+          `but the skin lists only ${counted(slotCount, 'joint')}.` +
+          (nodeNumbers ? ' The values look like node numbers, where positions in the joint list are needed.' : '') +
+          skinIsOff(context, harm),
+        fix: nodeNumbers
+          ? "The tool that wrote the file must store each joint's position in the skin's list. Export from Maya or Blender again, without that tool."
+          : 'Export again with every bound joint. Maya: select the whole skeleton with the mesh. Blender: turn on Deform for each bone that has a vertex group.',
+        magnitude: vertices.length,
+        nodes,
+        ...vertexFields(context, part, vertices),
+        ...harmFields(context, harm),
+        view: 'shaded',
+      });
+    }
+  },
+};
+
+/** Every value in use is the number of a listed node. */
+function storesNodeNumbers(rig: Rig, { skin, geometry: { influences } }: Part): boolean {
+  const joints = new Set(rig.skins[skin].joints);
+  const used = new Set(influences.slots.filter((_, i) => influences.weights[i] !== 0));
+  const beyond = [...used].filter((value) => value >= rig.skins[skin].joints.length);
+  // Where the joints are numbered from 0, sound slots are listed nodes too, and a lone stray value proves nothing.
+  const telling = beyond.length > 1 || !joints.has(0);
+  return telling && [...used].every((value) => joints.has(value));
+}

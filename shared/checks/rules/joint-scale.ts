@@ -1,0 +1,70 @@
+import { SCALE, TRANSFORM_SIZE } from '../../math/transform.js';
+import { groupBy, listAt, maxBy } from '../analysis/groups.js';
+import { layoutOf } from '../analysis/layout.js';
+import { skeletonOf } from '../analysis/skeleton.js';
+import type { Context, Rule } from '../rule.js';
+import { agree, nameOf, namesOf, rounded } from '../wording.js';
+
+/** Scales within this ratio of each other look the same. */
+const SLACK = 1.02;
+
+type Kind = 'Zero' | 'Mirrored' | 'Uneven' | 'Uneven at a tip' | 'Uniform';
+
+const CONSEQUENCES: Record<Kind, string> = {
+  Zero: 'Its skin is hidden at rest, and engines cannot invert its matrix.',
+  Mirrored: 'Engines differ over which way its faces point, and retargeting turns it the wrong way.',
+  Uneven:
+    'The joints below shear as they turn, which engines that store only position, rotation and scale cannot show.',
+  'Uneven at a tip': 'Props attached to it inherit that.',
+  Uniform: 'Attached props, physics shapes and root motion inherit that.',
+};
+
+export const jointScale: Rule = {
+  id: 'joint-scale',
+  check(context, report) {
+    const { order, parents, restLocals } = context.rig.nodes;
+    const { children, shown } = skeletonOf(context);
+    // The joints and all above them.
+    const holds = layoutOf(context).listed.slice();
+    for (const node of order.toReversed()) if (holds[node] && parents[node] >= 0) holds[parents[node]] = 1;
+    const scaleOf = (node: number): number[] => [
+      ...restLocals.subarray(node * TRANSFORM_SIZE + SCALE, node * TRANSFORM_SIZE + SCALE + 3),
+    ];
+    // An importer's own nodes convert units and axes, which is no doing of the artist's.
+    const candidates = order.filter((node) => holds[node] && shown[node] === node);
+    const hasJointsBelow = (node: number): boolean => listAt(children, node).some((child) => holds[child]);
+    for (const [kind, nodes] of groupBy(candidates, (node) => kindOf(scaleOf(node), hasJointsBelow(node)))) {
+      if (!kind) continue;
+      const worst = maxBy(nodes, (node) => ratioOf(scaleOf(node)));
+      report({
+        subject: [kind],
+        message: `${describe(context, worst, scaleOf(worst), nodes)} ${CONSEQUENCES[kind]}`,
+        fix: 'Remove the scale before binding. Maya: unbind, Modify > Freeze Transformations, and bind again. Blender: Object > Apply > Scale on the armature and its meshes, or Pose > Apply > Apply Pose as Rest Pose for a bone.',
+        harmless: kind === 'Uniform' || kind === 'Uneven at a tip',
+        magnitude: ratioOf(scaleOf(worst)),
+        nodes: [worst, ...nodes],
+        view: 'joints',
+        pose: 'rest',
+      });
+    }
+  },
+};
+
+function kindOf(scale: number[], hasJointsBelow: boolean): Kind | null {
+  const sizes = scale.map(Math.abs);
+  if (Math.min(...sizes) === 0) return 'Zero';
+  if (scale[0] * scale[1] * scale[2] < 0) return 'Mirrored';
+  if (Math.max(...sizes) > SLACK * Math.min(...sizes)) return hasJointsBelow ? 'Uneven' : 'Uneven at a tip';
+  return ratioOf(scale) > SLACK ? 'Uniform' : null;
+}
+
+/** How many times too large or too small it is on its worst axis. */
+const ratioOf = (scale: number[]): number =>
+  Math.max(...scale.map((axis) => Math.max(Math.abs(axis), 1 / Math.max(Math.abs(axis), 1e-6))));
+
+function describe(context: Context, node: number, scale: number[], all: readonly number[]): string {
+  const values = scale.map((axis) => rounded(axis));
+  const others = all.filter((other) => other !== node);
+  const also = `, and ${namesOf(context, others)} ${agree(others.length, 'is', 'are')} scaled too`;
+  return `${nameOf(context, node)} has a scale of ${new Set(values).size === 1 ? values[0] : values.join(' × ')}${others.length > 0 ? also : ''}.`;
+}

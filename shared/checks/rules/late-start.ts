@@ -1,0 +1,27 @@
+import { frameAt } from '../../animation/frames.js';
+import { counted } from '../../text.js';
+import { maxBy } from '../analysis/groups.js';
+import type { Rule } from '../rule.js';
+import { listed, momentFields, rounded } from '../wording.js';
+
+export const lateStart: Rule = {
+  id: 'late-start',
+  check(context, report) {
+    // A clip that is a single pose has nothing to wait for.
+    const late = context.rig.clips.filter(({ start, end, frameRate }) => end > start && frameAt(start, frameRate) > 0);
+    if (late.length === 0) return;
+    // One export setting makes every clip late, so they are one finding.
+    const clip = maxBy(late, ({ start }) => start);
+    const others = late.filter((other) => other !== clip).map(({ name }) => name);
+    const also = others.length > 0 ? ` So will ${listed(others)}.` : '';
+    report({
+      subject: ['Clips'],
+      message: `The first key of ${clip.name} is at ${rounded(clip.start)} s. A player that starts at 0 will pause for ${counted(frameAt(clip.start, clip.frameRate), 'frame')} on every loop.${also}`,
+      fix: 'Maya: move the keys to start at frame 0. Blender: export with Set All glTF Animation Starting at 0.',
+      magnitude: clip.start,
+      nodes: [],
+      ...momentFields(context, { clip, time: clip.start }),
+      view: 'shaded',
+    });
+  },
+};

@@ -1,0 +1,119 @@
+import { quat, vec3 } from 'gl-matrix';
+import type { Clip, Track } from '../../animation/clip.js';
+import { IDENTITY_MATRIX, matrixAt } from '../../math/transform.js';
+import { skeletonOf } from '../analysis/skeleton.js';
+import { originAt, transformed } from '../analysis/space.js';
+import { measureCauses, type TrackEvent } from '../analysis/track-events.js';
+import { describeGap, gapOf, isUnseen, troubled } from '../analysis/track-harm.js';
+import { keysOf, sampleAt } from '../analysis/track-keys.js';
+import { storedWeightsOf } from '../analysis/weight-flaws.js';
+import { type Context, once, type Rule } from '../rule.js';
+import { agree, harmFields, nameOf, namesOf, skinIsOff } from '../wording.js';
+import { brokenKeysOf } from './key-invalid.js';
+import { disordersOf } from './key-order.js';
+
+const DEGREE = Math.PI / 180;
+const LOOP_WORDS = /loop|cycle|idle|walk|run(?![a-z])|running|jog|sprint|trot|canter|gallop|swim|fly|crawl|strafe/i;
+const ONE_WAY_WORDS = /start|stop|begin|end|enter|exit|turn|land|(^|[^a-z])(to|in|out)([^a-z]|$)/i;
+
+interface Ends extends TrackEvent {
+  /** The farthest that the track gets from its first value, and how far it goes in its last frame. */
+  readonly range: number;
+  readonly lastStep: number;
+}
+
+interface OpenLoop {
+  readonly open: Ends[];
+  /** The whole clip stops one frame short of its first pose. */
+  readonly lacksClosingFrame: boolean;
+}
+
+export const openLoopsOf = once((context): OpenLoop[] => {
+  const explained = troubled([...brokenKeysOf(context), ...disordersOf(context)]);
+  return context.rig.clips.flatMap((clip): OpenLoop | [] => {
+    const moving = clip.tracks
+      .filter((track) => track.property !== 'weights' && !explained(track, -Infinity, Infinity))
+      .map((track) => endsOf(context, clip, track))
+      .filter((ends) => ends.range > 2 * DEGREE && !isRootMotion(context, ends));
+    const closed = moving.filter(({ gap, range }) => gap < Math.max(0.1 * DEGREE, 0.03 * range));
+    const named = LOOP_WORDS.test(clip.name) && !ONE_WAY_WORDS.test(clip.name.replace(/(?<=[a-z])(?=[A-Z])/g, ' '));
+    // A track seldom comes back to where it began by chance, so a clip in which most do was made to loop.
+    if (closed.length >= (named ? 1 : 2) && closed.length >= (named ? 0.5 : 0.75) * moving.length) {
+      const open = moving.filter(({ gap }) => gap >= context.thresholds.loopDegrees * DEGREE);
+      return open.length > 0 ? { open, lacksClosingFrame: false } : [];
+    }
+    const short = moving.filter(({ gap, lastStep }) => gap < 2 * lastStep + 0.5 * DEGREE);
+    const lacksClosingFrame = named && moving.length > 0 && short.length >= 0.9 * moving.length;
+    return lacksClosingFrame ? { open: short, lacksClosingFrame } : [];
+  });
+});
+
+function endsOf(context: Context, clip: Clip, track: Track): Ends {
+  const { start, end, frameRate } = clip;
+  const gap = gapOf(context, track);
+  const { times, values, width } = keysOf(context, track);
+  const from = Math.max(start, end - 1 / frameRate);
+  const ends = sampleAt(context, track, [start, from, end]);
+  return {
+    ...{ clip, track, from, to: end, time: end },
+    value: ends.subarray(0, width),
+    gap: gap(ends, 0, ends, 2),
+    lastStep: gap(ends, 1, ends, 2),
+    range: times.reduce((most, _, key) => Math.max(most, gap(values, key, ends, 0)), 0),
+  };
+}
+
+/** By node: 1 if a node above it has skin or a mesh of its own. */
+const underBodyOf = once((context): Uint8Array => {
+  const { order, parents, meshes, skins, count } = context.rig.nodes;
+  const weighted = new Set(storedWeightsOf(context).nodes);
+  const under = new Uint8Array(count);
+  for (const node of order) {
+    const parent = parents[node];
+    if (parent >= 0)
+      under[node] = under[parent] || Number(weighted.has(parent) || (meshes[parent] >= 0 && skins[parent] < 0));
+  }
+  return under;
+});
+
+/** The top of the body may travel, and turn about the vertical, from one cycle to the next. */
+function isRootMotion(context: Context, { track, value, time, gap }: Ends): boolean {
+  if (underBodyOf(context)[track.node] || gap < DEGREE) return false;
+  if (track.property !== 'rotation') return track.property === 'translation';
+  const { parents, restWorlds } = skeletonOf(context);
+  const turn = quat.multiply(
+    [0, 0, 0, 1],
+    sampleAt(context, track, [time]),
+    quat.conjugate([0, 0, 0, 1], Float64Array.from(value)),
+  );
+  const above = parents[track.node] < 0 ? IDENTITY_MATRIX : matrixAt(restWorlds, parents[track.node]);
+  const axis = transformed(above, turn);
+  return Math.abs(vec3.normalize(axis, vec3.sub(axis, axis, originAt(above)))[1]) > 0.98;
+}
+
+export const loopGap: Rule = {
+  id: 'loop-gap',
+  check(context, report) {
+    const loops = openLoopsOf(context);
+    const causes = measureCauses(
+      context,
+      loops.map(({ open }) => open),
+    );
+    for (const [at, { clip, worst, nodes, harm }] of causes.entries()) {
+      const { lacksClosingFrame } = loops[at];
+      const gap = describeGap(context, worst.track, worst.gap);
+      report({
+        subject: [clip.name],
+        message: lacksClosingFrame
+          ? `${clip.name} stops about one frame short of its first pose, by up to ${gap} at ${nameOf(context, nodes[0])}. A player that does not blend across the loop skips that frame.`
+          : `${clip.name} loops, but ${namesOf(context, nodes)} ${agree(nodes.length, 'ends', 'end up to')} ${gap} from where ${agree(nodes.length, 'it starts', 'they start')}, and will jump on every cycle.${skinIsOff(context, harm)}`,
+        fix: 'Copy the first keys to the last frame, and include that frame in the export. Maya: check with Curves > Post Infinity > Cycle. Blender: turn on Cyclic Animation for the action.',
+        harmless: lacksClosingFrame || isUnseen(context, harm.metres),
+        magnitude: harm.metres,
+        nodes,
+        ...harmFields(context, harm),
+        view: 'shaded',
+      });
+    }
+  },
+};

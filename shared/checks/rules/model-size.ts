@@ -1,0 +1,45 @@
+import { SCALE, TRANSFORM_SIZE } from '../../math/transform.js';
+import { formatLength } from '../../text.js';
+import { maxBy } from '../analysis/groups.js';
+import { layoutOf } from '../analysis/layout.js';
+import { skeletonOf } from '../analysis/skeleton.js';
+import type { Context, Rule } from '../rule.js';
+import { nameOf, rounded } from '../wording.js';
+
+export const modelSize: Rule = {
+  id: 'model-size',
+  check(context, report, skip) {
+    if (context.rig.parts.length === 0) return skip('The file has no mesh.');
+    const { smallestMetres, largestMetres } = context.thresholds;
+    const { extent } = layoutOf(context);
+    const longest = Math.max(...extent);
+    if (longest === 0 || (longest >= smallestMetres && longest <= largestMetres)) return;
+    const large = longest > largestMetres;
+    const holder = findScale(context, large);
+    const cause = holder
+      ? `${nameOf(context, holder.node)} has a scale of ${rounded(holder.scale)}; without it, the longest side would be ${formatLength(longest / holder.scale)}.`
+      : `It may have been ${large ? 'built in centimetres and exported as metres' : 'converted from centimetres twice'}; the longest side would then be ${formatLength(longest * (large ? 0.01 : 100))}.`;
+    report({
+      subject: ['Model'],
+      message: `The model is ${formatLength(extent[1])} tall, ${formatLength(extent[0])} wide and ${formatLength(extent[2])} deep. ${cause}`,
+      fix: 'Maya: check the working units in Preferences > Settings, and the units in the export options. Blender: check Scene > Units > Unit Scale, and use Object > Apply > Scale.',
+      magnitude: large ? longest / largestMetres : smallestMetres / longest,
+      nodes: holder ? [holder.node] : [],
+      view: 'shaded',
+      pose: 'rest',
+    });
+  },
+};
+
+/** The node above the skeleton, or above the mesh, that scales it most in the wrong direction. */
+function findScale(context: Context, large: boolean): { node: number; scale: number } | null {
+  const { parts, skins, nodes } = context.rig;
+  const part = maxBy(parts, ({ skin, geometry }) => geometry.vertexCount * (skin < 0 ? 1e-9 : 1));
+  const chain: { node: number; scale: number }[] = [];
+  for (let node = skins[part.skin]?.joints[0] ?? part.node; node >= 0; node = nodes.parents[node]) {
+    const scale = Math.abs(nodes.restLocals[node * TRANSFORM_SIZE + SCALE + 1]);
+    if (skeletonOf(context).shown[node] === node && scale > 0) chain.push({ node, scale });
+  }
+  const factor = ({ scale }: { scale: number }): number => (large ? scale : 1 / scale);
+  return chain.some((link) => factor(link) >= 2) ? maxBy(chain, factor) : null;
+}

@@ -1,0 +1,63 @@
+import { counted } from '../../text.js';
+import { weightsBinding } from '../analysis/bindings.js';
+import { groupBy, listAt } from '../analysis/groups.js';
+import { measureHarm, type Pair } from '../analysis/harm.js';
+import { layoutOf } from '../analysis/layout.js';
+import { seamsOf } from '../analysis/seams.js';
+import { straysOf } from '../analysis/strays.js';
+import { surfaceOf } from '../analysis/surface.js';
+import { contestedJoints } from '../analysis/weights.js';
+import type { Rule } from '../rule.js';
+import { harmFields, listed, mainPart, meshNameOf, nameOf, namesOf, upTo, vertexFields } from '../wording.js';
+
+export const seamSplit: Rule = {
+  id: 'seam-split',
+  check(context, report) {
+    const { weights } = straysOf(context);
+    const { partOf, size } = layoutOf(context);
+    const { pointOf, vertices: verticesAt } = surfaceOf(context);
+    const disputed = (pairs: readonly Pair[]): number[] => contestedJoints(weights, pairs).sort((a, b) => a - b);
+    const alike = groupBy(seamsOf(context).seams, ({ pairs, rigid }) =>
+      rigid ? 'rigid' : `${mainPart(context, pairs.flat())} ${disputed(pairs)}`,
+    );
+    const causes = [...alike.values()].map((seams) => ({
+      rigid: seams[0].rigid,
+      pairs: seams.flatMap((s) => s.pairs),
+    }));
+    const least = context.thresholds.seamShare * size;
+    const binding = weightsBinding(context, weights);
+    const harms = measureHarm(
+      context,
+      causes.map(({ pairs }) => pairs),
+      [binding, binding],
+      { least },
+    );
+    for (const [at, { pairs, rigid }] of causes.entries()) {
+      const points = [...new Set(pairs.map(([vertex]) => pointOf[vertex]))];
+      const meshes = [...new Set(pairs.flat().map((vertex) => meshNameOf(context, partOf[vertex])))].sort();
+      const nodes = contestedJoints(weights, pairs);
+      const where = `${meshes.length > 1 ? 'between' : 'in'} ${listed(meshes)}`;
+      const part = mainPart(
+        context,
+        pairs.map(([odd]) => odd),
+      );
+      report({
+        subject: [...meshes, ...(rigid ? ['Rigid pieces'] : nodes.map((node) => nameOf(context, node)).sort())],
+        message: rigid
+          ? `Rigid pieces ${where} meet edge to edge, and part by ${upTo(context, harms[at])}.`
+          : `A seam ${where} opens by ${upTo(context, harms[at])}. At ${counted(points.length, 'point')}, its two sides disagree over ${namesOf(context, nodes)}.`,
+        fix: 'Give both sides the same weights. Maya: select the border vertices and use Skin > Copy Skin Weights, or merge them. Blender: Merge by Distance, or a Data Transfer modifier for vertex groups.',
+        harmless: rigid || harms[at].metres < least,
+        magnitude: harms[at].metres,
+        nodes,
+        ...vertexFields(
+          context,
+          part,
+          points.flatMap((point) => [...listAt(verticesAt, point)]),
+        ),
+        ...harmFields(context, harms[at]),
+        view: 'weights',
+      });
+    }
+  },
+};

@@ -1,0 +1,70 @@
+import { weightsBinding } from '../analysis/bindings.js';
+import { Clusters, groupBy, maxBy } from '../analysis/groups.js';
+import { measureHarm, unmoved } from '../analysis/harm.js';
+import { layoutOf, visibleMetres } from '../analysis/layout.js';
+import { type Stray, straysOf } from '../analysis/strays.js';
+import { soundWeightsOf } from '../analysis/weight-flaws.js';
+import type { Rule } from '../rule.js';
+import {
+  agree,
+  describeVertices,
+  harmFields,
+  mainPart,
+  nameOf,
+  namesOf,
+  partSubject,
+  percent,
+  upTo,
+  vertexFields,
+} from '../wording.js';
+
+export const strayWeight: Rule = {
+  id: 'stray-weight',
+  check(context, report) {
+    const { strays, weights } = straysOf(context);
+    const { partOf } = layoutOf(context);
+    // Patches that overlap, such as on a foot and its toe, are one slip of the brush.
+    const slips = new Clusters(strays.length);
+    const firstAt = new Map<number, number>();
+    for (const [at, { vertices }] of strays.entries()) {
+      for (const vertex of vertices) {
+        slips.join(at, firstAt.get(vertex) ?? at);
+        firstAt.set(vertex, at);
+      }
+    }
+    const heaviest = (group: readonly Stray[]): Stray => maxBy(group, ({ peak }) => peak);
+    const patches = [...groupBy(strays.keys(), (at) => slips.find(at)).values()].map((all) =>
+      all.map((at) => strays[at]),
+    );
+    const byJoint = groupBy(
+      patches,
+      (patch) => `${heaviest(patch).node} ${mainPart(context, heaviest(patch).vertices)}`,
+    );
+    const causes = [...byJoint.values()].map((group) => {
+      const all = group.flat();
+      return { ...heaviest(all), all, vertices: [...new Set(all.flatMap(({ vertices }) => vertices))] };
+    });
+    const harms = measureHarm(
+      context,
+      causes.map(({ vertices }) => unmoved(vertices)),
+      [weightsBinding(context, soundWeightsOf(context)), weightsBinding(context, weights)],
+      { least: visibleMetres(context) },
+    );
+    for (const [at, { node, host, peak, all, vertices }] of causes.entries()) {
+      const part = mainPart(context, vertices);
+      const count = vertices.filter((vertex) => partOf[vertex] === part).length;
+      const nodes = [...new Set([node, ...all.map((stray) => stray.node)])];
+      report({
+        subject: [...partSubject(context, part), nameOf(context, node)],
+        message: `${describeVertices(context, part, count, host)} ${agree(count, 'follows', 'follow')} ${namesOf(context, nodes)} with up to ${percent(peak)} of ${agree(count, 'its', 'their')} weight, and ${agree(count, 'moves', 'move')} ${upTo(context, harms[at])}.`,
+        fix: `Take ${nameOf(context, node)} off these vertices. Maya: select them, and in Paint Skin Weights flood that joint with Replace 0. Blender: select them, Remove them from that vertex group, and Normalize All.`,
+        harmless: harms[at].metres < visibleMetres(context),
+        magnitude: harms[at].metres,
+        nodes,
+        ...vertexFields(context, part, vertices),
+        ...harmFields(context, harms[at]),
+        view: 'weights',
+      });
+    }
+  },
+};

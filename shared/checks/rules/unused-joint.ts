@@ -1,0 +1,31 @@
+import { counted } from '../../text.js';
+import { bindsOf } from '../analysis/binds.js';
+import { groupBy } from '../analysis/groups.js';
+import type { Rule } from '../rule.js';
+import { agree, namesOf, skinNameOf } from '../wording.js';
+
+export const unusedJoint: Rule = {
+  id: 'unused-joint',
+  check(context, report) {
+    const binds = bindsOf(context);
+    const worn = [...new Set(context.rig.parts.map((part) => part.skin))].filter((skin) => skin >= 0);
+    // Exporters give each mesh the whole skeleton, so a joint is unused only when no mesh at all follows it.
+    const used = new Set(binds.flatMap(({ mended, loads }) => [...mended.joints].filter((_, slot) => loads[slot] > 0)));
+    const unusedOf = (skin: number): number[] =>
+      [...new Set(binds[skin].mended.joints)].filter((node) => !used.has(node)).sort((a, b) => a - b);
+    for (const [skin] of groupBy(worn, (candidate) => unusedOf(candidate).join()).values()) {
+      const nodes = unusedOf(skin);
+      if (nodes.length === 0) continue;
+      report({
+        subject: [skinNameOf(context, skin)],
+        message: `${counted(nodes.length, 'joint')} of the ${binds[skin].mended.joints.length} listed for ${skinNameOf(context, skin)} ${agree(nodes.length, 'has', 'have')} no weights: ${namesOf(context, nodes)}. Each takes up a slot.`,
+        fix: 'Maya: Skin > Edit Influences > Remove Unused Influences. Blender: turn off Deform on those bones, and export with Deformation Bones Only.',
+        magnitude: nodes.length,
+        nodes,
+        skin,
+        view: 'joints',
+        pose: 'rest',
+      });
+    }
+  },
+};

@@ -1,0 +1,97 @@
+import { weightsBinding } from '../analysis/bindings.js';
+import { listAt, maxBy } from '../analysis/groups.js';
+import { measureHarm, unmoved } from '../analysis/harm.js';
+import { visibleMetres } from '../analysis/layout.js';
+import { findMirror, type Mirror } from '../analysis/mirror.js';
+import { findTwins, seamsOf } from '../analysis/seams.js';
+import { surfaceOf } from '../analysis/surface.js';
+import { storedWeightsOf } from '../analysis/weight-flaws.js';
+import { type Blend, blendAt, blendDistance, type Weights, withBlends } from '../analysis/weights.js';
+import type { Context, Rule } from '../rule.js';
+import {
+  agree,
+  describeVertices,
+  harmFields,
+  mainPart,
+  nameOf,
+  partSubject,
+  percent,
+  upTo,
+  vertexFields,
+} from '../wording.js';
+
+/** Sides that differ by less of their weight than this are the same, give or take a smoothing brush. */
+const LEAST_DIFFERENCE = 0.1;
+
+interface Difference {
+  readonly point: number;
+  /** The other side's weights, on this side's joints. */
+  readonly mirrored: Blend;
+  readonly amount: number;
+}
+
+export const weightAsymmetry: Rule = {
+  id: 'weight-asymmetry',
+  check(context, report) {
+    const { weights } = seamsOf(context);
+    const mirror = findMirror(
+      context,
+      [...new Set(weights.nodes)].sort((a, b) => a - b),
+    );
+    if (!mirror) return;
+    const differences = compareSides(context, weights, mirror).filter(({ amount }) => amount >= LEAST_DIFFERENCE);
+    if (differences.length === 0) return;
+    const [harm] = measureHarm(
+      context,
+      [unmoved(differences.map(({ point }) => point))],
+      [
+        weightsBinding(context, weights),
+        weightsBinding(
+          context,
+          withBlends(weights, new Map(differences.map(({ point, mirrored }) => [point, mirrored]))),
+        ),
+      ],
+    );
+    const { point, mirrored, amount } = maxBy(differences, (difference) => difference.amount);
+    const own = blendAt(weights, point);
+    const node = maxBy([...own.keys(), ...mirrored.keys()], (joint) => {
+      const hasSides = mirror.joints.get(joint) !== joint;
+      return Math.abs((own.get(joint) ?? 0) - (mirrored.get(joint) ?? 0)) * (hasSides ? 1.01 : 1);
+    });
+    const vertices = differences.flatMap((difference) => [...listAt(surfaceOf(context).vertices, difference.point)]);
+    const part = mainPart(context, vertices);
+    const fields = vertexFields(context, part, vertices);
+    const count = fields.vertices?.length ?? 0;
+    report({
+      subject: partSubject(context, part),
+      message: `${describeVertices(context, part, count, undefined)} ${agree(count, 'is', 'are')} weighted unlike ${agree(count, 'its mirror image', 'their mirror images')}, by up to ${percent(amount)} on ${nameOf(context, node)}. Mirroring would move the skin by ${upTo(context, harm)}.`,
+      fix: 'Maya: Skin > Mirror Skin Weights. Blender: in Weight Paint, Weights > Mirror, and paint with X Mirror on.',
+      harmless: harm.metres < visibleMetres(context),
+      magnitude: vertices.length,
+      nodes: [node, mirror.joints.get(node) ?? node],
+      ...fields,
+      ...harmFields(context, harm),
+      view: 'weights',
+    });
+  },
+};
+
+/** Only where the surface is mirrored all round a point, and no other rule has a word to say about either side. */
+function compareSides(context: Context, weights: Weights, mirror: Mirror): Difference[] {
+  const { neighbours, vertices } = surfaceOf(context);
+  const stored = storedWeightsOf(context);
+  const twins = findTwins(context, stored);
+  const isPlain = (point: number): boolean =>
+    listAt(vertices, point).every((vertex) => twins[vertex] === point) &&
+    listAt(neighbours, point).every((next) => mirror.points.has(next)) &&
+    blendDistance(blendAt(stored, point), blendAt(weights, point)) < 1e-4 &&
+    [...blendAt(weights, point).keys()].every((node) => mirror.joints.has(node));
+  const plain = new Set([...mirror.points.keys()].filter(isPlain));
+  return [...mirror.points].flatMap(([point, image]) => {
+    if (!plain.has(point) || !plain.has(image)) return [];
+    const mirrored = new Map(
+      [...blendAt(weights, image)].map(([node, share]) => [mirror.joints.get(node) ?? node, share]),
+    );
+    return { point, mirrored, amount: blendDistance(blendAt(weights, point), mirrored) };
+  });
+}
