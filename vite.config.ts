@@ -12,7 +12,11 @@ const page: InlineConfig = {
     target: 'es2023',
     chunkSizeWarningLimit: 2000,
     reportCompressedSize: false,
-    rolldownOptions: { input: ['renderer/headless.html'] },
+    rolldownOptions: {
+      input: ['renderer/index.html', 'renderer/headless.html'],
+      // React packages mark their modules for server components, which a desktop page has none of.
+      checks: { moduleLevelDirective: false },
+    },
   },
 };
 

@@ -4,12 +4,9 @@ import { rangeOfMotionClip } from '../../shared/animation/range-of-motion.js';
 import { type PictureDifference, picturesMatch } from '../../shared/picture.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
-import type { Method } from '../../shared/skin/view.js';
+import { type Method, POSITION_TOLERANCE } from '../../shared/skin/view.js';
 import type { PoseRequest, PositionError } from '../service/headless-protocol.js';
 import type { HeadlessViewport } from './headless-viewport.js';
-
-/** How far a GPU vertex may be from the CPU's, as a share of the posed model's diagonal. */
-export const POSITION_TOLERANCE = 1e-5;
 
 /** Besides the rest pose. They are spread evenly through the file's list. */
 const CLIPS_SAMPLED = 3;

@@ -96,7 +96,7 @@ export class DrawnView {
 
   /** Whether a part's back faces are drawn. */
   isTwoSided(part: number): boolean {
-    return this.meshes[part].material?.backFaceCulling === false;
+    return this.meshes[part]?.material?.backFaceCulling === false;
   }
 
   dispose(): void {

@@ -1,9 +1,14 @@
 const PATIENCE_MS = 120_000;
 
-/** Polls, since Babylon starts compiling a shader only when it is asked whether that shader is ready. */
-export async function until(ready: () => boolean): Promise<void> {
-  for (const deadline = performance.now() + PATIENCE_MS; !ready(); ) {
-    if (performance.now() > deadline) throw new Error('The shaders and textures never became ready.');
+/**
+ * The first answer that is not false or null. It polls, since Babylon starts compiling a shader only when it is asked
+ * whether that shader is ready.
+ */
+export async function until<T>(attempt: () => T | false | null): Promise<T> {
+  for (const deadline = performance.now() + PATIENCE_MS; performance.now() < deadline; ) {
+    const result = attempt();
+    if (result) return result;
     await new Promise((resume) => setTimeout(resume, 5));
   }
+  throw new Error('The shaders and textures never became ready.');
 }

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import { PNG } from 'pngjs';
 import { HeadlessViewport } from '../../main/headless/headless-viewport.js';
-import { POSITION_TOLERANCE } from '../../main/headless/verify.js';
 import { GltfBuilder } from '../../shared/formats/gltf/builder.js';
 import { comparePictures, picturesMatch } from '../../shared/picture.js';
 import { findProfile } from '../../shared/skin/targets/engines.js';
+import { POSITION_TOLERANCE } from '../../shared/skin/view.js';
 import { scratchFolder } from '../fixtures/cli.js';
 import { buildTube, type TubeOptions } from '../fixtures/tube.js';
 

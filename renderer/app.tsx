@@ -1,0 +1,51 @@
+import type { ReactNode } from 'react';
+import { Panel } from 'react-resizable-panels';
+import { ClipList } from './panels/clip-list.js';
+import { DropZone } from './panels/drop-zone.js';
+import { Inspector } from './panels/inspector/inspector.js';
+import { Outliner } from './panels/outliner/outliner.js';
+import { ShortcutSheet } from './panels/shortcut-sheet.js';
+import { Timeline } from './panels/timeline/timeline.js';
+import { Toolbar } from './panels/toolbar.js';
+import { ViewportPanel } from './panels/viewport/viewport-panel.js';
+import { useStore } from './state/store.js';
+import { Divider, Split } from './ui/split.js';
+
+const SIDE = { minSize: 190, maxSize: '45%', collapsible: true, groupResizeBehavior: 'preserve-pixel-size' } as const;
+
+export function App(): ReactNode {
+  const character = useStore((state) => state.character);
+  // Panels keep their searches and folds over a reload, but not from one file to the next.
+  const key = character?.document.id;
+  const wide = innerWidth > 1600;
+  return (
+    <DropZone>
+      <Toolbar />
+      <main>
+        <Split id="columns" orientation="horizontal">
+          <Panel id="left" defaultSize={wide ? 310 : 250} {...SIDE}>
+            <Split id="left-rows" orientation="vertical">
+              <Panel id="outliner" minSize={110}>
+                <Outliner key={key} character={character} />
+              </Panel>
+              <Divider label="Resize the clip list" />
+              <Panel id="clips" defaultSize="34%" minSize={32}>
+                <ClipList key={key} character={character} />
+              </Panel>
+            </Split>
+          </Panel>
+          <Divider label="Resize the outliner" />
+          <Panel id="viewport" minSize={240}>
+            <ViewportPanel />
+          </Panel>
+          <Divider label="Resize the inspector" />
+          <Panel id="right" defaultSize={wide ? 360 : 304} {...SIDE}>
+            <Inspector key={key} character={character} />
+          </Panel>
+        </Split>
+      </main>
+      <Timeline />
+      <ShortcutSheet />
+    </DropZone>
+  );
+}

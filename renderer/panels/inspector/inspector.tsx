@@ -1,0 +1,37 @@
+import type { ReactNode } from 'react';
+import { setState, useStore } from '../../state/store.js';
+import { type Tab, Tabs } from '../../ui/tabs.js';
+import type { Character } from '../../viewport/character.js';
+import { JointInspector } from './joint.js';
+import { ModelInspector } from './model.js';
+import { MorphSliders } from './morphs.js';
+import { VertexInspector } from './vertex.js';
+
+export function Inspector({ character }: { character: Character | null }): ReactNode {
+  const current = useStore((state) => state.inspectorTab);
+  const tabs: Tab[] = [
+    { id: 'model', label: 'Model', content: character && <ModelInspector character={character} /> },
+    { id: 'selection', label: 'Selection', content: character && <Selection /> },
+  ];
+  if (character?.rig.nodes.restMorphs.length)
+    tabs.push({ id: 'morphs', label: 'Morphs', content: <MorphSliders character={character} /> });
+  return (
+    <Tabs label="Inspector" tabs={tabs} current={current} onChange={(inspectorTab) => setState({ inspectorTab })} />
+  );
+}
+
+function Selection(): ReactNode {
+  const node = useStore((state) => state.node);
+  const vertex = useStore((state) => state.vertex);
+  return (
+    <div className="scroller">
+      {vertex && <VertexInspector vertex={vertex} />}
+      {node !== null && <JointInspector node={node} />}
+      {!vertex && node === null && (
+        <p className="hint">
+          Click the surface to see what moves a vertex. Click a bone, or a row of the hierarchy, to see a joint.
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,132 @@
+import { type ReactNode, useMemo } from 'react';
+import type { Clip } from '../../../shared/animation/clip.js';
+import { createPose, type Pose, samplePose, updateWorlds } from '../../../shared/animation/pose.js';
+import { localChannels, movedNodes } from '../../../shared/inspect/explain-joint.js';
+import { skeletonFacts } from '../../../shared/inspect/skeleton-facts.js';
+import { sizeOf } from '../../../shared/math/bounds.js';
+import { totalsOf } from '../../../shared/rig/summary.js';
+import { counted, formatLength } from '../../../shared/text.js';
+import { clipOf, useStore } from '../../state/store.js';
+import { fixed } from '../../ui/numbers.js';
+import { Facts, Section } from '../../ui/section.js';
+import type { Character } from '../../viewport/character.js';
+import { NodeList } from './node-list.js';
+
+const whole = (count: number): string => count.toLocaleString('en-US');
+
+export function ModelInspector({ character }: { character: Character }): ReactNode {
+  const { rig, skeleton, restPose, bindPose } = character;
+  const clip = useStore(clipOf);
+  const totals = useMemo(() => totalsOf(rig), [rig]);
+  const facts = useMemo(() => skeletonFacts(rig, skeleton, restPose), [rig, skeleton, restPose]);
+  const [width, height, depth] = sizeOf(character.restBounds).map(formatLength);
+  const notes = [...new Set([...rig.notices, ...rig.source.notes])];
+  const scaleOf = (node: number): string =>
+    [...new Set(localChannels(restPose, node).scale.map((scale) => Number(scale.toPrecision(3))))].join(', ');
+  const listed = (title: string, nodes: readonly number[], note: (node: number) => string): ReactNode =>
+    nodes.length > 0 && (
+      <>
+        <p className="caption">{title}</p>
+        <NodeList rig={rig} entries={nodes.map((node) => ({ node, note: note(node) }))} />
+      </>
+    );
+  const numbered = (node: number): string => `node ${node}`;
+  return (
+    <div className="scroller">
+      <Section title="Size at rest">
+        <Facts
+          facts={[
+            ['Height', height],
+            ['Width × depth', `${width} × ${depth}`],
+            ...(facts.facing ? [['Faces', facts.facing] as const] : []),
+          ]}
+        />
+      </Section>
+      <Section title="Counts">
+        <Facts
+          facts={[
+            ['Vertices', whole(totals.vertices)],
+            ['Triangles', whole(totals.triangles)],
+            ['Joints', whole(totals.joints)],
+            ['Most influences', whole(totals.mostInfluences)],
+            ['Materials', whole(totals.materials)],
+            ['Morphs', whole(totals.morphs)],
+          ]}
+        />
+      </Section>
+      {rig.skins.length > 0 && (
+        <>
+          <Section title="Skeleton">
+            <Facts
+              facts={[
+                ['Roots', whole(facts.roots.length)],
+                ['Names', facts.namesakes.length > 0 ? `${facts.namesakes.length} repeated` : 'All unique'],
+                [
+                  'Scale',
+                  facts.scaled.length > 0 ? `Not 1 on ${counted(facts.scaled.length, 'node')}` : '1 throughout',
+                ],
+                ['Sockets', whole(facts.sockets.length)],
+              ]}
+            />
+            {facts.roots.length > 1 && listed('Roots', facts.roots, numbered)}
+            {listed('Repeated names', facts.namesakes, numbered)}
+            {listed('Scaled', facts.scaled, (node) => `× ${scaleOf(node)}`)}
+          </Section>
+          <Section title="Rest against bind">
+            <MovedJoints character={character} from={bindPose} to={restPose} />
+          </Section>
+        </>
+      )}
+      {clip && clip.origin !== 'generated' && (
+        <Section title="First frame against rest" aside={clip.name} folded>
+          <FirstFrame character={character} clip={clip} />
+        </Section>
+      )}
+      {clip?.unbound && clip.unbound.length > 0 && (
+        <Section title="Unbound tracks" aside={clip.name}>
+          <p className="prose">{clip.unbound.join(', ')}</p>
+        </Section>
+      )}
+      {notes.length > 0 && (
+        <Section title="Notices" aside={`${notes.length}`}>
+          {notes.map((note) => (
+            <p key={note} className="prose">
+              {note}
+            </p>
+          ))}
+        </Section>
+      )}
+    </div>
+  );
+}
+
+function FirstFrame({ character, clip }: { character: Character; clip: Clip }): ReactNode {
+  const { rig, restPose } = character;
+  const pose = useMemo(() => {
+    const first = createPose(rig);
+    samplePose(rig, clip, clip.start, first);
+    updateWorlds(rig, first);
+    return first;
+  }, [rig, clip]);
+  return <MovedJoints character={character} from={restPose} to={pose} />;
+}
+
+function MovedJoints({ character, from, to }: { character: Character; from: Pose; to: Pose }): ReactNode {
+  const { rig, skeleton, size } = character;
+  const moved = useMemo(() => movedNodes(from, to, skeleton.bones, size), [from, to, skeleton, size]);
+  if (moved.length === 0) return <p className="prose">No joint moves.</p>;
+  return (
+    <>
+      <p className="prose">
+        {moved.length} of {skeleton.bones.length} move, the farthest first:
+      </p>
+      <NodeList
+        rig={rig}
+        entries={moved.map(({ node, metres, degrees }) => ({
+          node,
+          note: `${formatLength(metres)}, ${fixed(degrees, 1)}°`,
+        }))}
+      />
+    </>
+  );
+}

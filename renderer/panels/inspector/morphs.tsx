@@ -1,0 +1,77 @@
+import { RotateCcw } from 'lucide-react';
+import { memo, type ReactNode, useState } from 'react';
+import { withMorph } from '../../../shared/animation/hand-pose.js';
+import { nodeName } from '../../../shared/rig/rig.js';
+import { commitPose, previewPose, resetMorphs } from '../../state/posing.js';
+import { inspectedOf } from '../../state/staging.js';
+import { getState, useStore } from '../../state/store.js';
+import { IconButton } from '../../ui/button.js';
+import { NumberField } from '../../ui/number-field.js';
+import { matcherFor, SearchField } from '../../ui/search-field.js';
+import { Section } from '../../ui/section.js';
+import type { Character } from '../../viewport/character.js';
+
+export function MorphSliders({ character: { rig } }: { character: Character }): ReactNode {
+  const [query, setQuery] = useState('');
+  const posed = useStore((state) => state.hand.morphs.size > 0);
+  const matches = matcherFor(query);
+  const { order, meshes, morphStarts } = rig.nodes;
+  return (
+    <>
+      <div className="list-bar">
+        <SearchField label="Search morphs" value={query} onChange={setQuery} />
+        <IconButton icon={RotateCcw} label="Reset morphs" disabled={!posed} onClick={resetMorphs} />
+      </div>
+      <div className="scroller">
+        {[...order]
+          .filter((node) => morphStarts[node + 1] > morphStarts[node])
+          .map((node) => (
+            <Section key={node} title={nodeName(rig, node)}>
+              {[...rig.meshes[meshes[node]].morphNames.entries()]
+                .filter(([, name]) => matches(name))
+                .map(([morph, name]) => (
+                  <MorphSlider key={morph} name={name} index={morphStarts[node] + morph} />
+                ))}
+            </Section>
+          ))}
+      </div>
+    </>
+  );
+}
+
+/** `index` is the morph's place in `Pose.morphs`. It follows the clip until the user takes hold of it. */
+const MorphSlider = memo(({ name, index }: { name: string; index: number }): ReactNode => {
+  const weight = useStore((state) => inspectedOf(state)?.view.pose.morphs[index] ?? 0);
+  const held = useStore((state) => state.hand.morphs.has(index));
+  const preview = (value: number): void => previewPose(withMorph(getState().hand, index, value));
+  const commit = (): void => commitPose(`morph ${name}`);
+  return (
+    <div className={`morph ${held ? 'held' : ''}`}>
+      <span className="clipped" title={name}>
+        {name}
+      </span>
+      <input
+        type="range"
+        aria-label={name}
+        min={0}
+        max={1}
+        step={0.01}
+        value={weight}
+        onChange={(event) => preview(event.currentTarget.valueAsNumber)}
+        onPointerUp={commit}
+        onKeyUp={commit}
+        onBlur={commit}
+      />
+      <NumberField
+        label={`${name} weight`}
+        value={weight}
+        decimals={2}
+        step={0.1}
+        onCommit={(value) => {
+          preview(value);
+          commit();
+        }}
+      />
+    </div>
+  );
+});

@@ -1,0 +1,44 @@
+import { type ReactNode, useState } from 'react';
+import { nodeName, type Rig } from '../../../shared/rig/rig.js';
+import { selectNode } from '../../state/selection.js';
+import { setState, useStore } from '../../state/store.js';
+import { Button } from '../../ui/button.js';
+
+const FIRST_ROWS = 4;
+const MORE_ROWS = 50;
+
+/** A few nodes, each with a note. A click selects one without leaving the list. */
+export function NodeList({
+  rig,
+  entries,
+}: {
+  rig: Rig;
+  entries: readonly { node: number; note: string }[];
+}): ReactNode {
+  const [shown, setShown] = useState(FIRST_ROWS);
+  const selected = useStore((state) => state.node);
+  const choose = (node: number): void => {
+    const { inspectorTab } = useStore.getState();
+    selectNode(node);
+    setState({ inspectorTab });
+  };
+  return (
+    <ul className="node-list">
+      {entries.slice(0, shown).map(({ node, note }) => (
+        <li key={node}>
+          <Button aria-pressed={node === selected} onClick={() => choose(node)}>
+            <span className="clipped">{nodeName(rig, node)}</span>
+            <span className="aside">{note}</span>
+          </Button>
+        </li>
+      ))}
+      {entries.length > shown && (
+        <li>
+          <Button className="faint" onClick={() => setShown(shown + MORE_ROWS)}>
+            {entries.length - shown} more…
+          </Button>
+        </li>
+      )}
+    </ul>
+  );
+}

@@ -1,0 +1,64 @@
+import { X } from 'lucide-react';
+import { Dialog } from 'radix-ui';
+import type { ReactNode } from 'react';
+import { COMMAND_GROUPS } from '../state/command-list.js';
+import { describeKey, keysOf } from '../state/commands.js';
+import { changeSettings } from '../state/settings.js';
+import { setState, useStore } from '../state/store.js';
+import { Button, IconButton } from '../ui/button.js';
+import { GESTURE_HELP } from './viewport/gestures.js';
+
+export function ShortcutSheet(): ReactNode {
+  const open = useStore((state) => state.showingShortcuts);
+  const navigation = useStore((state) => state.settings.navigation);
+  const close = (): void => setState({ showingShortcuts: false });
+  const groups = [
+    ['Mouse', GESTURE_HELP[navigation]] as const,
+    ...Object.entries(COMMAND_GROUPS).map(
+      ([title, commands]) =>
+        [
+          title,
+          commands.map((command) => [command.label, keysOf(command, navigation).map(describeKey)] as const),
+        ] as const,
+    ),
+  ];
+  return (
+    <Dialog.Root open={open} onOpenChange={close}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="scrim" />
+        <Dialog.Content className="dialog" aria-describedby={undefined}>
+          <header>
+            <Dialog.Title>Shortcuts</Dialog.Title>
+            <div className="segments">
+              <Button aria-pressed={navigation === 'maya'} onClick={() => changeSettings({ navigation: 'maya' })}>
+                Maya
+              </Button>
+              <Button aria-pressed={navigation === 'blender'} onClick={() => changeSettings({ navigation: 'blender' })}>
+                Blender
+              </Button>
+            </div>
+            <span className="spacer" />
+            <IconButton icon={X} label="Close" onClick={close} />
+          </header>
+          <div className="shortcuts">
+            {groups.map(([title, entries]) => (
+              <section key={title}>
+                <h3>{title}</h3>
+                {entries
+                  .filter(([, keys]) => keys.length > 0)
+                  .map(([label, keys]) => (
+                    <p key={label}>
+                      <span>{label}</span>
+                      {keys.map((key) => (
+                        <kbd key={key}>{key}</kbd>
+                      ))}
+                    </p>
+                  ))}
+              </section>
+            ))}
+          </div>
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

@@ -1,0 +1,157 @@
+import { type KeyboardEvent, type PointerEvent, type ReactNode, useMemo, useRef } from 'react';
+import type { Clip } from '../../../shared/animation/clip.js';
+import { frameAt } from '../../../shared/animation/frames.js';
+import { frameOf, goToEnd, goToFrame, keyTimesOf, setRangeEnd, stepFrames } from '../../state/playback.js';
+import { useStore } from '../../state/store.js';
+import { useSize } from '../../ui/use-size.js';
+import { multiplesWithin, roundStep } from './ticks.js';
+
+/** Pixels. */
+const INSET = 22;
+const LABEL_ROOM = 56;
+const TICK_ROOM = 7;
+
+/** Between the clip's frames, whole or not, and pixels from the ruler's left edge. */
+interface Scale {
+  readonly first: number;
+  readonly last: number;
+  readonly rate: number;
+  readonly pixelsPerFrame: number;
+  xOf(frame: number): number;
+}
+
+function scaleOf(clip: Clip, rate: number, width: number): Scale {
+  const [first, last] = [frameAt(clip.start, rate), frameAt(clip.end, rate)];
+  const pixelsPerFrame = Math.max(1, width - 2 * INSET) / Math.max(1, last - first);
+  return { first, last, rate, pixelsPerFrame, xOf: (frame) => INSET + (frame - first) * pixelsPerFrame };
+}
+
+export function Ruler({ clip, rate }: { clip: Clip | null; rate: number }): ReactNode {
+  const ref = useRef<HTMLDivElement>(null);
+  const { width } = useSize(ref);
+  const resting = useStore((state) => state.basis !== 'clip');
+  const scale = useMemo(() => clip && scaleOf(clip, rate, width), [clip, rate, width]);
+  return (
+    <div className={`ruler ${resting ? 'resting' : ''}`} ref={ref}>
+      {clip && scale && (
+        <>
+          <Ticks scale={scale} />
+          <Keys clip={clip} scale={scale} />
+          <Scrubber scale={scale} />
+          <RangeHandles clip={clip} scale={scale} />
+        </>
+      )}
+    </div>
+  );
+}
+
+/** Pointer handlers that report the frame under the pointer for as long as it is held. */
+function dragging({ first, pixelsPerFrame }: Scale, report: (frame: number) => void) {
+  const onPointerMove = (event: PointerEvent): void => {
+    const left = event.currentTarget.closest('.ruler')?.getBoundingClientRect().left ?? 0;
+    if (event.currentTarget.hasPointerCapture(event.pointerId))
+      report(first + (event.clientX - left - INSET) / pixelsPerFrame);
+  };
+  return {
+    onPointerMove,
+    onPointerDown: (event: PointerEvent): void => {
+      event.currentTarget.setPointerCapture(event.pointerId);
+      onPointerMove(event);
+    },
+  };
+}
+
+function Ticks({ scale: { first, last, pixelsPerFrame, xOf } }: { scale: Scale }): ReactNode {
+  const stepFor = (pixels: number): number => roundStep(Math.max(1, pixels / pixelsPerFrame));
+  const labelled = multiplesWithin(first, last, stepFor(LABEL_ROOM));
+  const lines = (frames: number[], top: number): string =>
+    frames.map((frame) => `M${Math.round(xOf(frame)) + 0.5} ${top}V44`).join('');
+  return (
+    <svg aria-hidden="true">
+      <path className="minor" d={lines(multiplesWithin(first, last, stepFor(TICK_ROOM)), 38)} />
+      <path className="major" d={lines(labelled, 20)} />
+      {labelled.map((frame) => (
+        <text key={frame} x={xOf(frame)} y={14}>
+          {frame}
+        </text>
+      ))}
+    </svg>
+  );
+}
+
+/** The selected node's keys, as one path however many there are. */
+function Keys({ clip, scale }: { clip: Clip; scale: Scale }): ReactNode {
+  const node = useStore((state) => state.node);
+  const times = useMemo(() => keyTimesOf(clip, node), [clip, node]);
+  const xs = [...new Set(times.map((time) => Math.round(scale.xOf(time * scale.rate))))];
+  const size = xs.length * 9 > scale.xOf(scale.last) ? 2 : 4;
+  return (
+    <svg role="img" aria-label={`Keys of the selected node: ${times.length}`}>
+      <path
+        className="keys"
+        d={xs.map((x) => `M${x + 0.5} ${30 - size}l${size} ${size} ${-size} ${size} ${-size} ${-size}z`).join('')}
+      />
+    </svg>
+  );
+}
+
+const SCRUB_KEYS: Readonly<Record<string, () => void>> = {
+  ArrowLeft: () => stepFrames(-1),
+  ArrowRight: () => stepFrames(1),
+  Home: () => goToEnd('start'),
+  End: () => goToEnd('end'),
+};
+
+function Scrubber({ scale }: { scale: Scale }): ReactNode {
+  const time = useStore((state) => state.time);
+  const frame = useStore(frameOf);
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.shiftKey || !(event.key in SCRUB_KEYS)) return;
+    event.preventDefault();
+    SCRUB_KEYS[event.key]();
+  };
+  return (
+    <div
+      className="scrubber"
+      role="slider"
+      tabIndex={0}
+      aria-label="Playhead"
+      aria-valuemin={scale.first}
+      aria-valuemax={scale.last}
+      aria-valuenow={frame}
+      onKeyDown={onKeyDown}
+      {...dragging(scale, goToFrame)}
+    >
+      <div
+        className="playhead"
+        style={{ translate: `${scale.xOf(Math.min(scale.last, Math.max(scale.first, time * scale.rate)))}px` }}
+      >
+        <span>{frame}</span>
+      </div>
+    </div>
+  );
+}
+
+/** The transport's fields set the same range from the keyboard. */
+function RangeHandles({ clip, scale }: { clip: Clip; scale: Scale }): ReactNode {
+  const range = useStore((state) => state.range) ?? clip;
+  const [start, end] = [range.start, range.end].map((time) => scale.xOf(frameAt(time, scale.rate)));
+  return (
+    <>
+      <div className="outside" style={{ left: 0, width: start }}>
+        <div
+          className="range-handle start"
+          title="Drag to set the range’s start"
+          {...dragging(scale, (frame) => setRangeEnd('start', frame))}
+        />
+      </div>
+      <div className="outside" style={{ left: end, right: 0 }}>
+        <div
+          className="range-handle end"
+          title="Drag to set the range’s end"
+          {...dragging(scale, (frame) => setRangeEnd('end', frame))}
+        />
+      </div>
+    </>
+  );
+}

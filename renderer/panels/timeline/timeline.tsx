@@ -1,0 +1,126 @@
+import { ChevronFirst, ChevronLast, Footprints, Pause, Play, Repeat, StepBack, StepForward, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Clip } from '../../../shared/animation/clip.js';
+import { frameAt } from '../../../shared/animation/frames.js';
+import { rangeOfMotionAt } from '../../../shared/animation/range-of-motion.js';
+import { frameOf, frameRateOf, goToFrame, setFrameRate, setRangeEnd, spanOf } from '../../state/playback.js';
+import { toggleSetting } from '../../state/settings.js';
+import { clipOf, setState, useStore } from '../../state/store.js';
+import { CommandButton, IconButton } from '../../ui/button.js';
+import { Menu, MenuChoices } from '../../ui/menu.js';
+import { NumberField } from '../../ui/number-field.js';
+import { Ruler } from './ruler.js';
+
+const SPEEDS = [0.1, 0.25, 0.5, 1, 2];
+
+const RATE_HINTS: Readonly<Record<Clip['frameRateBasis'] | 'typed', string>> = {
+  stated: 'The rate that the file states',
+  inferred: 'The file stores only seconds; its keys sit on frames at this rate',
+  assumed: 'The file stores only seconds, and its keys suggest no rate',
+  typed: 'Your rate. It renumbers the frames, and leaves the speed alone',
+};
+
+export function Timeline(): ReactNode {
+  const clip = useStore(clipOf);
+  const playing = useStore((state) => state.playing);
+  const { loop, follow } = useStore((state) => state.settings);
+  const speed = useStore((state) => state.speed);
+  const rate = useStore(frameRateOf);
+  const basis = !clip || rate === clip.frameRate ? (clip?.frameRateBasis ?? 'stated') : 'typed';
+  return (
+    <section className="timeline" aria-label="Timeline">
+      <fieldset className="transport" disabled={!clip}>
+        <ClipTitle clip={clip} />
+        <div className="cluster">
+          <CommandButton command="first-frame" icon={ChevronFirst} />
+          <CommandButton command="previous-frame" icon={StepBack} />
+          <CommandButton
+            command="play"
+            icon={playing ? Pause : Play}
+            label={playing ? 'Pause' : 'Play'}
+            className="play"
+          />
+          <CommandButton command="next-frame" icon={StepForward} />
+          <CommandButton command="last-frame" icon={ChevronLast} />
+          <Playhead last={clip ? frameAt(clip.end, rate) : 0} />
+        </div>
+        <div className="cluster end">
+          <Range rate={rate} />
+          <span className="rule" />
+          <NumberField
+            label="Frames a second"
+            className="short"
+            value={rate}
+            decimals={Number.isInteger(rate) ? 0 : 2}
+            min={1}
+            max={1000}
+            onCommit={setFrameRate}
+          />
+          <span className="faint" title={RATE_HINTS[basis]}>
+            fps{basis !== 'stated' && `, ${basis}`}
+          </span>
+          <span className="rule" />
+          <Menu label="Speed" text={`${speed}×`}>
+            <MenuChoices
+              value={`${speed}`}
+              choices={SPEEDS.map((each) => ({ value: `${each}`, label: `${each}×` }))}
+              onChange={(value) => setState({ speed: Number(value) })}
+            />
+          </Menu>
+          <IconButton icon={Repeat} label="Loop" aria-pressed={loop} onClick={() => toggleSetting('loop')} />
+          <CommandButton command="follow" icon={Footprints} aria-pressed={follow} />
+        </div>
+      </fieldset>
+      <Ruler clip={clip} rate={rate} />
+    </section>
+  );
+}
+
+function ClipTitle({ clip }: { clip: Clip | null }): ReactNode {
+  const step = useStore(({ character, time, basis }) =>
+    character && basis === 'clip' && clip?.origin === 'generated' ? rangeOfMotionAt(character.rig, time)?.label : null,
+  );
+  return (
+    <div className="cluster">
+      <strong className="clipped">{clip?.name}</strong>
+      <span className="faint clipped">{step}</span>
+    </div>
+  );
+}
+
+function Playhead({ last }: { last: number }): ReactNode {
+  const frame = useStore(frameOf);
+  const seconds = useStore((state) => state.time.toFixed(2));
+  return (
+    <>
+      <NumberField label="Frame" className="frame" value={frame} onCommit={goToFrame} />
+      <span className="faint clock">
+        / {last} · {seconds} s
+      </span>
+    </>
+  );
+}
+
+function Range({ rate }: { rate: number }): ReactNode {
+  const start = useStore((state) => spanOf(state).start);
+  const end = useStore((state) => spanOf(state).end);
+  const narrowed = useStore((state) => state.range !== null);
+  return (
+    <>
+      {narrowed && <IconButton icon={X} label="Play the whole clip" onClick={() => setState({ range: null })} />}
+      <span className="faint">Range</span>
+      <NumberField
+        label="Range start"
+        className="short"
+        value={frameAt(start, rate)}
+        onCommit={(frame) => setRangeEnd('start', frame)}
+      />
+      <NumberField
+        label="Range end"
+        className="short"
+        value={frameAt(end, rate)}
+        onCommit={(frame) => setRangeEnd('end', frame)}
+      />
+    </>
+  );
+}

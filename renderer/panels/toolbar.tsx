@@ -1,0 +1,224 @@
+import { Bone, Camera, Cpu, Eye, FolderOpen, Keyboard, Layers, Settings as SettingsIcon, Video } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ENGINES } from '../../shared/skin/targets/engines.js';
+import { describeProfile, profileFor } from '../../shared/skin/targets/profile.js';
+import { showDocument } from '../state/documents.js';
+import { showBasis } from '../state/playback.js';
+import { changeSettings } from '../state/settings.js';
+import { METHOD_LABELS, posingOf } from '../state/staging.js';
+import { setState, useStore } from '../state/store.js';
+import { Button, CommandButton, useShortcut } from '../ui/button.js';
+import { type Choice, Menu, MenuChoices, MenuCommand, MenuHeading, MenuSeparator } from '../ui/menu.js';
+import { AXIS_VIEWS } from '../viewport/camera.js';
+import { BACKEND_LABELS } from '../viewport/engine.js';
+import { type Basis, SHADINGS, type Shading } from '../viewport/staging.js';
+
+export function Toolbar(): ReactNode {
+  const closed = useStore((state) => !state.character);
+  const skeleton = useStore((state) => state.settings.skeleton);
+  return (
+    <header className="toolbar">
+      <FileMenu />
+      <fieldset disabled={closed} aria-label="What the viewport shows">
+        <ShadingMenu />
+        <CommandButton command="skeleton" icon={Bone} aria-pressed={skeleton} />
+        <OverlayMenu />
+        <CameraMenu />
+        <span className="rule" />
+        <div className="segments">
+          <BasisButton basis="bind" label="Bind" />
+          <BasisButton basis="rest" label="Rest" />
+          <BasisButton basis="clip" label="Clip" />
+        </div>
+        <span className="rule" />
+        <MethodMenu />
+        <TargetMenu />
+      </fieldset>
+      <span className="spacer" />
+      <CommandButton command="save-picture" icon={Camera} disabled={closed} />
+      <CommandButton command="shortcuts" icon={Keyboard} />
+      <SettingsMenu />
+      <BackendMenu />
+    </header>
+  );
+}
+
+function FileMenu(): ReactNode {
+  const shown = useStore((state) => state.character?.document);
+  const documents = useStore((state) => state.documents);
+  return (
+    <Menu label="File" icon={FolderOpen} text={shown?.name ?? 'Open'} className="file-name">
+      <MenuCommand command="open" />
+      <MenuCommand command="add-clips" disabled={!shown} />
+      <MenuCommand command="open-sample" />
+      <MenuSeparator />
+      <MenuCommand command="save-picture" disabled={!shown} />
+      <MenuCommand command="close" disabled={!shown} />
+      {shown && documents.length > 1 && (
+        <>
+          <MenuSeparator />
+          <MenuHeading>Open files</MenuHeading>
+          <MenuChoices
+            value={shown.id}
+            choices={documents.map(({ id, name }) => ({ value: id, label: name }))}
+            onChange={(chosen) => void showDocument(documents.find(({ id }) => id === chosen) ?? shown)}
+          />
+        </>
+      )}
+    </Menu>
+  );
+}
+
+function ShadingMenu(): ReactNode {
+  const chosen = useStore((state) => state.shading);
+  const alone = useStore((state) => posingOf(state).columns.length < 2);
+  const current = chosen === 'difference' && alone ? 'shaded' : chosen;
+  const choices = (Object.keys(SHADINGS) as Shading[]).map(
+    (value): Choice<Shading> => ({
+      value,
+      label: SHADINGS[value],
+      command: `shading-${value}`,
+      ...(value === 'difference' && { disabled: alone, hint: 'How far apart two views side by side put the skin' }),
+    }),
+  );
+  return (
+    <Menu label="View" icon={Eye} text={SHADINGS[current]} className="shading-name">
+      <MenuChoices value={current} choices={choices} onChange={(shading) => setState({ shading })} />
+    </Menu>
+  );
+}
+
+function OverlayMenu(): ReactNode {
+  const settings = useStore((state) => state.settings);
+  return (
+    <Menu label="Overlays" icon={Layers}>
+      {(['skeleton', 'names', 'axes', 'wire', 'grid'] as const).map((flag) => (
+        <MenuCommand key={flag} command={flag} checked={settings[flag]} />
+      ))}
+    </Menu>
+  );
+}
+
+function CameraMenu(): ReactNode {
+  const orthographic = useStore((state) => state.orbit.orthographic);
+  const follow = useStore((state) => state.settings.follow);
+  return (
+    <Menu label="Camera" icon={Video}>
+      <MenuCommand command="frame-selection" />
+      <MenuCommand command="frame-all" />
+      <MenuSeparator />
+      {Object.keys(AXIS_VIEWS).map((view) => (
+        <MenuCommand key={view} command={`view-${view}`} />
+      ))}
+      <MenuSeparator />
+      <MenuCommand command="orthographic" checked={orthographic} />
+      <MenuCommand command="follow" checked={follow} />
+    </Menu>
+  );
+}
+
+const BASIS_HINTS: Readonly<Record<Basis, string>> = {
+  bind: 'The pose that the skin was bound in',
+  rest: 'The nodes’ default pose',
+  clip: 'The clip, at the playhead',
+};
+
+function BasisButton({ basis, label }: { basis: Basis; label: string }): ReactNode {
+  const pressed = useStore((state) => state.character !== null && state.basis === basis);
+  const impossible = useStore((state) => basis === 'clip' && state.clip === null);
+  return (
+    <Button
+      aria-pressed={pressed}
+      disabled={impossible}
+      title={`${BASIS_HINTS[basis]} (${useShortcut(`basis-${basis}`)})`}
+      onClick={() => showBasis(basis)}
+    >
+      {label}
+    </Button>
+  );
+}
+
+function MethodMenu(): ReactNode {
+  const method = useStore((state) => state.method);
+  // For most files, their own method is simply linear.
+  const hasOwn = useStore((state) => state.character?.rig.parts.some((part) => part.geometry.dualShares) ?? false);
+  const choices: Choice<typeof method>[] = [
+    ...(hasOwn ? [{ value: 'file', label: METHOD_LABELS.file } as const] : []),
+    { value: hasOwn ? 'linear' : 'file', label: METHOD_LABELS.linear },
+    { value: 'dual-quaternion', label: METHOD_LABELS['dual-quaternion'] },
+    { value: 'both', label: 'Linear beside dual quaternion' },
+  ];
+  const current = choices.find(({ value }) => value === method) ?? choices[0];
+  return (
+    <Menu label="Skinning method" text={current.label}>
+      <MenuChoices value={current.value} choices={choices} onChange={(chosen) => setState({ method: chosen })} />
+    </Menu>
+  );
+}
+
+function TargetMenu(): ReactNode {
+  const target = useStore((state) => state.target);
+  const format = useStore((state) => state.character?.rig.source.format ?? 'gltf');
+  const choices = [
+    { value: '', label: 'As authored' },
+    ...ENGINES.map((engine) => ({
+      value: engine.id,
+      label: engine.label,
+      hint: describeProfile(profileFor(engine, format)),
+    })),
+  ];
+  return (
+    <Menu label="Target" text={target?.label ?? 'As authored'} className="target-name">
+      <MenuChoices
+        value={target?.id ?? ''}
+        choices={choices}
+        onChange={(id) => setState({ target: ENGINES.find((engine) => engine.id === id) ?? null })}
+      />
+    </Menu>
+  );
+}
+
+function SettingsMenu(): ReactNode {
+  const settings = useStore((state) => state.settings);
+  return (
+    <Menu label="Settings" icon={SettingsIcon}>
+      <MenuHeading>Navigation and keys</MenuHeading>
+      <MenuChoices
+        value={settings.navigation}
+        choices={[
+          { value: 'maya', label: 'Maya' },
+          { value: 'blender', label: 'Blender' },
+        ]}
+        onChange={(navigation) => changeSettings({ navigation })}
+      />
+      <MenuSeparator />
+      <MenuHeading>Colour ramps</MenuHeading>
+      <MenuChoices
+        value={settings.ramps}
+        choices={[
+          { value: 'spectrum', label: 'Blue to red' },
+          { value: 'colour-blind', label: 'Colour-blind safe' },
+        ]}
+        onChange={(ramps) => changeSettings({ ramps })}
+      />
+    </Menu>
+  );
+}
+
+function BackendMenu(): ReactNode {
+  const running = useStore((state) => state.backend);
+  const chosen = useStore((state) => state.settings.backend);
+  return (
+    <Menu label="Renderer" icon={Cpu} text={running ? BACKEND_LABELS[running] : 'Starting'} className="quiet">
+      <MenuChoices
+        value={chosen}
+        choices={[
+          { value: 'auto', label: 'Automatic', hint: 'WebGPU where a real adapter exists, else WebGL2' },
+          { value: 'webgpu', label: BACKEND_LABELS.webgpu },
+          { value: 'webgl2', label: BACKEND_LABELS.webgl2 },
+        ]}
+        onChange={(backend) => changeSettings({ backend })}
+      />
+    </Menu>
+  );
+}

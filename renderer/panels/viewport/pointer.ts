@@ -1,0 +1,134 @@
+// The mouse in the viewport: navigating, selecting, and dragging gizmos.
+import { vec3 } from 'gl-matrix';
+import { NO_OFFSET, withOffset } from '../../../shared/animation/hand-pose.js';
+import { moveCamera } from '../../state/framing.js';
+import { cancelPose, commitPose, previewPose } from '../../state/posing.js';
+import { clearSelection, selectNode, selectVertex } from '../../state/selection.js';
+import { getState, setState } from '../../state/store.js';
+import { panned, turned, zoomed } from '../../viewport/camera.js';
+import type { Composition, Hover } from '../../viewport/composition.js';
+import type { Pixel } from '../../viewport/overlays/pen.js';
+import type { Viewport } from '../../viewport/viewport.js';
+import { gestureOf } from './gestures.js';
+
+/** A press that moves less than this many pixels is a click. */
+const CLICK_SLACK = 4;
+
+interface Drag {
+  move(to: Pixel): void;
+  end(at: Pixel): void;
+  cancel(): void;
+}
+
+function gizmoDrag(composition: Composition, { pane, handle }: Hover, from: Pixel): Drag | null {
+  const { node, hand, tool } = getState();
+  const { gizmo } = composition.panes[pane];
+  if (!gizmo || handle === null || node === null) return null;
+  const offsetAt = gizmo.grab(handle, from, hand.nodes.get(node) ?? NO_OFFSET);
+  return {
+    move: (to) => previewPose(withOffset(hand, node, offsetAt(to))),
+    end: () => commitPose(tool),
+    cancel: cancelPose,
+  };
+}
+
+function cameraDrag(composition: Composition, event: PointerEvent, from: Pixel, click: () => void): Drag {
+  const gesture = gestureOf(event, getState().settings.navigation);
+  let last: Pixel | null = null;
+  return {
+    move(to) {
+      if (!last && Math.hypot(to[0] - from[0], to[1] - from[1]) < CLICK_SLACK) return;
+      const [dx, dy] = [to[0] - (last ?? from)[0], to[1] - (last ?? from)[1]];
+      last = to;
+      const { orbit } = getState();
+      if (gesture === 'orbit') moveCamera(turned(orbit, dx, dy));
+      else
+        moveCamera(
+          gesture === 'pan' ? panned(composition.lens, orbit, dx, dy) : zoomed(orbit, Math.exp((dy - dx) * 0.005)),
+        );
+    },
+    end() {
+      if (!last && event.button === 0 && !event.altKey) click();
+    },
+    cancel() {},
+  };
+}
+
+function select(viewport: Viewport, { pane, node }: Hover, at: Pixel): void {
+  if (node !== null) {
+    setState({ pane, vertex: null });
+    selectNode(node);
+    return;
+  }
+  const vertex = viewport.vertexAt(pane, at);
+  if (vertex) selectVertex(vertex, pane);
+  else clearSelection();
+}
+
+/** Listens until `signal` aborts. `onHover` is told whenever what is under the pointer changes. */
+export function listenToPointer(
+  host: HTMLElement,
+  viewport: Viewport,
+  onHover: (hover: Hover | null) => void,
+  signal: AbortSignal,
+): void {
+  let drag: Drag | null = null;
+  let hovering = '';
+  const pixelOf = (event: MouseEvent): Pixel => {
+    const { left, top } = host.getBoundingClientRect();
+    return [event.clientX - left, event.clientY - top];
+  };
+  const hoverOver = (hover: Hover | null): void => {
+    if (JSON.stringify(hover) === hovering) return;
+    hovering = JSON.stringify(hover);
+    host.style.cursor = (hover?.handle ?? null) !== null ? 'grab' : (hover?.node ?? null) !== null ? 'pointer' : '';
+    onHover(hover);
+  };
+  const on = <Type extends keyof HTMLElementEventMap>(
+    type: Type,
+    handle: (event: HTMLElementEventMap[Type]) => void,
+  ): void => host.addEventListener(type, handle, { signal, passive: false });
+
+  on('pointerdown', (event) => {
+    const { composition } = viewport;
+    const at = pixelOf(event);
+    const hover = composition?.hoverAt(at);
+    if (!composition || !hover || drag) return;
+    host.setPointerCapture(event.pointerId);
+    const onGizmo = event.button === 0 && !event.altKey ? gizmoDrag(composition, hover, at) : null;
+    drag = onGizmo ?? cameraDrag(composition, event, at, () => select(viewport, hover, at));
+  });
+  on('pointermove', (event) =>
+    drag ? drag.move(pixelOf(event)) : hoverOver(viewport.composition?.hoverAt(pixelOf(event)) ?? null),
+  );
+  on('pointerup', (event) => {
+    drag?.end(pixelOf(event));
+    drag = null;
+  });
+  const cancel = (): void => {
+    drag?.cancel();
+    drag = null;
+  };
+  on('pointercancel', cancel);
+  on('pointerleave', () => hoverOver(null));
+  on('contextmenu', (event) => event.preventDefault());
+  // The middle button would start the browser's own scrolling.
+  on('mousedown', (event) => event.button === 1 && event.preventDefault());
+  on('keydown', (event) => {
+    if (event.key !== 'Escape' || !drag) return;
+    event.preventDefault();
+    cancel();
+  });
+  on('wheel', (event) => {
+    event.preventDefault();
+    const at = pixelOf(event);
+    const lens = viewport.composition?.panes[viewport.composition.hoverAt(at)?.pane ?? -1]?.lens;
+    if (!lens) return;
+    const { orbit } = getState();
+    // Towards the pointer. The lens is from the last frame drawn, so its offset is scaled to the present distance.
+    const offset = vec3.subtract([0, 0, 0], lens.unproject(at[0], at[1]), lens.orbit.target);
+    // A pinch arrives as a wheel with Ctrl held, in much smaller steps.
+    const factor = Math.exp(Math.min(0.5, Math.max(-0.5, event.deltaY * (event.ctrlKey ? 0.01 : 0.0014))));
+    moveCamera(zoomed(orbit, factor, vec3.scale(offset, offset, orbit.distance / lens.orbit.distance)));
+  });
+}

@@ -1,0 +1,90 @@
+// A re-export may renumber every node, clip and vertex. Names and places find them again.
+import type { HandPose } from '../../shared/animation/hand-pose.js';
+import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
+import type { Rig } from '../../shared/rig/rig.js';
+import type { Character } from '../viewport/character.js';
+import { clampTo } from './playback.js';
+import { clipOf, type Work } from './store.js';
+
+/** Maps each old position to the new one that has the same name, taking repeated names in order. */
+function matchByName(before: readonly string[], after: readonly string[]): (index: number | null) => number | null {
+  const places = new Map<string, number[]>();
+  for (const [index, name] of [...after.entries()].reverse()) {
+    if (!places.has(name)) places.set(name, []);
+    places.get(name)?.push(index);
+  }
+  const matches = before.map((name) => places.get(name)?.pop());
+  return (index) => matches[index ?? -1] ?? null;
+}
+
+/** A name for each entry of `Pose.morphs`. */
+function morphKeys({ nodes, meshes }: Rig): string[] {
+  return nodes.names.flatMap(
+    (name, node) => meshes[nodes.meshes[node]]?.morphNames.map((morph) => `${name}\n${morph}`) ?? [],
+  );
+}
+
+function remap<T>(entries: ReadonlyMap<number, T>, match: (index: number) => number | null): Map<number, T> {
+  return new Map(
+    [...entries].flatMap(([index, value]) => (match(index) === null ? [] : [[match(index) as number, value] as const])),
+  );
+}
+
+/** The vertex of the same mesh node that lies nearest to where the old one lay. */
+function matchVertex(before: Rig, after: Rig, { part, vertex }: VertexRef, node: number | null): VertexRef | null {
+  const was = before.parts[part].geometry.positions.subarray(vertex * 3);
+  let [best, least]: [VertexRef | null, number] = [null, Number.POSITIVE_INFINITY];
+  for (const [index, candidate] of after.parts.entries()) {
+    const { positions, vertexCount } = candidate.geometry;
+    for (let other = 0; candidate.node === node && other < vertexCount; other++) {
+      const gap =
+        (positions[other * 3] - was[0]) ** 2 +
+        (positions[other * 3 + 1] - was[1]) ** 2 +
+        (positions[other * 3 + 2] - was[2]) ** 2;
+      // Along a seam several vertices coincide; the one with the same number is the same one.
+      if (gap < least || (gap === least && other === vertex && index === part))
+        [best, least] = [{ part: index, vertex: other }, gap];
+    }
+  }
+  return best;
+}
+
+/** The same work, on the document's next revision. */
+export function carryOver(work: Work, before: Character, after: Character): Work {
+  const matchNode = matchByName(before.rig.nodes.names, after.rig.nodes.names);
+  const matchMorph = matchByName(morphKeys(before.rig), morphKeys(after.rig));
+  const sameClip = matchByName(
+    ...([before, after].map(({ clips }) => clips.map((clip) => clip.name)) as [string[], string[]]),
+  )(work.clip);
+  const clip = sameClip ?? (after.clips.length > 0 ? 0 : null);
+  const span = clipOf({ ...work, character: after, clip }) ?? { start: 0, end: 0 };
+  const hand: HandPose = { nodes: remap(work.hand.nodes, matchNode), morphs: remap(work.hand.morphs, matchMorph) };
+  // Steps to undo hold node and morph numbers.
+  const renumbered =
+    before.rig.nodes.names.some((_, node) => matchNode(node) !== node) ||
+    morphKeys(before.rig).some((_, morph) => matchMorph(morph) !== morph);
+  return {
+    character: after,
+    basis: clip === null && work.basis === 'clip' ? 'rest' : work.basis,
+    clip,
+    time: clampTo(span, work.time),
+    playing: work.playing && clip !== null,
+    range:
+      work.range && sameClip !== null
+        ? { start: clampTo(span, work.range.start), end: clampTo(span, work.range.end) }
+        : null,
+    frameRates: work.frameRates,
+    hand,
+    undos: renumbered ? [] : work.undos,
+    redos: renumbered ? [] : work.redos,
+    node: matchNode(work.node),
+    vertex:
+      work.vertex &&
+      matchVertex(before.rig, after.rig, work.vertex, matchNode(before.rig.parts[work.vertex.part].node)),
+    highlights: [],
+    pane: work.pane,
+    hiddenNodes: new Set([...work.hiddenNodes].flatMap((node) => matchNode(node) ?? [])),
+    isolated: matchNode(work.isolated),
+    differenceRange: work.differenceRange,
+  };
+}

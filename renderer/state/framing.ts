@@ -1,0 +1,83 @@
+// Pointing the camera.
+import { vertexPosition } from '../../shared/inspect/explain-vertex.js';
+import { nodeBounds, sampledBounds } from '../../shared/inspect/extent.js';
+import { type Bounds, diagonalOf, emptyBounds, enclose, isEmpty, type Point } from '../../shared/math/bounds.js';
+import { AXIS_VIEWS, type AxisView, framed, type Orbit } from '../viewport/camera.js';
+import { shifted, travelOf } from '../viewport/follow.js';
+import { changeSettings } from './settings.js';
+import { hiddenOf, inspectedOf, poser, posingOf } from './staging.js';
+import { getState, type State, setState, subscribe } from './store.js';
+
+/** The smallest box that is framed, as a share of the model's size. */
+const LEAST_FRAMED = 0.07;
+
+const paneAspectOf = (state: State): number => state.aspect / Math.max(1, posingOf(state).columns.length);
+
+/** Where the stored orbit must point for the camera to show the box, allowing for a camera that follows the body. */
+function orbitOnto(state: State, bounds: Bounds, margin?: number): Orbit {
+  const orbit = framed(state.orbit, bounds, paneAspectOf(state), margin);
+  return state.settings.follow ? shifted(orbit, travelOf(poser.pose(posingOf(state))[0]), -1) : orbit;
+}
+
+export function moveCamera(orbit: Orbit): void {
+  setState({ orbit, framingAll: false });
+}
+
+export function frameAll(): void {
+  const state = getState();
+  const posed = inspectedOf(state);
+  if (posed) setState({ orbit: orbitOnto(state, sampledBounds(posed.view, hiddenOf(state))), framingAll: true });
+}
+
+/** Shows a box with some of what surrounds it. */
+export function frameBounds(bounds: Bounds): void {
+  const state = getState();
+  if (!state.character || isEmpty(bounds)) return;
+  const pad = Math.max(0, state.character.size * LEAST_FRAMED - diagonalOf(bounds)) / 2;
+  const around = enclose(emptyBounds(), [
+    ...bounds.min.map((value) => value - pad),
+    ...bounds.max.map((value) => value + pad),
+  ]);
+  moveCamera(orbitOnto(state, around, 1.5));
+}
+
+/** The highlighted or selected vertices, else what the selected node moves, else everything. */
+export function frameSelection(): void {
+  const state = getState();
+  const view = inspectedOf(state)?.view;
+  if (!view) return;
+  const refs = state.vertex
+    ? [state.vertex]
+    : state.highlights.flatMap(({ part, vertices }) => vertices.map((vertex) => ({ part, vertex })));
+  if (refs.length > 0)
+    frameBounds(
+      enclose(
+        emptyBounds(),
+        refs.flatMap((ref): Point => vertexPosition(view, ref)),
+      ),
+    );
+  else if (state.node !== null) frameBounds(nodeBounds(view, state.node));
+  else frameAll();
+}
+
+export function lookAlong(view: AxisView): void {
+  setState({ orbit: { ...getState().orbit, ...AXIS_VIEWS[view], orthographic: true } });
+  if (getState().framingAll) frameAll();
+}
+
+export function toggleOrthographic(): void {
+  const { orbit } = getState();
+  setState({ orbit: { ...orbit, orthographic: !orbit.orthographic } });
+}
+
+/** The picture stays as it is at the moment of switching. */
+export function toggleFollow(): void {
+  const state = getState();
+  const posed = poser.pose(posingOf(state)).at(0);
+  if (posed) setState({ orbit: shifted(state.orbit, travelOf(posed), state.settings.follow ? 1 : -1) });
+  changeSettings({ follow: !state.settings.follow });
+}
+
+subscribe((state, previous) => {
+  if (state.framingAll && paneAspectOf(state) !== paneAspectOf(previous)) frameAll();
+});

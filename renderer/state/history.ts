@@ -1,0 +1,22 @@
+import { getState, type Step, setState } from './store.js';
+
+/** Call after the step has been done. */
+export function record(step: Step): void {
+  setState({ undos: [...getState().undos, step], redos: [] });
+}
+
+export function undo(): void {
+  const { undos, redos } = getState();
+  const step = undos.at(-1);
+  if (!step) return;
+  setState({ undos: undos.slice(0, -1), redos: [...redos, step] });
+  step.undo();
+}
+
+export function redo(): void {
+  const { undos, redos } = getState();
+  const step = redos.at(-1);
+  if (!step) return;
+  setState({ undos: [...undos, step], redos: redos.slice(0, -1) });
+  step.redo();
+}

@@ -1,0 +1,22 @@
+import { getState, type Notice, setState } from './store.js';
+
+const DONE_MS = 3000;
+let nextId = 0;
+
+/** Errors and notices stay until they are dismissed or replaced; a `done` leaves by itself. */
+export function notify(level: Notice['level'], text: string, topic: string = text): void {
+  const id = nextId++;
+  setState({ notices: [...getState().notices.filter((notice) => notice.topic !== topic), { id, level, text, topic }] });
+  if (level === 'done') setTimeout(() => dismiss((notice) => notice.id === id), DONE_MS);
+}
+
+export function dismiss(which: (notice: Notice) => boolean): void {
+  setState({ notices: getState().notices.filter((notice) => !which(notice)) });
+}
+
+/** Several messages as one notice: the first few, and how many more there are. */
+export function notifyAll(level: Notice['level'], texts: readonly string[], topic: string): void {
+  const shown = [...texts.slice(0, 3), ...(texts.length > 3 ? [`…and ${texts.length - 3} more.`] : [])];
+  if (texts.length > 0) notify(level, shown.join('\n'), topic);
+  else dismiss((notice) => notice.topic === topic);
+}

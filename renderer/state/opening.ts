@@ -1,0 +1,117 @@
+// The ways in which the user hands over files.
+import type { DesktopBridge, OpenOptions, OpenResult } from '../../main/service/protocol.js';
+import { messageOf } from '../../shared/errors.js';
+import { requestJson } from '../service.js';
+import { takeResult } from './documents.js';
+import { notify } from './notices.js';
+import { getState, setState } from './store.js';
+
+const desktop = (window as { desktop?: DesktopBridge<File> }).desktop;
+
+/** A dropped home folder must not be walked for ever. */
+const MOST_DROPPED_FILES = 10_000;
+
+let underWay: AbortController | null = null;
+
+/** Whether progress from the service belongs to a request of this page's that is still wanted. */
+export const isOpening = (): boolean => underWay !== null;
+
+/** Runs one request to open. A later one cancels it. `name` is null while the user is still choosing. */
+async function open(name: string | null, send: (signal: AbortSignal) => Promise<OpenResult>): Promise<void> {
+  underWay?.abort();
+  const controller = new AbortController();
+  underWay = controller;
+  if (name !== null) setState({ loading: { name, stage: 'Reading', share: 0 } });
+  try {
+    const result = await send(controller.signal);
+    if (underWay !== controller) return;
+    underWay = null;
+    await takeResult(result);
+  } catch (error) {
+    if (underWay !== controller) return;
+    underWay = null;
+    setState({ loading: null });
+    notify('error', messageOf(error), 'open');
+  }
+}
+
+export function cancelOpening(): void {
+  underWay?.abort();
+  underWay = null;
+  setState({ loading: null });
+}
+
+const optionsFor = (as?: 'clips'): OpenOptions => ({ onto: getState().character?.document.id, as });
+
+function upload(files: ReadonlyMap<string, File>, options: OpenOptions, signal: AbortSignal): Promise<OpenResult> {
+  const body = new FormData();
+  for (const [path, file] of files) body.append(path, file);
+  const query = new URLSearchParams(Object.entries(options).filter(([, value]) => value !== undefined));
+  return requestJson(`open?${query}`, { method: 'POST', body, signal });
+}
+
+/** Files by their path inside the drop. */
+async function filesBelow(
+  entries: readonly FileSystemEntry[],
+  found = new Map<string, File>(),
+): Promise<Map<string, File>> {
+  for (const entry of entries) {
+    if (entry.name.startsWith('.')) continue;
+    if (entry.isFile)
+      found.set(
+        entry.fullPath,
+        await new Promise((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject)),
+      );
+    else {
+      // A folder gives its entries in batches.
+      const reader = (entry as FileSystemDirectoryEntry).createReader();
+      const next = (): Promise<FileSystemEntry[]> =>
+        new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+      for (let batch = await next(); batch.length > 0; batch = await next()) await filesBelow(batch, found);
+    }
+    if (found.size > MOST_DROPPED_FILES)
+      throw new Error(
+        `The drop holds over ${MOST_DROPPED_FILES.toLocaleString('en-US')} files. Drop only the model’s own folder.`,
+      );
+  }
+  return found;
+}
+
+const byName = (files: readonly File[]): Map<string, File> => new Map(files.map((file) => [file.name, file]));
+
+export function openDrop(transfer: DataTransfer): void {
+  // The transfer is emptied as soon as the event's handler returns.
+  const files = [...transfer.files];
+  const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+  if (files.length === 0) return;
+  const options = optionsFor();
+  void open(files[0].name, async (signal) => {
+    const fromDisk = await desktop?.openDropped(files, options);
+    return (
+      fromDisk ??
+      upload(entries.some((entry) => entry.isDirectory) ? await filesBelow(entries) : byName(files), options, signal)
+    );
+  });
+}
+
+/** With `as`, the chosen files give their clips to the character on show, even if they have meshes of their own. */
+export function chooseFiles(as?: 'clips'): void {
+  const options = optionsFor(as);
+  if (as && !options.onto) return;
+  if (desktop) {
+    void open(null, () => desktop.openDialog(options));
+    return;
+  }
+  const input = Object.assign(document.createElement('input'), { type: 'file', multiple: true });
+  input.addEventListener('change', () => {
+    const files = [...(input.files ?? [])];
+    if (files.length > 0) void open(files[0].name, (signal) => upload(byName(files), options, signal));
+  });
+  input.click();
+}
+
+export const SAMPLES = { sound: 'figure.glb', flawed: 'figure-flawed.glb' } as const;
+
+export function openSample(name: string): void {
+  void open(name, (signal) => requestJson(`open-sample/${encodeURIComponent(name)}`, { method: 'POST', signal }));
+}

@@ -1,0 +1,135 @@
+import type { Clip } from '../../shared/animation/clip.js';
+import { frameAt, timeOfFrame } from '../../shared/animation/frames.js';
+import type { Basis } from '../viewport/staging.js';
+import { clipOf, getState, setState, subscribe, type Work } from './store.js';
+
+export function frameRateOf(work: Work): number {
+  const clip = clipOf(work);
+  return clip ? (work.frameRates.get(clip.name) ?? clip.frameRate) : 30;
+}
+
+/** The seconds that play. */
+export function spanOf(work: Work): { start: number; end: number } {
+  return work.range ?? clipOf(work) ?? { start: 0, end: 0 };
+}
+
+export const frameOf = (work: Work): number => frameAt(work.time, frameRateOf(work));
+
+export const clampTo = ({ start, end }: Pick<Clip, 'start' | 'end'>, seconds: number): number =>
+  Math.min(end, Math.max(start, seconds));
+
+/** The time of a frame in the clip. Its first and last frames are its first and last keys, even off the frame grid. */
+function timeIn(work: Work, frame: number): number {
+  const clip = clipOf(work) ?? { start: 0, end: 0 };
+  const rate = frameRateOf(work);
+  return frame >= frameAt(clip.end, rate)
+    ? clip.end
+    : frame <= frameAt(clip.start, rate)
+      ? clip.start
+      : timeOfFrame(frame, rate);
+}
+
+export function showClip(index: number): void {
+  const clip = getState().character?.clips[index];
+  if (clip) setState({ clip: index, basis: 'clip', time: clip.start, range: null });
+}
+
+export function showBasis(basis: Basis): void {
+  if (basis === 'clip' && !clipOf(getState())) return;
+  if (basis !== 'clip') pause();
+  setState({ basis });
+}
+
+/** Stops playback there. */
+export function goToFrame(frame: number): void {
+  if (clipOf(getState())) setState({ time: timeIn(getState(), Math.round(frame)), playing: false, basis: 'clip' });
+}
+
+/** Wraps round the range while looping, as playback does. */
+export function stepFrames(count: number): void {
+  const state = getState();
+  const [first, last] = [spanOf(state).start, spanOf(state).end].map((time) => frameAt(time, frameRateOf(state)));
+  const frame = frameOf(state) + count;
+  const [before, after] = state.settings.loop ? [last, first] : [first, last];
+  goToFrame(frame < first ? before : frame > last ? after : frame);
+}
+
+export function goToEnd(end: 'start' | 'end'): void {
+  goToFrame(frameAt(spanOf(getState())[end], frameRateOf(getState())));
+}
+
+/** The sorted times at which a node has a key in the clip. */
+export function keyTimesOf(clip: Clip | null, node: number | null): number[] {
+  const curves = clip?.tracks.filter((track) => track.node === node).flatMap((track) => track.curves) ?? [];
+  return [...new Set(curves.flatMap((curve) => [...curve.times]))].sort((a, b) => a - b);
+}
+
+/** To the selected node's next or previous key, exactly, even where that lies between frames. */
+export function stepKey(direction: 1 | -1): void {
+  const state = getState();
+  const times = keyTimesOf(clipOf(state), state.node);
+  const slack = 1e-3 / frameRateOf(state);
+  const time =
+    direction > 0 ? times.find((key) => key > state.time + slack) : times.findLast((key) => key < state.time - slack);
+  if (time !== undefined) setState({ time, playing: false, basis: 'clip' });
+}
+
+/** Stops on a whole frame, so that the number shown is the pose shown. */
+export function pause(): void {
+  if (getState().playing) goToFrame(frameOf(getState()));
+}
+
+export function togglePlayback(): void {
+  const state = getState();
+  const { start, end } = spanOf(state);
+  if (state.playing) pause();
+  else if (end > start)
+    setState({ playing: true, basis: 'clip', time: state.time >= end || state.time < start ? start : state.time });
+}
+
+/** Moves one end of the range to a frame, pushing the other end along if it must. */
+export function setRangeEnd(which: 'start' | 'end', frame: number): void {
+  const state = getState();
+  const clip = clipOf(state);
+  if (!clip) return;
+  const time = timeIn(state, Math.round(frame));
+  const { start, end } = spanOf(state);
+  const range =
+    which === 'start' ? { start: time, end: Math.max(end, time) } : { start: Math.min(start, time), end: time };
+  setState({
+    range: range.start === clip.start && range.end === clip.end ? null : range,
+    time: clampTo(range, state.time),
+  });
+}
+
+/** Renumbers the clip's frames. Its seconds, and so its speed, stay as they are. */
+export function setFrameRate(rate: number): void {
+  const clip = clipOf(getState());
+  if (clip) setState({ frameRates: new Map(getState().frameRates).set(clip.name, rate) });
+}
+
+/** A longer gap between two frames is a hidden tab or a stall, not time that the user watched. */
+const LONGEST_STEP_SECONDS = 0.5;
+
+function advance(seconds: number): void {
+  const state = getState();
+  const { start, end } = spanOf(state);
+  const time = Math.max(start, state.time) + Math.min(seconds, LONGEST_STEP_SECONDS) * state.speed;
+  if (time < end) setState({ time });
+  else if (state.settings.loop && end > start) setState({ time: start + ((time - start) % (end - start)) });
+  else setState({ time: end, playing: false });
+}
+
+/** Runs the clock while the store says `playing`, and asks for no frames otherwise. */
+export function drivePlayback(): void {
+  let pending = 0;
+  const tick = (before: number | null) => (now: number) => {
+    pending = requestAnimationFrame(tick(now));
+    if (before !== null) advance((now - before) / 1000);
+  };
+  subscribe((state, previous) => {
+    if (state.playing === previous.playing) return;
+    cancelAnimationFrame(pending);
+    if (state.playing) pending = requestAnimationFrame(tick(null));
+  });
+}

@@ -1,0 +1,65 @@
+import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
+import { getState, type State, setState } from './store.js';
+
+/** The model's overview gives way to a selection; any other tab stays, since the user is working in it. */
+const revealing = ({ inspectorTab }: State): Partial<State> => ({
+  inspectorTab: inspectorTab === 'model' ? 'selection' : inspectorTab,
+});
+
+/** A selected vertex stays selected, so that its joints can be visited in turn. */
+export function selectNode(node: number): void {
+  setState({ node, ...revealing(getState()) });
+}
+
+export function selectVertex(vertex: VertexRef, pane: number): void {
+  setState({ vertex, pane, inspectorTab: 'selection' });
+}
+
+export function clearSelection(): void {
+  setState({ node: null, vertex: null, highlights: [] });
+}
+
+/** The child that the user last came up from, by parent, so that going down again retraces the way. */
+const cameFrom = new Map<number, number>();
+
+export function walk(way: 'parent' | 'child' | 'previous' | 'next'): void {
+  const { character, node } = getState();
+  if (!character) return;
+  const { parents, children, roots, bones, roles } = character.skeleton;
+  if (node === null) {
+    const top = bones.at(0) ?? roots.at(0);
+    if (top !== undefined) selectNode(top);
+    return;
+  }
+  const siblings = children[parents[node]] ?? roots;
+  const step = way === 'next' ? 1 : -1;
+  const below = children[node];
+  const to = {
+    parent: () => parents[node],
+    child: () =>
+      below.find((child) => child === cameFrom.get(node)) ??
+      below.find((child) => roles[child] === 'joint') ??
+      below.at(0),
+    sibling: () => siblings.at((siblings.indexOf(node) + step) % siblings.length),
+  }[way === 'parent' || way === 'child' ? way : 'sibling']();
+  if (to === undefined || to < 0) return;
+  if (way === 'parent') cameFrom.set(to, node);
+  selectNode(to);
+}
+
+export function toggleHidden(node: number | null = getState().node): void {
+  if (node === null) return;
+  const hiddenNodes = new Set(getState().hiddenNodes);
+  if (!hiddenNodes.delete(node)) hiddenNodes.add(node);
+  setState({ hiddenNodes });
+}
+
+/** Shows only the selected node and what is below it, or everything again. */
+export function toggleIsolated(): void {
+  const { isolated, node } = getState();
+  setState({ isolated: isolated === null ? node : null });
+}
+
+export function showAll(): void {
+  setState({ hiddenNodes: new Set(), isolated: null });
+}

@@ -1,0 +1,68 @@
+// The page's standing connection to the service.
+import type { ServiceEvent, Session } from '../../main/service/protocol.js';
+import { request, requestJson } from '../service.js';
+import { runCommand } from './commands.js';
+import { showDocument, takeResult } from './documents.js';
+import { dismiss, notify } from './notices.js';
+import { isOpening } from './opening.js';
+import { getState, setState } from './store.js';
+
+const RECONNECT_MS = 2000;
+
+const isOnShow = (id: string): boolean => id === getState().character?.document.id;
+
+function handle(event: ServiceEvent): void {
+  switch (event.type) {
+    case 'progress':
+      // Progress travels apart from the answer that ends it, so a late one must not bring the bar back.
+      if (isOpening() || getState().documents.length === 0) setState({ loading: event });
+      break;
+    case 'opened':
+      void takeResult(event);
+      break;
+    case 'changed':
+      if (!isOnShow(event.document.id)) break;
+      void showDocument(event.document).then(
+        (shown) => shown && notify('done', `Reloaded ${event.document.name}`, 'reload'),
+      );
+      break;
+    case 'reload-failed':
+      if (isOnShow(event.document.id))
+        notify('error', `${event.error}\nThe last good version stays on show.`, 'reload');
+      break;
+    case 'command':
+      // A native menu takes Undo and Redo even while the user is typing.
+      if (/^(undo|redo)$/.test(event.command) && document.activeElement?.matches('input:not([type=range])'))
+        document.execCommand(event.command);
+      else runCommand(event.command);
+  }
+}
+
+async function listen(): Promise<void> {
+  const { body } = await request('events');
+  dismiss((notice) => notice.topic === 'connection');
+  const reader = (body as ReadableStream<BufferSource>).pipeThrough(new TextDecoderStream()).getReader();
+  let pending = '';
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = (pending + chunk.value).split('\n');
+    pending = lines.pop() ?? '';
+    for (const line of lines) if (line) handle(JSON.parse(line));
+  }
+}
+
+/** Shows what the service already has open, then follows its events for as long as the page lives. */
+export async function startSession(): Promise<never> {
+  const session = await requestJson<Session>('session');
+  setState({ session });
+  if (session.documents.length > 0) void takeResult({ documents: session.documents, errors: [] });
+  for (;;) {
+    await listen().catch(() => undefined);
+    // A page that is being closed also loses the stream, and is gone before this wait ends.
+    await new Promise((resume) => setTimeout(resume, RECONNECT_MS));
+    notify(
+      'error',
+      'Rigscope has stopped running behind this page, so files cannot be opened or reloaded.',
+      'connection',
+    );
+  }
+}

@@ -1,0 +1,79 @@
+// From the store to what the viewport draws and the inspector reads.
+
+import type { Rig } from '../../shared/rig/rig.js';
+import { withDescendants } from '../../shared/rig/skeleton.js';
+import type { Method } from '../../shared/skin/view.js';
+import { type PosedColumn, Poser } from '../viewport/poser.js';
+import type { Column, Posing, Staging } from '../viewport/staging.js';
+import { RAMP_SETS } from '../viewport/surfaces/ramps.js';
+import { clipOf, type State, useStore } from './store.js';
+
+/** Shared by the viewport and the panels, so that both read one posing. */
+export const poser = new Poser();
+
+export const METHOD_LABELS: Readonly<Record<Method, string>> = {
+  file: 'As in the file',
+  linear: 'Linear',
+  'dual-quaternion': 'Dual quaternion',
+};
+
+function columnsOf(state: State): Column[] {
+  const { character, method, target } = state;
+  if (!character) return [];
+  const column = { character, clip: clipOf(state), target: null };
+  const authored: Column[] =
+    method === 'both'
+      ? (['linear', 'dual-quaternion'] as const).map((each) => ({
+          ...column,
+          method: each,
+          label: METHOD_LABELS[each],
+        }))
+      : [{ ...column, method, label: target ? 'As authored' : '' }];
+  return target ? [...authored, { ...authored[0], target, label: target.label }] : authored;
+}
+
+export function posingOf(state: State): Posing {
+  return { columns: columnsOf(state), basis: state.basis, time: state.time, hand: state.hand };
+}
+
+let lastHidden: { key: readonly [Rig, ReadonlySet<number>, number | null]; marks: Uint8Array } | null = null;
+
+/** 1 for each node out of sight. It stays the same array while nothing changes. */
+export function hiddenOf({ character, hiddenNodes, isolated }: State): Uint8Array | null {
+  if (!character || (hiddenNodes.size === 0 && isolated === null)) return null;
+  const key = [character.rig, hiddenNodes, isolated] as const;
+  if (!lastHidden || key.some((value, i) => value !== lastHidden?.key[i])) {
+    const kept = isolated === null ? null : withDescendants(character.rig, [isolated]);
+    const marks = withDescendants(character.rig, hiddenNodes).map((hidden, node) => (kept && !kept[node] ? 1 : hidden));
+    lastHidden = { key, marks };
+  }
+  return lastHidden.marks;
+}
+
+export function stagingOf(state: State): Staging {
+  const { orbit, shading, differenceRange, node, vertex, highlights, tool, settings } = state;
+  const posing = posingOf(state);
+  // With no mesh, the skeleton is all that there is to see.
+  const bare = state.character?.rig.parts.length === 0;
+  return {
+    ...posing,
+    ...{ orbit, differenceRange, node, vertex, highlights, tool },
+    shading: shading === 'difference' && posing.columns.length < 2 ? 'shaded' : shading,
+    follow: settings.follow,
+    ramps: RAMP_SETS[settings.ramps],
+    overlays: bare ? { ...settings, skeleton: true } : settings,
+    hidden: hiddenOf(state),
+  };
+}
+
+/** The view that the inspector describes, posed as the state says. */
+export function inspectedOf(state: State): PosedColumn | null {
+  const posed = poser.pose(posingOf(state));
+  return posed[state.pane] ?? posed.at(0) ?? null;
+}
+
+/** Renders again whenever that view's pose changes. */
+export function useInspected(): PosedColumn | null {
+  useStore((state) => inspectedOf(state)?.poseStamp);
+  return inspectedOf(useStore.getState());
+}

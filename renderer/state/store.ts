@@ -1,0 +1,123 @@
+// The window's state. Actions are plain functions in the files beside this one.
+import { create } from 'zustand';
+import type { Backend } from '../../main/service/headless-protocol.js';
+import type { DocumentInfo, Session } from '../../main/service/protocol.js';
+import type { Clip } from '../../shared/animation/clip.js';
+import { type HandPose, NO_HAND_POSE } from '../../shared/animation/hand-pose.js';
+import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
+import type { TargetProfile } from '../../shared/skin/targets/profile.js';
+import type { Method } from '../../shared/skin/view.js';
+import { HOME_ORBIT, type Orbit } from '../viewport/camera.js';
+import type { Character } from '../viewport/character.js';
+import type { Basis, Highlight, Shading, Tool } from '../viewport/staging.js';
+import { DEFAULT_SETTINGS, type Settings } from './settings-schema.js';
+
+export interface Notice {
+  readonly id: number;
+  readonly level: 'error' | 'notice' | 'done';
+  readonly text: string;
+  /** A later notice on the same topic replaces this one. */
+  readonly topic: string;
+}
+
+/** One thing that the user did, and can take back. */
+export interface Step {
+  readonly label: string;
+  undo(): void;
+  redo(): void;
+}
+
+/** What belongs to the document on show. It starts afresh with each one, and is carried over a reload. */
+export interface Work {
+  readonly character: Character | null;
+  readonly basis: Basis;
+  /** An index into the character's clips. */
+  readonly clip: number | null;
+  /** Seconds, on the clip's own axis. */
+  readonly time: number;
+  readonly playing: boolean;
+  /** The seconds of the clip that play. Null is all of it. */
+  readonly range: { readonly start: number; readonly end: number } | null;
+  /** Frame rates that the user typed, by clip name. */
+  readonly frameRates: ReadonlyMap<string, number>;
+  readonly hand: HandPose;
+  readonly undos: readonly Step[];
+  readonly redos: readonly Step[];
+  readonly node: number | null;
+  readonly vertex: VertexRef | null;
+  readonly highlights: readonly Highlight[];
+  /** Which of the views side by side the inspector describes. */
+  readonly pane: number;
+  /** Nodes that the user hid. What is below them is hidden too. */
+  readonly hiddenNodes: ReadonlySet<number>;
+  readonly isolated: number | null;
+  /** Metres at the top of the difference ramp. Null picks it from the model's size. */
+  readonly differenceRange: number | null;
+}
+
+export interface State extends Work {
+  readonly settings: Settings;
+  readonly session: Session | null;
+  /** The files opened together, of which one is on show. */
+  readonly documents: readonly DocumentInfo[];
+  readonly loading: { readonly name: string; readonly stage: string; readonly share: number } | null;
+  readonly notices: readonly Notice[];
+  /** The back end that is drawing. */
+  readonly backend: Backend | null;
+  /** The viewport's width over its height. */
+  readonly aspect: number;
+  readonly orbit: Orbit;
+  /** True until the user moves the camera. Meanwhile it keeps the whole model in view as the panes change shape. */
+  readonly framingAll: boolean;
+  readonly speed: number;
+  readonly shading: Shading;
+  readonly method: Method | 'both';
+  readonly target: TargetProfile | null;
+  readonly tool: Tool;
+  readonly inspectorTab: string;
+  readonly showingShortcuts: boolean;
+}
+
+export const NO_WORK: Work = {
+  character: null,
+  basis: 'rest',
+  clip: null,
+  time: 0,
+  playing: false,
+  range: null,
+  frameRates: new Map(),
+  hand: NO_HAND_POSE,
+  undos: [],
+  redos: [],
+  node: null,
+  vertex: null,
+  highlights: [],
+  pane: 0,
+  hiddenNodes: new Set(),
+  isolated: null,
+  differenceRange: null,
+};
+
+export const useStore = create<State>(() => ({
+  ...NO_WORK,
+  settings: DEFAULT_SETTINGS,
+  session: null,
+  documents: [],
+  loading: null,
+  notices: [],
+  backend: null,
+  aspect: 1,
+  orbit: HOME_ORBIT,
+  framingAll: true,
+  speed: 1,
+  shading: 'shaded',
+  method: 'file',
+  target: null,
+  tool: 'select',
+  inspectorTab: 'model',
+  showingShortcuts: false,
+}));
+
+export const { getState, setState, subscribe } = useStore;
+
+export const clipOf = ({ character, clip }: Work): Clip | null => character?.clips[clip ?? -1] ?? null;

@@ -1,0 +1,43 @@
+import type { LucideIcon } from 'lucide-react';
+import type { ComponentProps, ReactNode } from 'react';
+import { commandOf, describeKey, keysOf } from '../state/commands.js';
+import { useStore } from '../state/store.js';
+
+/** A click leaves the keyboard where it was, so that Space still plays afterwards. */
+export function Button(props: ComponentProps<'button'>): ReactNode {
+  return <button type="button" onMouseDown={(event) => event.preventDefault()} {...props} />;
+}
+
+interface IconButtonProps extends ComponentProps<'button'> {
+  readonly icon: LucideIcon;
+  readonly label: string;
+  readonly shortcut?: string;
+}
+
+export function IconButton({ icon: Icon, label, shortcut, className = '', ...props }: IconButtonProps): ReactNode {
+  return (
+    <Button
+      className={`icon-button ${className}`}
+      aria-label={label}
+      title={shortcut ? `${label} (${shortcut})` : label}
+      {...props}
+    >
+      <Icon aria-hidden />
+    </Button>
+  );
+}
+
+/** The command's first key in the present preset, as printed. */
+export function useShortcut(id: string | undefined): string | undefined {
+  const navigation = useStore((state) => state.settings.navigation);
+  const key = id === undefined ? undefined : keysOf(commandOf(id), navigation).at(0);
+  return key && describeKey(key);
+}
+
+export function CommandButton({
+  command: id,
+  ...props
+}: { command: string; icon: LucideIcon } & Partial<IconButtonProps>): ReactNode {
+  const command = commandOf(id);
+  return <IconButton label={command.label} shortcut={useShortcut(id)} onClick={() => command.run()} {...props} />;
+}

@@ -1,0 +1,117 @@
+import { Check, ChevronDown, type LucideIcon } from 'lucide-react';
+import { DropdownMenu } from 'radix-ui';
+import { type ReactNode, useRef } from 'react';
+import { commandOf } from '../state/commands.js';
+import { useShortcut } from './button.js';
+
+interface MenuProps {
+  /** What the menu chooses, for screen readers and the tooltip. */
+  readonly label: string;
+  /** What the button shows: the present choice, an icon, or both. */
+  readonly text?: ReactNode;
+  readonly icon?: LucideIcon;
+  readonly className?: string;
+  readonly disabled?: boolean;
+  readonly children: ReactNode;
+}
+
+export function Menu({ label, text, icon: Icon, className = '', disabled, children }: MenuProps): ReactNode {
+  const byPointer = useRef(false);
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger
+        className={`${text ? 'menu-button' : 'icon-button'} ${className}`}
+        title={label}
+        aria-label={typeof text === 'string' ? `${label}: ${text}` : label}
+        disabled={disabled}
+        onPointerDown={() => (byPointer.current = true)}
+        onKeyDown={() => (byPointer.current = false)}
+      >
+        {Icon && <Icon aria-hidden />}
+        {text && <span>{text}</span>}
+        {text && <ChevronDown aria-hidden className="caret" />}
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        {/* After a click, Space and the arrows should go back to playing and walking, not reopen the menu. */}
+        <DropdownMenu.Content
+          className="menu"
+          align="start"
+          sideOffset={4}
+          collisionPadding={8}
+          onCloseAutoFocus={(event) => byPointer.current && event.preventDefault()}
+        >
+          {children}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}
+
+export const MenuSeparator = (): ReactNode => <DropdownMenu.Separator className="menu-separator" />;
+
+export const MenuHeading = ({ children }: { children: ReactNode }): ReactNode => (
+  <DropdownMenu.Label className="menu-heading">{children}</DropdownMenu.Label>
+);
+
+function ItemBody({ label, command }: { label: string; command?: string }): ReactNode {
+  return (
+    <>
+      <span className="menu-label">{label}</span>
+      <kbd aria-hidden>{useShortcut(command)}</kbd>
+    </>
+  );
+}
+
+const Tick = (): ReactNode => (
+  <DropdownMenu.ItemIndicator className="menu-tick">
+    <Check aria-hidden />
+  </DropdownMenu.ItemIndicator>
+);
+
+/** With `checked`, the item is a switch. */
+export function MenuCommand({
+  command: id,
+  checked,
+  disabled,
+}: {
+  command: string;
+  checked?: boolean;
+  disabled?: boolean;
+}): ReactNode {
+  const command = commandOf(id);
+  const props = { className: 'menu-item', disabled, onSelect: () => command.run() };
+  const body = <ItemBody label={command.label} command={id} />;
+  if (checked === undefined) return <DropdownMenu.Item {...props}>{body}</DropdownMenu.Item>;
+  return (
+    <DropdownMenu.CheckboxItem {...props} checked={checked}>
+      <Tick />
+      {body}
+    </DropdownMenu.CheckboxItem>
+  );
+}
+
+export interface Choice<T> {
+  readonly value: T;
+  readonly label: string;
+  /** The command whose key is shown beside it. */
+  readonly command?: string;
+  readonly hint?: string;
+  readonly disabled?: boolean;
+}
+
+export function MenuChoices<T extends string>(props: {
+  value: T;
+  choices: readonly Choice<T>[];
+  onChange(value: T): void;
+}): ReactNode {
+  return (
+    <DropdownMenu.RadioGroup value={props.value} onValueChange={(value) => props.onChange(value as T)}>
+      {props.choices.map(({ value, label, command, hint, disabled }) => (
+        <DropdownMenu.RadioItem key={value} className="menu-item" value={value} title={hint} disabled={disabled}>
+          <Tick />
+          <ItemBody label={label} command={command} />
+        </DropdownMenu.RadioItem>
+      ))}
+    </DropdownMenu.RadioGroup>
+  );
+}

@@ -1,0 +1,24 @@
+/** With a fixed number of decimals, so that digits do not jump about in playback, and never "-0.000". */
+export function fixed(value: number, decimals: number): string {
+  if (Math.abs(value) >= 1e6) return value.toExponential(2);
+  const text = value.toFixed(decimals);
+  return Number(text) === 0 ? (0).toFixed(decimals) : text;
+}
+
+/** Enough decimals of a metre to resolve about a ten-thousandth of the model. */
+export const decimalsFor = (modelSize: number): number =>
+  Math.min(8, Math.max(1, Math.round(4 - Math.log10(modelSize))));
+
+/** A weight, with enough digits that a tiny one never reads as zero. */
+export const formatWeight = (weight: number): string =>
+  weight !== 0 && Math.abs(weight) < 1e-4 ? weight.toExponential(1) : fixed(weight, 4);
+
+/**
+ * A number as typed, with a decimal point or comma, or null. "1,000" could be one or a thousand, so it is refused.
+ */
+export function parseTyped(text: string): number | null {
+  const plain = text.trim().replace('−', '-');
+  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(plain)) return null;
+  const value = /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain.replace(',', '.')) : Number.NaN;
+  return Number.isFinite(value) ? value : null;
+}

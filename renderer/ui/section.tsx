@@ -1,0 +1,40 @@
+import { ChevronRight } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Button } from './button.js';
+
+interface SectionProps {
+  readonly title: string;
+  /** Faint text at the right of the heading. */
+  readonly aside?: string;
+  readonly folded?: boolean;
+  readonly children: ReactNode;
+}
+
+/** A part of a panel that folds away. Folded, its content costs nothing. */
+export function Section({ title, aside, folded = false, children }: SectionProps): ReactNode {
+  const [open, setOpen] = useState(!folded);
+  return (
+    <section className="section" aria-label={title}>
+      <Button className="section-heading" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <ChevronRight aria-hidden className="twisty" />
+        <span className="clipped">{title}</span>
+        <span className="aside">{aside}</span>
+      </Button>
+      {open && <div className="section-body">{children}</div>}
+    </section>
+  );
+}
+
+/** Names and their values, in two columns. */
+export function Facts({ facts }: { facts: readonly (readonly [name: string, value: ReactNode])[] }): ReactNode {
+  return (
+    <dl className="facts">
+      {facts.map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

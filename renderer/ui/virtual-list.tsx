@@ -1,0 +1,95 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import {
+  type HTMLAttributes,
+  type KeyboardEvent,
+  type ReactNode,
+  type RefObject,
+  useEffect,
+  useId,
+  useRef,
+} from 'react';
+
+export const ROW_HEIGHT = 22;
+
+interface VirtualListProps<Row> {
+  readonly label: string;
+  readonly role: 'tree' | 'listbox';
+  readonly rows: readonly Row[];
+  /** The selected row, which is kept in view, or -1. */
+  readonly current: number;
+  readonly empty: string;
+  readonly listRef?: RefObject<HTMLDivElement | null>;
+  /** Attributes and content of one row. */
+  describe(row: Row, index: number): HTMLAttributes<HTMLDivElement>;
+  /** Rows that the arrow keys pass over, such as headings. */
+  skips?(row: Row): boolean;
+  onChoose(row: Row, index: number): void;
+  /** Keys beyond up, down, home and end. Return true to claim one. */
+  onKey?(key: string): boolean;
+}
+
+/** A list that holds only the rows in view, and is walked with the keyboard as one control. */
+export function VirtualList<Row>(props: VirtualListProps<Row>): ReactNode {
+  const { label, role, rows, current, empty, describe, skips, onChoose, onKey } = props;
+  const ownRef = useRef<HTMLDivElement>(null);
+  const ref = props.listRef ?? ownRef;
+  const id = useId();
+  const virtualizer = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => ref.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 8,
+  });
+  useEffect(() => {
+    if (current >= 0) virtualizer.scrollToIndex(current);
+  }, [current, virtualizer]);
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    const moves: Record<string, [from: number, step: number]> = {
+      ArrowDown: [current + 1, 1],
+      ArrowUp: [current - 1, -1],
+      Home: [0, 1],
+      End: [rows.length - 1, -1],
+    };
+    if (event.key in moves) {
+      let [index, step] = moves[event.key];
+      while (index in rows && skips?.(rows[index])) index += step;
+      if (index in rows) onChoose(rows[index], index);
+    } else if (!onKey?.(event.key)) return;
+    event.preventDefault();
+  };
+
+  const list = {
+    role,
+    tabIndex: 0,
+    'aria-label': label,
+    'aria-activedescendant': current >= 0 ? `${id}-${current}` : undefined,
+    onKeyDown,
+  };
+  return (
+    <div className="list" ref={ref} {...list}>
+      {rows.length === 0 && <p className="hint">{empty}</p>}
+      <div style={{ height: virtualizer.getTotalSize() }}>
+        {virtualizer.getVirtualItems().map(({ index, start }) => {
+          const { className = '', style, ...own } = describe(rows[index], index);
+          const row = {
+            role: role === 'tree' ? 'treeitem' : 'option',
+            'aria-selected': index === current,
+            onClick: () => skips?.(rows[index]) || onChoose(rows[index], index),
+            ...own,
+          };
+          return (
+            <div
+              key={index}
+              id={`${id}-${index}`}
+              className={`row ${className}`}
+              style={{ ...style, top: start }}
+              {...row}
+            />
+          );
+        })}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,44 @@
+import type { Model } from '../../main/service/protocol.js';
+import { bindPoseOf } from '../../shared/animation/bind-pose.js';
+import type { Clip } from '../../shared/animation/clip.js';
+import { createPose, type Pose } from '../../shared/animation/pose.js';
+import { rangeOfMotionClip } from '../../shared/animation/range-of-motion.js';
+import { sampledBounds } from '../../shared/inspect/extent.js';
+import { type Bounds, diagonalOf } from '../../shared/math/bounds.js';
+import type { Rig } from '../../shared/rig/rig.js';
+import { bodyNodeOf, type Skeleton, skeletonOf } from '../../shared/rig/skeleton.js';
+import { createView } from '../../shared/skin/view.js';
+
+/** One revision of a document, with what the page derives from it once. */
+export interface Character extends Model {
+  readonly skeleton: Skeleton;
+  readonly restPose: Pose;
+  readonly bindPose: Pose;
+  /** The Rig's clips under their own indices, then the range of motion if the rig has one. */
+  readonly clips: readonly Clip[];
+  readonly restBounds: Bounds;
+  /** The rest pose's diagonal, in metres. Never 0. */
+  readonly size: number;
+  /** The node that a following camera keeps in view, or -1. */
+  readonly bodyNode: number;
+}
+
+function clipsOf(rig: Rig): Clip[] {
+  const generated = rangeOfMotionClip(rig);
+  return generated ? [...rig.clips, generated] : [...rig.clips];
+}
+
+export function characterOf(model: Model): Character {
+  const { rig } = model;
+  const restBounds = sampledBounds(createView(rig));
+  return {
+    ...model,
+    skeleton: skeletonOf(rig),
+    restPose: createPose(rig),
+    bindPose: bindPoseOf(rig),
+    clips: clipsOf(rig),
+    restBounds,
+    size: diagonalOf(restBounds) || 1,
+    bodyNode: bodyNodeOf(rig),
+  };
+}

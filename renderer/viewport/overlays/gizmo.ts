@@ -1,0 +1,210 @@
+// Move, rotate and scale handles on the selected node, along its own axes.
+import { mat3, type mat4, quat, vec3 } from 'gl-matrix';
+import type { NodeOffset } from '../../../shared/animation/hand-pose.js';
+import { worldPosition } from '../../../shared/inspect/explain-joint.js';
+import type { Point } from '../../../shared/math/bounds.js';
+import { IDENTITY_MATRIX, matrixAt, ROTATION, TRANSFORM_SIZE } from '../../../shared/math/transform.js';
+import type { View } from '../../../shared/skin/view.js';
+import { along, type Lens } from '../camera.js';
+import type { Tool } from '../staging.js';
+import {
+  AXIS_INKS,
+  distanceToSegment,
+  drawDot,
+  fillShape,
+  INK,
+  type Pen,
+  type Pixel,
+  strokePath,
+  tracePath,
+} from './pen.js';
+
+/** 0, 1 and 2 are the axes. The centre moves in the plane of the screen, or scales evenly. */
+export const CENTRE = 3;
+
+/** Pixels. */
+const SIZE = 72;
+const REACH = 7;
+const RING_STEPS = 64;
+/** A ring that faces the camera less than this is dragged along its line rather than round its centre. */
+const FACING = 0.3;
+
+/** Given where the pointer is now, what the node's offset becomes. */
+export type GizmoDrag = (to: Pixel) => Partial<NodeOffset>;
+
+export class Gizmo {
+  private readonly origin: Point;
+  private readonly centre: Point | null;
+  /** The parent's world rotation and scale. */
+  private readonly parent: mat3;
+  /** Unit vectors in world space. */
+  private readonly axes: readonly Point[];
+  /** The handles' length in metres. */
+  private readonly length: number;
+
+  constructor(
+    private readonly lens: Lens,
+    { rig, pose }: View,
+    node: number,
+    private readonly tool: Exclude<Tool, 'select'>,
+  ) {
+    this.origin = worldPosition(pose, node);
+    this.centre = lens.project(this.origin);
+    this.length = SIZE * lens.pixelSize(this.centre?.[2]);
+    const parent = rig.nodes.parents[node];
+    this.parent = mat3.fromMat4(
+      new Float64Array(9),
+      parent < 0 ? IDENTITY_MATRIX : (matrixAt(pose.worlds, parent) as mat4),
+    );
+    const rotation = quat.normalize([0, 0, 0, 1], pose.locals.subarray(node * TRANSFORM_SIZE + ROTATION));
+    this.axes = [0, 1, 2].map((axis) => {
+      const direction = vec3.transformQuat([0, 0, 0], unit(axis), rotation);
+      return vec3.normalize(direction, vec3.transformMat3(direction, direction, this.parent)) as Point;
+    });
+  }
+
+  draw(pen: Pen, active: number | null): void {
+    if (!this.centre) return;
+    for (const [axis, axisInk] of AXIS_INKS.entries()) {
+      const ink = axis === active ? '#fff' : axisInk;
+      for (const path of this.pathsOf(axis)) {
+        strokePath(pen, path, ink, 2);
+        if (this.tool !== 'rotate') drawTip(pen, this.centre, path[1], ink, this.tool === 'move');
+      }
+    }
+    if (this.tool !== 'rotate') drawDot(pen, this.centre, 5, active === CENTRE ? '#fff' : INK.accent);
+  }
+
+  /** The handle at a pixel. */
+  pick(at: Pixel): number | null {
+    if (!this.centre) return null;
+    if (this.tool !== 'rotate' && distanceToSegment(at, this.centre, this.centre) <= REACH + 2) return CENTRE;
+    const gaps = [0, 1, 2].map((axis) =>
+      Math.min(
+        ...this.pathsOf(axis).flatMap((path) => path.slice(1).map((to, i) => distanceToSegment(at, path[i], to))),
+      ),
+    );
+    return Math.min(...gaps) <= REACH ? gaps.indexOf(Math.min(...gaps)) : null;
+  }
+
+  /** Starts dragging a handle from a pixel, with the node's offset as it is now. */
+  grab(handle: number, from: Pixel, offset: NodeOffset): GizmoDrag {
+    if (this.tool === 'rotate') {
+      const angleAt = this.dial(handle, from);
+      return (to) => ({
+        rotation: [
+          ...quat.multiply(
+            [0, 0, 0, 1],
+            [...offset.rotation],
+            quat.setAxisAngle([0, 0, 0, 1], unit(handle), angleAt(to)),
+          ),
+        ],
+      });
+    }
+    // How far the pointer has gone along the handle, in handle lengths.
+    const arm = handle === CENTRE ? [SIZE, 0] : this.onScreen(this.axes[handle]);
+    const travel = (to: Pixel): number =>
+      ((to[0] - from[0]) * arm[0] + (to[1] - from[1]) * arm[1]) / (arm[0] ** 2 + arm[1] ** 2);
+    if (this.tool === 'scale') {
+      return (to) => ({
+        scale: offset.scale.map((scale, axis) =>
+          handle === CENTRE || axis === handle ? scale * 2 ** travel(to) : scale,
+        ),
+      });
+    }
+    const intoParent = mat3.invert(new Float64Array(9), this.parent) ?? new Float64Array(9);
+    const pixel = this.length / SIZE;
+    return (to) => {
+      const moved =
+        handle === CENTRE
+          ? along(along([0, 0, 0], this.lens.right, (to[0] - from[0]) * pixel), this.lens.up, (from[1] - to[1]) * pixel)
+          : along([0, 0, 0], this.axes[handle], travel(to) * this.length);
+      return {
+        translation: [...vec3.add(moved, vec3.transformMat3(moved, moved, intoParent), [...offset.translation])],
+      };
+    };
+  }
+
+  /** A handle-long world direction, in pixels. */
+  private onScreen(direction: Point): [number, number] {
+    return [vec3.dot(direction, this.lens.right) * SIZE, -vec3.dot(direction, this.lens.up) * SIZE];
+  }
+
+  /** The lines of one handle. An arm that points at the camera has none, and a ring hides its far side. */
+  private pathsOf(axis: number): Pixel[][] {
+    const [x, y] = this.centre ?? [0, 0];
+    if (this.tool !== 'rotate') {
+      const [dx, dy] = this.onScreen(this.axes[axis]);
+      return Math.hypot(dx, dy) < SIZE * 0.2
+        ? []
+        : [
+            [
+              [x, y],
+              [x + dx, y + dy],
+            ],
+          ];
+    }
+    const paths: Pixel[][] = [[]];
+    for (let step = 0; step <= RING_STEPS; step++) {
+      const spoke = this.spoke(axis, (step / RING_STEPS) * 2 * Math.PI);
+      const [dx, dy] = this.onScreen(spoke);
+      if (vec3.dot(spoke, this.lens.back) > -0.35) paths[paths.length - 1].push([x + dx, y + dy]);
+      else paths.push([]);
+    }
+    return paths.filter((path) => path.length > 1);
+  }
+
+  /** A positive turn about an axis carries its ring towards larger angles. */
+  private spoke(axis: number, angle: number): Point {
+    return along(
+      along([0, 0, 0], this.axes[(axis + 1) % 3], Math.cos(angle)),
+      this.axes[(axis + 2) % 3],
+      Math.sin(angle),
+    );
+  }
+
+  /** Radians turned about the axis since `from`. */
+  private dial(axis: number, from: Pixel): (to: Pixel) => number {
+    const [x, y] = this.centre ?? [0, 0];
+    const [u, v] = [1, 2].map((next) => this.onScreen(this.axes[(axis + next) % 3]));
+    const facing = (u[0] * v[1] - u[1] * v[0]) / SIZE ** 2;
+    if (Math.abs(facing) > FACING) {
+      // The pointer's angle within the ring's own plane.
+      const angleOf = ([px, py]: Pixel): number =>
+        Math.atan2((u[0] * (py - y) - u[1] * (px - x)) / facing, ((px - x) * v[1] - (py - y) * v[0]) / facing);
+      return (to) => angleOf(to) - angleOf(from);
+    }
+    const nearest = Math.atan2(
+      vec3.dot(this.axes[(axis + 2) % 3], this.lens.back),
+      vec3.dot(this.axes[(axis + 1) % 3], this.lens.back),
+    );
+    const [dx, dy] = this.onScreen(this.spoke(axis, nearest + Math.PI / 2));
+    return (to) => ((to[0] - from[0]) * dx + (to[1] - from[1]) * dy) / SIZE ** 2;
+  }
+}
+
+const unit = (axis: number): Point => [0, 1, 2].map((other) => Number(other === axis)) as Point;
+
+function drawTip(pen: Pen, centre: Pixel, [x, y]: Pixel, ink: string, arrow: boolean): void {
+  const length = Math.hypot(x - centre[0], y - centre[1]);
+  const [dx, dy] = [(x - centre[0]) / length, (y - centre[1]) / length];
+  const corners = arrow
+    ? [
+        [4, 0],
+        [-8, 4.5],
+        [-8, -4.5],
+        [4, 0],
+      ]
+    : [
+        [4, 4],
+        [-4, 4],
+        [-4, -4],
+        [4, -4],
+        [4, 4],
+      ];
+  tracePath(
+    pen,
+    corners.map(([ahead, aside]) => [x + dx * ahead - dy * aside, y + dy * ahead + dx * aside]),
+  );
+  fillShape(pen, ink);
+}

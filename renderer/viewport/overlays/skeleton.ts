@@ -1,0 +1,153 @@
+import { vec3 } from 'gl-matrix';
+import { worldPosition } from '../../../shared/inspect/explain-joint.js';
+import type { Point } from '../../../shared/math/bounds.js';
+import { nodeName } from '../../../shared/rig/rig.js';
+import { along, type Lens } from '../camera.js';
+import type { PosedColumn } from '../poser.js';
+import type { Staging } from '../staging.js';
+import { jointColour } from '../surfaces/joint-colours.js';
+import { cssOf } from '../surfaces/ramps.js';
+import {
+  AXIS_INKS,
+  distanceToSegment,
+  drawDot,
+  drawText,
+  fillShape,
+  fitText,
+  font,
+  INK,
+  type Pen,
+  type Pixel,
+  strokePath,
+  tracePath,
+} from './pen.js';
+
+/** Pixels. */
+const REACH = { joint: 7, bone: 3.5 };
+const AXIS_LENGTH = 16;
+const NAME_WIDTH = 160;
+
+/** One pane's skeleton as it lies on screen. */
+export class SkeletonOverlay {
+  /** The nodes on show, parents first. */
+  private readonly pixels = new Map<number, Point>();
+
+  constructor(
+    private readonly lens: Lens,
+    private readonly posed: PosedColumn,
+    private readonly staging: Staging,
+  ) {
+    const { skeleton } = posed.column.character;
+    const selected = staging.node !== null && skeleton.roles[staging.node] !== 'mesh' ? [staging.node] : [];
+    // The selected joint shows even when the skeleton does not.
+    for (const node of staging.overlays.skeleton ? [...skeleton.bones, ...selected] : selected) {
+      const pixel = staging.hidden?.[node] ? null : lens.project(worldPosition(posed.view.pose, node));
+      if (pixel) this.pixels.set(node, pixel);
+    }
+  }
+
+  /** The joint at a pixel, or the one whose bone is there. */
+  pick(at: Pixel): number | null {
+    let [picked, best]: [number | null, number] = [null, 2];
+    const consider = (node: number, score: number): void => {
+      if (score <= best) [picked, best] = [node, score];
+    };
+    for (const [node, pixel] of this.pixels) {
+      const fromJoint = Math.hypot(at[0] - pixel[0], at[1] - pixel[1]) / REACH.joint;
+      if (fromJoint <= 1) consider(node, fromJoint);
+      const parent = this.parentOf(node);
+      if (parent) consider(parent.node, 1 + distanceToSegment(at, parent.pixel, pixel) / REACH.bone);
+    }
+    return picked;
+  }
+
+  draw(pen: Pen, hovered: number | null): void {
+    const { node: selected, shading, overlays } = this.staging;
+    const { roles } = this.posed.column.character.skeleton;
+    const inkOf = (node: number): string => {
+      if (node === selected) return INK.accent;
+      if (node === hovered) return '#fff';
+      return shading === 'joints' ? cssOf(jointColour(node)) : roles[node] === 'socket' ? INK.socket : INK.bone;
+    };
+    // A joint's dot is sized by its shortest bone, so that fingers do not become one blob.
+    const shortest = new Map<number, number>();
+    for (const [node, pixel] of this.pixels) {
+      const parent = this.parentOf(node);
+      if (!parent) continue;
+      const length = Math.hypot(pixel[0] - parent.pixel[0], pixel[1] - parent.pixel[1]);
+      for (const end of [node, parent.node]) shortest.set(end, Math.min(shortest.get(end) ?? length, length));
+      pen.globalAlpha = parent.node === selected || parent.node === hovered ? 0.95 : 0.5;
+      if (roles[node] === 'socket') drawTether(pen, parent.pixel, pixel);
+      else drawBone(pen, parent.pixel, pixel, length, inkOf(parent.node));
+    }
+    pen.globalAlpha = 0.9;
+    for (const [node, pixel] of this.pixels) {
+      if (overlays.axes) this.drawAxes(pen, node, pixel);
+      drawDot(pen, pixel, Math.min(3, Math.max(1.2, (shortest.get(node) ?? 30) / 8)), inkOf(node));
+    }
+    pen.globalAlpha = 1;
+    for (const node of [hovered, selected]) {
+      const pixel = this.pixels.get(node ?? -1);
+      if (pixel && node !== null) drawDot(pen, pixel, 4, inkOf(node));
+    }
+    this.drawNames(pen, new Set([selected, hovered, ...(overlays.names ? this.pixels.keys() : [])]));
+  }
+
+  private parentOf(node: number): { node: number; pixel: Point } | null {
+    const parent = this.posed.column.character.skeleton.boneParents[node];
+    const pixel = this.pixels.get(parent);
+    return pixel ? { node: parent, pixel } : null;
+  }
+
+  private drawAxes(pen: Pen, node: number, pixel: Point): void {
+    const { pose } = this.posed.view;
+    for (const [axis, ink] of AXIS_INKS.entries()) {
+      const direction = vec3.normalize([0, 0, 0], pose.worlds.subarray(node * 16 + axis * 4));
+      const tip = this.lens.project(
+        along(worldPosition(pose, node), direction, AXIS_LENGTH * this.lens.pixelSize(pixel[2])),
+      );
+      if (tip) strokePath(pen, [pixel, tip], ink, 1.25);
+    }
+  }
+
+  /** In order of importance. A name that would cover another is left out until the camera comes closer. */
+  private drawNames(pen: Pen, nodes: ReadonlySet<number | null>): void {
+    const { left, width, height } = this.lens.rect;
+    const taken: [x: number, y: number, width: number][] = [];
+    pen.font = font(500);
+    for (const node of nodes) {
+      const pixel = this.pixels.get(node ?? -1);
+      if (!pixel || node === null || pixel[0] < left || pixel[0] > left + width || pixel[1] < 0 || pixel[1] > height)
+        continue;
+      const [x, y] = [pixel[0] + 9, pixel[1] - 8];
+      const collides = (reach: number): boolean =>
+        taken.some(([tx, ty, tw]) => Math.abs(ty - y) < 13 && x < tx + tw + 4 && tx < x + reach + 4);
+      if (collides(0)) continue;
+      const name = fitText(pen, nodeName(this.posed.view.rig, node), NAME_WIDTH);
+      const reach = pen.measureText(name).width;
+      if (collides(reach)) continue;
+      taken.push([x, y, reach]);
+      drawText(pen, name, x, y, node === this.staging.node ? INK.accent : INK.text);
+    }
+  }
+}
+
+/** A kite, widest near the parent, as in authoring tools. */
+function drawBone(pen: Pen, from: Pixel, to: Pixel, length: number, colour: string): void {
+  if (length < 1) return;
+  const [dx, dy] = [(to[0] - from[0]) / length, (to[1] - from[1]) / length];
+  const half = Math.min(3.5, Math.max(0.8, length * 0.07));
+  const waist = Math.min(length * 0.18, 14);
+  const side = (sign: number): Pixel => [
+    from[0] + dx * waist - dy * half * sign,
+    from[1] + dy * waist + dx * half * sign,
+  ];
+  tracePath(pen, [from, side(1), to, side(-1), from]);
+  fillShape(pen, colour);
+}
+
+function drawTether(pen: Pen, from: Pixel, to: Pixel): void {
+  pen.setLineDash([3, 3]);
+  strokePath(pen, [from, to], INK.socket, 1);
+  pen.setLineDash([]);
+}

@@ -1,0 +1,34 @@
+import { explainVertex, vertexPosition } from '../../../shared/inspect/explain-vertex.js';
+import type { View } from '../../../shared/skin/view.js';
+import type { Lens } from '../camera.js';
+import type { Staging } from '../staging.js';
+import { jointColour } from '../surfaces/joint-colours.js';
+import { cssOf } from '../surfaces/ramps.js';
+import { drawDot, INK, type Pen, strokePath } from './pen.js';
+
+/** More dots than this would only hide the mesh. */
+const MOST_DOTS = 3000;
+
+/** Marks the highlighted vertices, and the selected one with where each of its joints alone would put it. */
+export function drawVertices(pen: Pen, lens: Lens, view: View, { highlights, vertex: selected }: Staging): void {
+  const total = highlights.reduce((sum, { vertices }) => sum + vertices.length, 0);
+  for (const { part, vertices } of highlights) {
+    for (let i = 0; i < vertices.length; i += Math.ceil(total / MOST_DOTS)) {
+      const pixel = lens.project(vertexPosition(view, { part, vertex: vertices[i] }));
+      if (pixel) drawDot(pen, pixel, total > 200 ? 1.5 : 2.5, INK.alarm);
+    }
+  }
+  if (!selected) return;
+  const { position, influences } = explainVertex(view, selected);
+  const pixel = lens.project(position);
+  if (!pixel) return;
+  for (const { alone, node } of influences) {
+    const pulled = alone && lens.project(alone);
+    if (!pulled || node === null) continue;
+    const colour = cssOf(jointColour(node));
+    strokePath(pen, [pixel, pulled], colour, 1.25);
+    drawDot(pen, pulled, 3, colour);
+  }
+  drawDot(pen, pixel, 5.5, '#fff');
+  drawDot(pen, pixel, 2.5, INK.accent);
+}

@@ -1,0 +1,48 @@
+import { applyHandPose } from '../../shared/animation/hand-pose.js';
+import { type Pose, samplePose } from '../../shared/animation/pose.js';
+import { createTargetView } from '../../shared/skin/targets/create-target.js';
+import { updateView, type View } from '../../shared/skin/view.js';
+import type { Column, Posing } from './staging.js';
+
+export interface PosedColumn {
+  readonly column: Column;
+  /** The same object from frame to frame, posed in place. */
+  readonly view: View;
+  /** Changes whenever the pose does. */
+  readonly poseStamp: number;
+}
+
+/** Sets the local transforms and morphs that lie under any posing by hand. */
+export function sampleBasis({ character, clip }: Column, { basis, time }: Posing, pose: Pose): void {
+  samplePose(character.rig, basis === 'clip' ? clip : null, time, pose);
+  if (basis === 'bind') pose.locals.set(character.bindPose.locals);
+}
+
+let stamps = 0;
+
+/** Keeps a View for each column, and poses it only when something has changed. */
+export class Poser {
+  private posed: readonly PosedColumn[] = [];
+  private posing: Posing | null = null;
+
+  pose(posing: Posing): readonly PosedColumn[] {
+    const last = this.posing;
+    const still = last?.basis === posing.basis && last.time === posing.time && last.hand === posing.hand;
+    this.posing = posing;
+    this.posed = posing.columns.map((column, index) => {
+      const before = this.posed.at(index);
+      // An edit to a clip gives a new Rig with the same parts, which need not go to the GPU again.
+      const fits =
+        before?.view.rig.parts === column.character.rig.parts &&
+        before.column.method === column.method &&
+        before.column.target === column.target;
+      if (fits && still && before.column.clip === column.clip) return { ...before, column };
+      const view = fits ? before.view : createTargetView(column.character.rig, column.target, column.method);
+      sampleBasis(column, posing, view.pose);
+      applyHandPose(posing.hand, view.pose);
+      updateView(view);
+      return { column, view, poseStamp: ++stamps };
+    });
+    return this.posed;
+  }
+}

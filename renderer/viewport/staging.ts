@@ -1,0 +1,76 @@
+// What is to be looked at, in the user's terms. The viewport turns it into a Shot and overlays.
+import type { Clip } from '../../shared/animation/clip.js';
+import type { HandPose } from '../../shared/animation/hand-pose.js';
+import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
+import type { TargetProfile } from '../../shared/skin/targets/profile.js';
+import type { Method } from '../../shared/skin/view.js';
+import type { Orbit } from './camera.js';
+import type { Character } from './character.js';
+import type { Ramps } from './surfaces/ramps.js';
+
+export const SHADINGS = {
+  shaded: 'Shaded',
+  clay: 'Clay',
+  wireframe: 'Wireframe',
+  normals: 'Normals',
+  weights: 'Weights',
+  joints: 'Joints by colour',
+  influences: 'Influence count',
+  stretch: 'Stretch',
+  'gpu-cpu': 'GPU against CPU',
+  difference: 'Difference',
+} as const;
+export type Shading = keyof typeof SHADINGS;
+
+export type Basis = 'bind' | 'rest' | 'clip';
+export type Tool = 'select' | 'move' | 'rotate' | 'scale';
+
+/** One view to draw. Several stand side by side, with one camera and one playhead. */
+export interface Column {
+  readonly label: string;
+  readonly character: Character;
+  /** Null shows the rest pose. */
+  readonly clip: Clip | null;
+  readonly method: Method;
+  /** Null is as authored. */
+  readonly target: TargetProfile | null;
+}
+
+export interface Posing {
+  readonly columns: readonly Column[];
+  readonly basis: Basis;
+  /** Seconds. */
+  readonly time: number;
+  readonly hand: HandPose;
+}
+
+export interface Overlays {
+  readonly skeleton: boolean;
+  readonly names: boolean;
+  readonly axes: boolean;
+  readonly wire: boolean;
+  readonly grid: boolean;
+}
+
+/** Vertices to mark, such as those of a finding. */
+export interface Highlight {
+  readonly part: number;
+  readonly vertices: readonly number[];
+}
+
+export interface Staging extends Posing {
+  readonly orbit: Orbit;
+  /** Whether the camera travels over the ground with the body. */
+  readonly follow: boolean;
+  readonly shading: Shading;
+  readonly ramps: Ramps;
+  /** The distance at the top of the difference ramp, in metres. Null picks one from the model's size. */
+  readonly differenceRange: number | null;
+  readonly overlays: Overlays;
+  /** 1 for each hidden node. */
+  readonly hidden: Uint8Array | null;
+  readonly node: number | null;
+  readonly vertex: VertexRef | null;
+  readonly highlights: readonly Highlight[];
+  readonly tool: Tool;
+}

@@ -1,0 +1,205 @@
+// Each way of looking at the skin: what it paints, and the legend that explains it.
+import { nodeWeights } from '../../../shared/inspect/explain-joint.js';
+import { measureStretch } from '../../../shared/inspect/stretch.js';
+import { nodeName } from '../../../shared/rig/rig.js';
+import { influenceCount } from '../../../shared/rig/summary.js';
+import { skinPositions } from '../../../shared/skin/skin.js';
+import { createView, POSITION_TOLERANCE, updateView, type View } from '../../../shared/skin/view.js';
+import { formatLength } from '../../../shared/text.js';
+import type { Character } from '../character.js';
+import type { Shading } from '../staging.js';
+import { jointColour } from './joint-colours.js';
+import { cssOf, type Ramps, rampColour, rgbOf, ZERO_COLOUR } from './ramps.js';
+import type { Legend, Paint, Surface } from './surface.js';
+
+export interface ShadingInput {
+  readonly character: Character;
+  readonly view: View;
+  /** The leftmost view, which a difference is measured from. */
+  readonly first: View;
+  readonly node: number | null;
+  readonly ramps: Ramps;
+  readonly differenceRange: number | null;
+}
+
+export interface Look {
+  readonly surface: Surface;
+  readonly legend: Legend | null;
+}
+
+const AXIS_SWATCHES = [
+  { colour: 'rgb(255 128 128)', label: '+X' },
+  { colour: 'rgb(128 255 128)', label: '+Y' },
+  { colour: 'rgb(128 128 255)', label: '+Z' },
+];
+
+/** The first count in each band, which end where engines' limits lie. */
+const INFLUENCE_BANDS = [1, 2, 3, 4, 5, 9];
+const ALARM = '#ff3df0';
+
+/** Skins on the CPU into arrays that are kept from frame to frame. */
+function cpuSkinner(view: View): (part: number) => Float32Array {
+  const arrays: Float32Array[] = [];
+  return (part) => {
+    arrays[part] = skinPositions(view, part, arrays[part]);
+    return arrays[part];
+  };
+}
+
+function distanceLook(title: string, from: View, metres: number, { heat: ramp }: Ramps): Look {
+  const skin = cpuSkinner(from);
+  const paint: Paint = (part, out) => {
+    const positions = skin(part);
+    for (let vertex = 0; vertex * 3 < positions.length; vertex++) {
+      for (let axis = 0; axis < 3; axis++) out[vertex * 4 + axis] = positions[vertex * 3 + axis];
+    }
+  };
+  const labels = [0, 0.5, 1].map(
+    (share) => `${Number((metres * share * 1000).toPrecision(2))}${share === 1 ? ' mm' : ''}`,
+  );
+  return { surface: { kind: 'distance', paint, live: true, ramp, metres }, legend: { title, scale: { ramp, labels } } };
+}
+
+/** The joint that carries a rigid part, or the part's own node where there is no skeleton. */
+function carrierOf({ skeleton }: Character, node: number): number {
+  let carrier = node;
+  while (carrier >= 0 && skeleton.roles[carrier] !== 'joint') carrier = skeleton.parents[carrier];
+  return carrier < 0 ? node : carrier;
+}
+
+const LOOKS: Readonly<Record<Shading, (input: ShadingInput) => Look>> = {
+  shaded: () => ({ surface: { kind: 'shaded' }, legend: null }),
+  clay: () => ({ surface: { kind: 'clay' }, legend: { title: 'Clay: form without materials' } }),
+  wireframe: () => ({ surface: { kind: 'hollow' }, legend: { title: 'Wireframe: triangles as exported' } }),
+  normals: () => ({
+    surface: { kind: 'normals' },
+    legend: { title: 'Skinned normal, in world space', swatches: AXIS_SWATCHES },
+  }),
+
+  weights({ character, view: { rig }, node, ramps: { weight: ramp } }) {
+    const paint: Paint = (part, out) => {
+      const { skin, node: holder } = rig.parts[part];
+      if (node === null) out.fill(0);
+      else if (skin < 0) out.fill(Number(holder === node || carrierOf(character, holder) === node));
+      else nodeWeights(rig, part, node, out, 4);
+    };
+    return {
+      surface: { kind: 'ramp', paint, live: false, ramp, greyZero: true },
+      legend: {
+        title: node === null ? 'Select a joint to see its weights' : `Weight on ${nodeName(rig, node)}`,
+        scale: { ramp, labels: ['> 0', '0.25', '0.5', '0.75', '1'] },
+        swatches: [{ colour: ZERO_COLOUR, label: 'None' }],
+      },
+    };
+  },
+
+  joints({ character, view, node }) {
+    const { rig } = view;
+    const colours = Array.from({ length: rig.nodes.count }, (_, joint) => jointColour(joint));
+    const unweighted = rgbOf(ZERO_COLOUR);
+    const paint: Paint = (part, out) => {
+      const { skin, geometry, node: holder } = rig.parts[part];
+      const influences = view.influences[part];
+      const rigid = influences ? unweighted : colours[carrierOf(character, holder)];
+      out.fill(0);
+      for (let vertex = 0; vertex < geometry.vertexCount; vertex++) {
+        const count = influences ? influenceCount(influences, vertex) : 0;
+        if (count === 0) out.set(rigid, vertex * 4);
+        for (let i = 0; influences && i < count; i++) {
+          const at = vertex * influences.perVertex + i;
+          const colour = colours[rig.skins[skin].joints[influences.slots[at]]];
+          for (let channel = 0; channel < 3; channel++)
+            out[vertex * 4 + channel] += colour[channel] * influences.weights[at];
+        }
+      }
+    };
+    const selected = node === null ? [] : [{ colour: cssOf(colours[node]), label: nodeName(rig, node) }];
+    return {
+      surface: { kind: 'colours', paint, live: false },
+      legend: {
+        title: 'Each joint in its bone’s colour',
+        swatches: [...selected, { colour: ZERO_COLOUR, label: 'No weight' }],
+      },
+    };
+  },
+
+  influences({ view, ramps }) {
+    const colours = [0, 0.25, 0.5, 0.72, 0.87, 1].map((at) => rampColour(ramps.weight, at));
+    const [rigid, unweighted] = [ZERO_COLOUR, ALARM].map(rgbOf);
+    const paint: Paint = (part, out) => {
+      const { geometry } = view.rig.parts[part];
+      // As authored, the stored weights count, even those that point past the list.
+      const influences =
+        view.influences[part] && (view.target.id === 'authored' ? geometry.influences : view.influences[part]);
+      for (let vertex = 0; vertex < geometry.vertexCount; vertex++) {
+        const count = influences ? influenceCount(influences, vertex) : 0;
+        const band = INFLUENCE_BANDS.findLastIndex((least) => count >= least);
+        out.set(influences ? (colours[band] ?? unweighted) : rigid, vertex * 4);
+      }
+    };
+    const swatches = [
+      { colour: ALARM, label: '0' },
+      ...['1', '2', '3', '4', '5–8', '9+'].map((label, band) => ({ colour: cssOf(colours[band]), label })),
+      { colour: ZERO_COLOUR, label: 'Rigid' },
+    ];
+    return {
+      surface: { kind: 'colours', paint, live: false },
+      legend: { title: 'Influences on each vertex', swatches },
+    };
+  },
+
+  stretch({ character, view, ramps: { signed: ramp } }) {
+    const bound = createView(view.rig, 'linear');
+    bound.pose.locals.set(character.bindPose.locals);
+    updateView(bound);
+    const before = view.rig.parts.map((_, part) => skinPositions(bound, part));
+    const skin = cpuSkinner(view);
+    const paint: Paint = (part, out) => {
+      measureStretch(view.rig.parts[part].geometry, before[part], skin(part), out, 4);
+      for (let at = 0; at < out.length; at += 4) out[at] = 0.5 + out[at] / 2;
+    };
+    return {
+      surface: { kind: 'ramp', paint, live: true, ramp, greyZero: false },
+      legend: {
+        title: 'Edge length, against the bind pose',
+        scale: { ramp, labels: ['50%', '71%', '100%', '141%', '200%'] },
+      },
+    };
+  },
+
+  'gpu-cpu': ({ character, view, ramps }) => {
+    const metres = character.size * POSITION_TOLERANCE;
+    return distanceLook(`GPU from CPU; within ${formatLength(metres)} is right`, view, metres, ramps);
+  },
+
+  difference: ({ character, view, first, differenceRange, ramps }) =>
+    view === first
+      ? { surface: { kind: 'clay' }, legend: null }
+      : distanceLook(
+          'Distance from the left view',
+          first,
+          differenceRange ?? Number((character.size / 100).toPrecision(1)),
+          ramps,
+        ),
+};
+
+/** Remembers one pane's Look, since a new Surface repaints every vertex. */
+export class LookCache {
+  private key: readonly unknown[] = [];
+  private look: Look | null = null;
+
+  get(shading: Shading, input: ShadingInput): Look {
+    const { view, first, ramps, node, differenceRange } = input;
+    const key = [
+      shading,
+      view,
+      first,
+      ramps,
+      differenceRange,
+      shading === 'weights' || shading === 'joints' ? node : null,
+    ];
+    if (!this.look || key.some((value, i) => value !== this.key[i])) this.look = LOOKS[shading](input);
+    this.key = key;
+    return this.look;
+  }
+}
