@@ -4,10 +4,10 @@ import { nodeName, type Rig } from '../rig/rig.js';
 import { type Clip, createClip, createTrack, type Track } from './clip.js';
 import { foldHelpers, matchHelpers } from './helper-nodes.js';
 import { AMBIGUOUS, matchMorphs, matchNodes, type NamedTree, NO_MATCH } from './match-names.js';
-import { changeCurve, findLocalChanges } from './retarget.js';
+import { changeCurve, retarget } from './retarget.js';
 
 /** The hierarchy as users know it: an importer's helper nodes have no name in it. */
-export function namedTree({ nodes, source }: Rig): NamedTree {
+function namedTree({ nodes, source }: Rig): NamedTree {
   const inserted = new Set(source.insertedNodes);
   return { names: nodes.names.map((name, node) => (inserted.has(node) ? '' : name)), parents: nodes.parents };
 }
@@ -30,16 +30,23 @@ export function findMorphNode(rig: Rig, namesake: number, morphs: readonly strin
   return counts.indexOf(most) === counts.lastIndexOf(most) ? candidates[counts.indexOf(most)] : AMBIGUOUS;
 }
 
-/** The clips of `from`, as they play on `to`. */
-export function bindClips(from: Rig, to: Rig): Clip[] {
-  const matches = matchNodes(namedTree(from), namedTree(to));
+/** Two exports of one hierarchy match whole, even where nodes have no name or the same one. */
+const isSameHierarchy = ({ nodes: a }: Rig, { nodes: b }: Rig): boolean =>
+  a.count === b.count && a.names.every((name, node) => name === b.names[node] && a.parents[node] === b.parents[node]);
+
+/** The clips of `from`, as they play on `to`. For `fits`, see Retargeting. */
+export function bindClips(from: Rig, to: Rig): { clips: Clip[]; fits: boolean } {
+  const matches = isSameHierarchy(from, to)
+    ? Int32Array.from(from.nodes.names.keys())
+    : matchNodes(namedTree(from), namedTree(to));
   matchHelpers(from, to, matches);
-  const changes = findLocalChanges(from, to, matches);
-  return from.clips.map((clip) => {
+  const unmatchedHelpers = new Set(from.source.insertedNodes.filter((node) => matches[node] < 0));
+  const { changes, fits } = retarget(from, to, matches);
+  const clips = from.clips.map((clip) => {
     const tracks: Track[] = [];
     const unbound = new Set<string>();
     const morphed = new Set(clip.tracks.filter((t) => t.property === 'weights').map((t) => matches[t.node]));
-    for (const { node, property, stored } of foldHelpers(from, clip, matches)) {
+    for (const { node, property, stored } of foldHelpers(from, clip, unmatchedHelpers)) {
       const name = nodeName(from, node);
       if (property !== 'weights') {
         const change = changes.get(node);
@@ -66,4 +73,5 @@ export function bindClips(from: Rig, to: Rig): Clip[] {
     const { frameRate, frameRateBasis } = clip;
     return { ...createClip(clip.name, 'attached', tracks, frameRate), frameRateBasis, unbound: [...unbound] };
   });
+  return { clips, fits };
 }

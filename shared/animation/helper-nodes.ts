@@ -1,9 +1,9 @@
 // An importer may put a helper node under a joint, whose animated scale keeps the joint's own from its children.
 import { quat, vec3 } from 'gl-matrix';
 import { NO_TANGENTS } from '../curve/curve.js';
+import { groupBy } from '../group-by.js';
 import type { Rig } from '../rig/rig.js';
 import { type Clip, createTrack, sampleTrack, type Track, type TrackProperty } from './clip.js';
-import { groupBy } from './match-names.js';
 import { restValueOf } from './pose.js';
 
 /** Adds to `matches` the helpers that both files have under the same joint. */
@@ -20,9 +20,8 @@ export function matchHelpers(from: Rig, to: Rig, matches: Int32Array): void {
   }
 }
 
-/** The clip's tracks, with the scale of each unmatched helper moved into its children. Shear is lost. */
-export function foldHelpers(rig: Rig, clip: Clip, matches: Int32Array): Track[] {
-  const unmatched = new Set(rig.source.insertedNodes.filter((node) => matches[node] < 0));
+/** The clip's tracks, with the scale of each of the `unmatched` helpers moved into its children. Shear is lost. */
+export function foldHelpers(rig: Rig, clip: Clip, unmatched: ReadonlySet<number>): Track[] {
   const tracks = new Map(clip.tracks.map((track) => [`${track.node} ${track.property}`, track]));
   const sampleOf = (node: number, property: TrackProperty, seconds: number): Float64Array => {
     const value = Float64Array.from(restValueOf(rig, { node, property }));

@@ -1,4 +1,5 @@
 // Pairs the nodes and morphs that one file animates with those of another, by name.
+import { groupBy } from '../group-by.js';
 
 /** A forest of named nodes. Those with an empty name never match, and are passed over as ancestors. */
 export interface NamedTree {
@@ -83,15 +84,4 @@ function climb(tree: NamedTree, climbers: readonly Climber[]): Climber[] {
     while (parent >= 0 && !tree.names[parent]) parent = tree.parents[parent];
     return { node, at: parent };
   });
-}
-
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }

@@ -32,8 +32,15 @@ export function typicalRatio(ratios: readonly number[]): number {
   return Math.abs(median / round - 1) < 1e-4 ? round : median;
 }
 
-/** `matches` gives each node of `from` its node in `to`, or a negative number. The result is keyed likewise. */
-export function findLocalChanges(from: Rig, to: Rig, matches: Int32Array): Map<number, LocalChange> {
+export interface Retargeting {
+  /** By node of `from`. */
+  readonly changes: Map<number, LocalChange>;
+  /** False when the joints' axes differ and so do the rest poses, which leaves nothing to line them up by. */
+  readonly fits: boolean;
+}
+
+/** `matches` gives each node of `from` its node in `to`, or a negative number. */
+export function retarget(from: Rig, to: Rig, matches: Int32Array): Retargeting {
   const [fromWorld, toWorld] = [from, to].map((rig) => {
     const { worlds } = createPose(rig);
     return (node: number): mat4 => (node < 0 ? newMatrix() : Array.from(matrixAt(worlds, node)));
@@ -50,21 +57,42 @@ export function findLocalChanges(from: Rig, to: Rig, matches: Int32Array): Map<n
   const inSkeleton = matched.filter((node) => joints.has(matches[node]));
   const measured = inSkeleton.length > 0 ? inSkeleton : matched;
 
-  const reach = (world: (node: number) => mat4, a: number, b: number): number =>
-    vec3.distance(positionOf(world(a)), positionOf(world(b)));
-  const growth = typicalRatio(
-    measured
-      .filter((node) => anchors[node] >= 0 && !holders.has(matches[anchors[node]]))
-      .map((node) => reach(toWorld, matches[node], matches[anchors[node]]) / reach(fromWorld, node, anchors[node])),
-  );
+  const offset = (world: (node: number) => mat4, node: number, anchor: number): vec3 =>
+    vec3.subtract([0, 0, 0], positionOf(world(node)), positionOf(world(anchor)));
+  const bones = measured
+    .filter((node) => anchors[node] >= 0 && !holders.has(matches[anchors[node]]))
+    .map((node) => ({
+      anchor: anchors[node],
+      before: offset(fromWorld, node, anchors[node]),
+      after: offset(toWorld, matches[node], matches[anchors[node]]),
+    }))
+    .filter(({ before, after }) => Math.min(vec3.length(before), vec3.length(after)) > 1e-7);
+  const growth = typicalRatio(bones.map(({ before, after }) => vec3.length(after) / vec3.length(before)));
   const unitOf = (node: number): number => sizeOf(toWorld(matches[node])) / (growth * sizeOf(fromWorld(node)));
   const unit = typicalRatio(measured.map(unitOf));
+
+  // An exporter may have turned every joint's axes, such as to point Y down the bone. One rest pose then shows how.
+  const shareApart = (degrees: number, pairs: vec3[][]): number =>
+    pairs.filter(([a, b]) => vec3.angle(a, b) > (degrees * Math.PI) / 180).length / (pairs.length || 1);
+  const inAxesOf = (world: mat4, bone: vec3): vec3 =>
+    vec3.transformQuat([0, 0, 0], bone, quat.conjugate([], turnOf(world)));
+  const inJointAxes = bones.map(({ anchor, before, after }) => [
+    inAxesOf(fromWorld(anchor), before),
+    inAxesOf(toWorld(matches[anchor]), after),
+  ]);
+  const sameRest =
+    bones.length > 0 &&
+    shareApart(
+      2,
+      bones.map(({ before, after }) => [before, after]),
+    ) <= 0.05;
+  const turnedJoints = sameRest && shareApart(20, inJointAxes) > 0.1;
 
   // Both characters usually stand upright in their worlds. If instead the top joints agree only relative to their
   // parents, one file lacks the turn that stands it up.
   let placement = similarity(NO_TURN, growth);
   const top = measured[0];
-  if (top !== undefined) {
+  if (top !== undefined && !turnedJoints) {
     const parentToParent = product(
       toWorld(to.nodes.parents[matches[top]]),
       inverse(fromWorld(from.nodes.parents[top])),
@@ -83,11 +111,11 @@ export function findLocalChanges(from: Rig, to: Rig, matches: Int32Array): Map<n
   const topChild = matched.find((node) => anchors[node] === top);
   const turnedRoot = topChild !== undefined && misfitOf(top) > 60 && misfitOf(topChild) < 30 ? top : -1;
   const frameOf = (node: number): mat4 =>
-    holders.has(matches[node]) || node === turnedRoot
+    holders.has(matches[node]) || node === turnedRoot || turnedJoints
       ? similarity(turnOf(product(inverse(placed(node)), toWorld(matches[node]))), typicalRatio([unitOf(node)]))
       : similarity(NO_TURN, unit);
 
-  return new Map(
+  const changes = new Map(
     matched.map((node): [number, LocalChange] => {
       const anchor = anchors[node];
       const [fromParent, toParent] = [from.nodes.parents[node], to.nodes.parents[matches[node]]];
@@ -104,6 +132,7 @@ export function findLocalChanges(from: Rig, to: Rig, matches: Int32Array): Map<n
       return [node, { before, after: frameOf(node) }];
     }),
   );
+  return { changes, fits: turnedJoints || shareApart(30, inJointAxes) <= 0.5 };
 }
 
 /** The nodes above the skeleton, such as an Armature. They are where exporters put units and axes. */

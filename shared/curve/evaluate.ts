@@ -7,6 +7,8 @@ export { findKey } from './lookup.js';
 export const THIRD = 1 / 3;
 
 // Arguments of the functions below. In arrays, because V8 allocates to pass a computed number.
+/** The time, in seconds. */
+const clock = new Float64Array(1);
 /** How far through its segment the evaluation is. */
 const progress = new Float64Array(1);
 /** The weights of the segment's first and second handle. */
@@ -32,16 +34,9 @@ export function evaluateCurve(curve: Curve, seconds: number, out: FloatArray, of
   }
   const start = times[0];
   const end = times[last];
-  let time = seconds;
-  if (!(time >= start && time < end)) {
-    const wrap = time < start ? curve.preWrap : curve.postWrap;
-    if ((wrap === 'loop' || wrap === 'ping-pong') && end > start && Number.isFinite(time)) {
-      // The period is half-open, so a loop is back at its first key at the time of its last.
-      const period = (end - start) * (wrap === 'loop' ? 1 : 2);
-      const phase = time - start - Math.floor((time - start) / period) * period;
-      time = start + (wrap === 'loop' ? phase : Math.min(phase, period - phase));
-    }
-  }
+  clock[0] = seconds;
+  if (!(seconds >= start && seconds < end)) wrapClock(curve);
+  const time = clock[0];
   const inside = time > start && time < end;
   const key = inside ? lookUpKey(times, time) : time > start ? last : 0;
   const a = key * width;
@@ -56,22 +51,31 @@ export function evaluateCurve(curve: Curve, seconds: number, out: FloatArray, of
   else for (let i = 0; i < width; i++) out[offset + i] = values[a + i] * (1 - s) + values[a + width + i] * s;
 }
 
+/** Brings a time from outside a repeating curve's keys to within them. */
+function wrapClock({ times, preWrap, postWrap }: Curve): void {
+  const elapsed = clock[0] - times[0];
+  const length = times[times.length - 1] - times[0];
+  const wrap = elapsed < 0 ? preWrap : postWrap;
+  if (wrap === undefined || wrap === 'clamp' || length === 0 || !Number.isFinite(elapsed)) return;
+  // The period is half-open, so a loop is back at its first key at the time of its last.
+  const period = wrap === 'loop' ? length : 2 * length;
+  const phase = elapsed - Math.floor(elapsed / period) * period;
+  clock[0] = times[0] + (wrap === 'loop' ? phase : Math.min(phase, period - phase));
+}
+
 function bezier(curve: Curve, key: number, out: FloatArray, offset: number): void {
   const { width, times, values, inTangents, outTangents, weights } = curve;
-  let outWeight = THIRD;
-  let inWeight = THIRD;
+  reaches[0] = reaches[1] = THIRD;
   if (weights !== undefined && (weights.modes[key] & OUT_WEIGHTED || weights.modes[key + 1] & IN_WEIGHTED)) {
-    reaches[0] = weights.modes[key] & OUT_WEIGHTED ? weights.out[key] : THIRD;
-    reaches[1] = weights.modes[key + 1] & IN_WEIGHTED ? weights.in[key + 1] : THIRD;
+    if (weights.modes[key] & OUT_WEIGHTED) reaches[0] = weights.out[key];
+    if (weights.modes[key + 1] & IN_WEIGHTED) reaches[1] = weights.in[key + 1];
     solveProgress();
-    outWeight = reaches[0];
-    inWeight = reaches[1];
   }
   const u = progress[0];
   const span = times[key + 1] - times[key];
   const toB = u * u * (3 - 2 * u);
-  const leaving = 3 * u * (1 - u) * (1 - u) * outWeight * span;
-  const arriving = 3 * u * u * (u - 1) * inWeight * span;
+  const leaving = 3 * u * (1 - u) * (1 - u) * reaches[0] * span;
+  const arriving = 3 * u * u * (u - 1) * reaches[1] * span;
   for (let a = key * width, b = a + width, i = 0; i < width; i++) {
     const bend = outTangents[a + i] * leaving + inTangents[b + i] * arriving;
     // An infinite tangent on either side holds the first value.
@@ -93,7 +97,7 @@ export function solveBezierTime(outWeight: number, inWeight: number, s: number):
 
 /** Newton's method, kept inside a bracket, because weights of 0 and 1 make the slope vanish. */
 function solveProgress(): void {
-  for (let side = 0; side < 2; side++) reaches[side] = clampWeight(reaches[side]);
+  for (let side = 0; side < 2; side++) reaches[side] = reaches[side] > 0 ? Math.min(reaches[side], 1) : 0;
   const outWeight = reaches[0];
   const inWeight = reaches[1];
   const s = progress[0];

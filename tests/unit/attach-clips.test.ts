@@ -94,6 +94,29 @@ describe('clips from another model', () => {
     expect([...matchMorphs(['blendShape1.Smile', 'Blink.L', 'Frown'], ['Wink.L', 'smile'])]).toEqual([1, -1, -1]);
   });
 
+  it('lines up joints whose axes differ by the rest pose, and says when it cannot', async () => {
+    // X runs down the bones here, where the clip's file has -Y.
+    const builder = leg({});
+    Object.assign(builder.json.nodes[1], { rotation: [...quat.fromEuler([], 0, 0, -90)] });
+    builder.json.nodes[2].translation = [0.5, 0, 0];
+    builder.json.nodes[3].translation = [0.4, 0, 0];
+    const footOf = (rig) => [...poseOf(rig, rig.clips.length - 1, 0.7).worlds.subarray(60, 63)];
+    const rig = await attachClips(await rigOf(builder), fileOf(leg({})));
+    expect(footOf(rig)).toEqual(footOf(await rigOf(leg({}))).map((value) => expect.closeTo(value, 5)));
+    expect(rig.notices).toEqual([]);
+    builder.json.nodes[1].rotation = [0, 0, 0, 1];
+    expect((await attachClips(await rigOf(builder), fileOf(leg({})))).notices).toEqual([
+      expect.stringContaining('axes'),
+    ]);
+  });
+
+  it('binds nameless nodes when the hierarchies are the same', async () => {
+    const nameless = leg({});
+    for (const node of nameless.json.nodes) node.name = undefined;
+    const rig = await attachClips(await rigOf(nameless), fileOf(nameless));
+    expect(rig.clips[1].tracks.map(({ node }) => node)).toEqual([0, 0, 1, 1, 2, 3]);
+  });
+
   it('refuses a file with no clips, or with none that binds', async () => {
     const rig = await rigOf(buildTube());
     const still = buildTube();
@@ -121,7 +144,7 @@ it("moves the scale of an importer's helper into its children, unless both files
   const donor = { ...read, source: { ...read.source, insertedNodes: [helper] } };
   const footOf = (rig) => [...poseOf(rig, 0, 1).worlds.subarray(48, 64)];
   for (const rig of [donor, await rigOf(leg({}))]) {
-    const clips = bindClips(donor, rig);
+    const { clips } = bindClips(donor, rig);
     expect(clips[0].unbound).toEqual([]);
     expect(footOf({ ...rig, clips })).toEqual(footOf(donor).map((value) => expect.closeTo(value, 5)));
   }

@@ -276,6 +276,11 @@ describe('saving as .anim', () => {
     );
   });
 
+  it('refuses to loop one component of a vector', async () => {
+    const rig = edit(await openAnim(WAVE), 'm_LocalScale.y', { type: 'wrap', pre: 'clamp', post: 'loop' });
+    expect(() => save(WAVE, rig)).toThrow('same wrap modes');
+  });
+
   it('refuses a file that the clip did not come from', async () => {
     const rig = await openAnim(WAVE);
     expect(() => save(WAVE.replace('Bulge', 'Other'), rig)).toThrow('no longer holds');

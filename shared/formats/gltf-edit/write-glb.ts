@@ -1,4 +1,4 @@
-import { groupBy } from '../../animation/match-names.js';
+import { groupBy } from '../../group-by.js';
 import type { Asset } from '../asset.js';
 import { sliceOf } from '../gltf/buffers.js';
 import { joinGlb, padToFour } from '../gltf/glb.js';

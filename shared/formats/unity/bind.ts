@@ -1,11 +1,12 @@
 // Makes tracks for a character out of a Unity clip's named curves.
 import { findMorphNode, morphNamesOf, unboundLabel } from '../../animation/bind-clips.js';
 import { type Clip, createTrack, type NamedCurve, type Track } from '../../animation/clip.js';
-import { groupBy, matchMorphs, NO_MATCH } from '../../animation/match-names.js';
+import { matchMorphs, NO_MATCH } from '../../animation/match-names.js';
 import { restValueOf } from '../../animation/pose.js';
 import { typicalRatio } from '../../animation/retarget.js';
 import { EMPTY_CURVE, scaleCurve } from '../../curve/curve.js';
 import { valueAt } from '../../curve/evaluate.js';
+import { groupBy } from '../../group-by.js';
 import type { Rig } from '../../rig/rig.js';
 import { matchPaths } from './match-paths.js';
 import { BLEND_SHAPE, type ComponentMap, MORPH_UNIT, nodeSpace } from './space.js';

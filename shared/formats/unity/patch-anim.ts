@@ -16,7 +16,7 @@ import {
   type UnityDocument,
   unityText,
 } from './document.js';
-import { columnsOf, type KeyVersion, keyFields, keyLines, neededVersion, numberText } from './key-text.js';
+import { columnsOf, type KeyVersion, keyFields, keyLines, neededVersion, numberText, repeatAlike } from './key-text.js';
 import { readCurve, WRAPS } from './read-curve.js';
 import { fieldOf, linesOf, type Span, type Splice, spansOf, spliced } from './spans.js';
 
@@ -81,6 +81,11 @@ class Patcher {
   }
 
   setCurve(entry: CurveEntry, named: readonly NamedCurve[]): void {
+    if (!repeatAlike(named.map((each) => each.curve))) {
+      throw new InputError(
+        `Unity repeats ${entry.properties.join(', ')} as one curve. Give them the same wrap modes and the same first and last times.`,
+      );
+    }
     const curve = this.field(this.field(this.body, entry.list).value.children[entry.index], entry.curveKey).value;
     const lists = named.map((each) => keysOf(each.curve));
     this.setKeys(entry, curve, columnsOf(alignKeys(lists)), new Set(lists.flat()));
@@ -89,13 +94,7 @@ class Patcher {
       ['m_PostInfinity', 'postWrap'],
     ] as const) {
       const stored = readCurve(entry, 0)[side];
-      const wraps = new Set(named.map((each) => each.curve[side] ?? 'clamp'));
-      if (wraps.size > 1) {
-        throw new InputError(
-          `Unity keeps one wrap mode for all of ${entry.properties.join(', ')}. Give them the same.`,
-        );
-      }
-      const [wrap] = wraps;
+      const wrap = named[0].curve[side] ?? 'clamp';
       if (wrap !== stored) this.splices.push({ ...this.field(curve, field).value, text: `${WRAPS.indexOf(wrap)}` });
     }
   }

@@ -5,6 +5,7 @@ import { nodePaths, pathName } from '../../animation/channels.js';
 import { type Clip, hasKeys, type Track } from '../../animation/clip.js';
 import { EULER_ORDERS } from '../../animation/euler.js';
 import { flattenTrack } from '../../animation/flatten-track.js';
+import { foldHelpers } from '../../animation/helper-nodes.js';
 import { restValueOf } from '../../animation/pose.js';
 import { splitTrack } from '../../animation/split-track.js';
 import { type Curve, mapCurve, scaleCurve } from '../../curve/curve.js';
@@ -12,7 +13,7 @@ import { curveOf, keysOf } from '../../curve/keys.js';
 import { alignKeys } from '../../curve/split.js';
 import type { Rig } from '../../rig/rig.js';
 import { VECTOR_LISTS } from './document.js';
-import { columnsOf, keyLines, numberText } from './key-text.js';
+import { columnsOf, keyLines, numberText, repeatAlike } from './key-text.js';
 import { soleRoot } from './match-paths.js';
 import { WRAPS } from './read-curve.js';
 import { BLEND_SHAPE, MORPH_UNIT, type NodeSpace, nodeSpace } from './space.js';
@@ -35,12 +36,14 @@ export function writeAnim(rig: Rig, clip: Clip): WrittenAnim {
   const root = soleRoot(rig);
   const fullPath = nodePaths(rig);
   const owners = new Map<string, number>();
-  for (const track of clip.tracks.filter(hasKeys)) {
+  if (clip.tracks.some(({ node }) => inserted.has(node))) {
+    notes.add('Unity has no scale compensation, so it is folded into the joints, without the shear that it undid.');
+  }
+  for (const track of foldHelpers(rig, clip, inserted).filter(hasKeys)) {
     const { node, property } = track;
     const path = root < 0 ? fullPath(node) : fullPath(node).slice(pathName(rig, root).length + 1);
-    if (inserted.has(node) || (owners.get(path) ?? node) !== node) {
-      const why = inserted.has(node) ? 'Unity has no such helper node' : 'another node has the same path';
-      notes.add(`${fullPath(node)} is left out, because ${why}.`);
+    if ((owners.get(path) ?? node) !== node) {
+      notes.add(`${fullPath(node)} is left out, because another node has the same path.`);
       continue;
     }
     owners.set(path, node);
@@ -67,6 +70,8 @@ export function writeAnim(rig: Rig, clip: Clip): WrittenAnim {
     const inUnity = space[property]
       .slice(0, curves.length)
       .map(({ component, factor }) => scaleCurve(curves[component], 1 / factor));
+    if (!repeatAlike(inUnity))
+      notes.add(`The ${property} of ${fullPath(node)} repeats as its x does, because Unity wraps a vector as one.`);
     const list = unturned.eulerOrder ? 'm_EulerCurves' : LISTS[property];
     lists[list].push(entryText(inUnity, unturned, [`path: ${quoted(path)}`]));
   }
