@@ -2,6 +2,8 @@
 import { type Curve, componentOf, NO_TANGENTS } from '../curve/curve.js';
 import { FLAT_KEY, isStep, type Key, keysOf } from '../curve/keys.js';
 import { alignKeys, isWeighted } from '../curve/split.js';
+import { InputError } from '../errors.js';
+import { counted } from '../text.js';
 import { type Clip, sampleTrack, type Track, type TrackProperty } from './clip.js';
 
 /**
@@ -114,6 +116,8 @@ function joinComponents(curves: readonly Curve[], rest: readonly number[]): Curv
 const PROBES = [0.06, 0.19, 0.35, 0.5, 0.67, 0.82, 0.95];
 /** The probes can miss the very peak of the error, so they aim below it. */
 const PROBE_MARGIN = 0.7;
+/** A tiny loop in a long clip could otherwise ask for keys without end. */
+const MOST_ADDED_KEYS = 200_000;
 
 /** Linear keys at the original's times, with each stretch halved until it is close enough. */
 function resample(track: Track, clip: Clip, rest: readonly number[], wraps: boolean): Curve {
@@ -150,6 +154,11 @@ function resample(track: Track, clip: Clip, rest: readonly number[], wraps: bool
       reach(middle > start && middle < end ? middle : lastMoment);
       reach(end);
       return;
+    }
+    if (times.length > marks.length + MOST_ADDED_KEYS) {
+      throw new InputError(
+        `A ${property} track of ${clip.name} would need over ${counted(MOST_ADDED_KEYS, 'more key')} in glTF.`,
+      );
     }
     times.push(end);
     values.push(to);
