@@ -34,13 +34,36 @@ function usable({ perVertex, slots, weights }: Influences, vertex: number, slotC
   return [...merged].sort((a, b) => b[1] - a[1]);
 }
 
+/** glTF wants a skin's joints under one root, and under its `skeleton` hint if it gives one. Returns what it changed. */
+function conformRoots({ nodes = [], skins = [], scenes = [] }: GltfJson): string[] {
+  const below = (top: number): Set<number> => {
+    const found = new Set([top]);
+    for (const node of found) for (const child of nodes[node]?.children ?? []) found.add(child);
+    return found;
+  };
+  const notes: string[] = [];
+  for (const [index, skin] of skins.entries()) {
+    const hinted = typeof skin.skeleton === 'number' ? below(skin.skeleton) : undefined;
+    if (!hinted || skin.joints.every((joint) => hinted.has(joint))) continue;
+    skin.skeleton = undefined;
+    notes.push(`The skeleton hint of ${skin.name || `skin ${index}`} is removed, because it is not above every joint.`);
+  }
+  // Nodes that several scenes share cannot be given a parent.
+  const roots = scenes.length === 1 ? (scenes[0].nodes ?? []) : [];
+  const rootOf = new Map(roots.flatMap((root) => [...below(root)].map((node) => [node, root])));
+  if (skins.some(({ joints }) => new Set(joints.flatMap((joint) => rootOf.get(joint) ?? [])).size > 1)) {
+    scenes[0].nodes = [nodes.push({ name: 'Scene root', children: roots }) - 1];
+    notes.push("A new root node holds the scene, because a skin's joints had none in common.");
+  }
+  return notes;
+}
+
 class SkinWriter {
   private readonly editor: AssetEditor;
   private readonly json: GltfJson;
   /** Vertices, by what was found on them. */
   private readonly tally = { unnormalised: 0, invalid: 0, unweighted: 0, overFour: 0 };
   private repeats = 0;
-  private needsRoot = false;
   private readonly grownSkins = new Set<number>();
   /** For each mesh, the skin that its weights were written for, or -1 when they suit only one node. */
   private readonly writtenFor = new Map<number, number>();
@@ -94,12 +117,6 @@ class SkinWriter {
       const inverseBinds = new Float32Array(skin.joints.length * 16).map((_, i) => IDENTITY_MATRIX[i % 16]);
       inverseBinds.set(this.rig.skins[index].inverseBinds);
       skin.inverseBindMatrices = this.editor.addAccessor(inverseBinds, 'MAT4');
-      // The hint would have to lie above the new joints too.
-      skin.skeleton = undefined;
-    }
-    if (this.needsRoot) {
-      const scene = entryOf(this.json.scenes, this.json.scene ?? 0, 'scene');
-      scene.nodes = [(this.json.nodes ?? []).push({ name: 'Scene root', children: scene.nodes }) - 1];
     }
     const { unnormalised, invalid, unweighted, overFour } = this.tally;
     const notes = [
@@ -109,6 +126,7 @@ class SkinWriter {
       this.repeats && `New child joints stand in for ${counted(this.repeats, 'repeated joint')}.`,
       overFour && `All influences are kept, but many engines read only four, which affects ${vertices(overFour)}.`,
     ];
+    notes.push(...conformRoots(this.json));
     return { asset: this.editor.finish(), notes: notes.filter((note) => typeof note === 'string') };
   }
 
@@ -151,15 +169,6 @@ class SkinWriter {
 
   /** Adds a joint that follows the mesh node, and returns its slot. */
   private addAnchor(node: number, skin: number): number {
-    const { parents, inScene } = this.rig.nodes;
-    const rootOf = (from: number): number => {
-      let root = from;
-      while (parents[root] >= 0) root = parents[root];
-      return root;
-    };
-    // A skin's joints must have a root in common. A node that several scenes share cannot be given one.
-    this.needsRoot ||=
-      this.json.scenes?.length === 1 && inScene[node] === 1 && rootOf(node) !== rootOf(this.rig.skins[skin].joints[0]);
     this.grownSkins.add(skin);
     return entryOf(this.json.skins, skin, 'skin').joints.push(this.addChild(node, 'unweighted')) - 1;
   }

@@ -52,9 +52,8 @@ function caveats({ source, clips }: Rig): string[] {
   }
   const late = source.format === 'gltf' ? [] : clips.filter(({ start }) => start > NOTICEABLE_DELAY);
   if (late.length > 0) {
-    notes.push(
-      `glTF has no start time, so players hold the first pose of ${counted(late.length, 'clip')} from time 0: ${late[0].name}, for ${Number(late[0].start.toPrecision(3))} s${late.length > 1 ? ', among them' : ''}.`,
-    );
+    const starts = late.map(({ name, start }) => `${name} at ${Number(start.toPrecision(3))} s`).join(', ');
+    notes.push(`glTF clips play from time 0, so these hold their first pose until they start: ${starts}.`);
   }
   return notes;
 }

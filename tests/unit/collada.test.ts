@@ -27,7 +27,11 @@ describe('the forms of a file', () => {
   ])('%s', async (_, content) => {
     const { rig } = await open(content);
     expect(rig.nodes.names).toEqual(['Shoulder', '팔꿈치 "L"', 'Arm']);
-    expect(rig.source).toMatchObject({ format: 'collada', insertedNodes: [], notes: [] });
+    expect(rig.source).toMatchObject({
+      format: 'collada',
+      insertedNodes: [],
+      notes: [expect.stringMatching(/resampled/)],
+    });
     expectNear(verticesAt(rig, 1), BENT_ARM);
   });
 
@@ -209,6 +213,6 @@ describe('channels', () => {
     ]);
     expectNear(placeAt(rig, 'A', 1.75), [0.25, 0, 7]);
     expectNear(placeAt(rig, 'A', 0.5, 1), [0, 0.5, 7]);
-    expect(rig.source.notes.map((note) => note.split(': ')[1])).toEqual(['lamp/colour.R.', 'A/move.Z.']);
+    expect(rig.source.notes.map((note) => note.split(': ')[1])).toEqual(['lamp/colour.R.', 'Sway, Rise.', 'A/move.Z.']);
   });
 });

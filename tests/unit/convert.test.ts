@@ -90,6 +90,14 @@ describe('an exported GLB', () => {
     expect((await open(bytes)).asset.json).toEqual(asset.json);
   });
 
+  test('loses a skeleton hint that is not above every joint', async () => {
+    const builder = tube();
+    builder.json.skins[0].skeleton = builder.json.skins[0].joints.at(-1);
+    expect(await validatorErrors(builder.toGlb())).toEqual(['SKIN_SKELETON_INVALID']);
+    const { asset, rig } = await open(builder.toGlb());
+    expect(await validatorErrors(exportGlb(asset, rig).bytes)).toEqual([]);
+  });
+
   test('keeps influences past four, and drops only the weights that glTF forbids', async () => {
     const { asset, rig } = await open(
       tube({ influences: 7, edit: ({ weights }) => weights.splice(1, 1, -0.1) }).toGlb(),

@@ -7,11 +7,11 @@ import {
 } from '@babylonjs/loaders/FBX/interpreter/animationCurve.js';
 import { InputError } from '../../errors.js';
 import { type KeyedCurve, keyedCurve } from '../import/keyed-curve.js';
-import type { FbxObject } from './document.js';
-import { arrayOf, childOf, type NumberArray } from './record.js';
+import type { FbxDocument, FbxObject } from './document.js';
+import { arrayOf, childOf } from './record.js';
 
 /** Undefined for a curve without keys. */
-export function readCurve({ record }: FbxObject, ticksPerSecond: number): KeyedCurve | undefined {
+export function readCurve({ record }: FbxObject, { ticksPerSecond, version }: FbxDocument): KeyedCurve | undefined {
   const ticks = arrayOf(record, 'KeyTime').map((tick) => tick * (FBX_TIME_UNIT / ticksPerSecond));
   const values = arrayOf(record, 'KeyValueFloat');
   if (ticks.length !== values.length || !ticks.every((tick, i) => Number.isFinite(tick) && !(tick < ticks[i - 1]))) {
@@ -21,7 +21,10 @@ export function readCurve({ record }: FbxObject, ticksPerSecond: number): KeyedC
 
   // Each set of attributes serves a run of keys.
   const [flags, runs] = [arrayOf(record, 'KeyAttrFlags'), arrayOf(record, 'KeyAttrRefCount')];
-  const data = asFloats(arrayOf(record, 'KeyAttrDataFloat'));
+  const stored = arrayOf(record, 'KeyAttrDataFloat');
+  // ASCII files from version 7.2 on spell these floats as the integers that have the same bits.
+  const asBits = stored instanceof Float64Array && version >= 7200;
+  const data = asBits ? new Float32Array(Int32Array.from(stored).buffer) : stored;
   let [run, runEnd] = [0, runs[0]];
   const keys = buildKeyframes(ticks, values, (key) => {
     while (key >= runEnd && run + 1 < runs.length) runEnd += runs[++run];
@@ -33,11 +36,4 @@ export function readCurve({ record }: FbxObject, ticksPerSecond: number): KeyedC
     return parseExtrapolation(childOf(block, 'Type')?.values[0], childOf(block, 'Repetition')?.values[0]);
   });
   return keyedCurve(keys, preExtrapolation, postExtrapolation);
-}
-
-/** ASCII files from version 7.2 on spell these floats as the integers that have the same bits. */
-function asFloats(stored: NumberArray): NumberArray {
-  return stored instanceof Float32Array || !stored.every(Number.isInteger)
-    ? stored
-    : new Float32Array(Int32Array.from(stored).buffer);
 }

@@ -66,6 +66,8 @@ export interface FbxDocument {
   readonly settings: Properties;
   /** The program that wrote the file, as far as the file says. */
   readonly writer: string;
+  /** 7400 for FBX 7.4. */
+  readonly version: number;
   readonly ticksPerSecond: number;
 }
 
@@ -113,6 +115,7 @@ export function readDocument(root: FbxRecord): FbxDocument {
     objects: [...objects.values()],
     settings: new Properties(childOf(root, 'GlobalSettings')),
     writer: `${textOf(header, 'Creator')} ${application}`,
+    version: Number(textOf(header, 'FBXVersion')),
     ticksPerSecond: clock === '' || clock === '127' ? 46_186_158_000 : 141_120_000,
   };
 }

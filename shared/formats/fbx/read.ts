@@ -20,6 +20,15 @@ import { Take } from './take.js';
 /** The rate that FBX means when a file names none. */
 const DEFAULT_FRAME_RATE = 30;
 
+/** What to say of objects that are not read, by their type and subtype. */
+const UNREAD: readonly (readonly [kind: RegExp, note: string])[] = [
+  [/^Constraint /, 'Constraints are not evaluated, so bake them before export'],
+  [/^Geometry (?!Mesh$|Shape$)/, 'NURBS and curves are left out'],
+  [/^Deformer VertexCacheDeformer$/, 'Vertex caches are left out'],
+  [/^Model LodGroup$/, 'All levels of detail are shown at once'],
+  [/^Model (Camera|Light)$/, 'Cameras and lights become plain nodes'],
+];
+
 /** A node whose mesh has morphs. */
 interface Morphed {
   readonly node: number;
@@ -32,24 +41,14 @@ export async function readFbx(file: ModelFile, form: 'binary' | 'ascii'): Promis
   const { objects, settings } = document;
   const scene = new ImportedScene(file, metresPerUnitOf(settings));
   const takes = objects.filter(({ type }) => type === 'AnimationStack').map((stack) => new Take(document, stack));
-  const hierarchy = new Hierarchy(
-    scene,
-    objects.filter(({ type }) => type === 'Model'),
-    takes,
-  );
+  const models = objects.filter(({ type }) => type === 'Model');
+  const hierarchy = new Hierarchy(scene, models, takes);
   const morphed = addMeshes(scene, hierarchy, await readLooks(scene, document));
   const frameRate = frameRateOf(settings);
   for (const take of takes) {
-    const weights = morphed
-      .map(({ node, geometry, channels }) => ({
-        node,
-        property: 'weights' as const,
-        ...morphWeights(geometry, channels, take),
-      }))
-      .filter(({ keyed }) => keyed);
-    const motions = [...hierarchy.motions(take), ...weights];
-    if (motions.some(({ timings }) => timings.length > 0))
-      addTake(scene, take, motions, frameRate ?? DEFAULT_FRAME_RATE);
+    const motions = [...hierarchy.motions(take), ...morphMotions(morphed, take)];
+    const moves = motions.some(({ timings }) => timings.length > 0);
+    if (moves) addTake(scene, take, motions, frameRate ?? DEFAULT_FRAME_RATE);
     // Maya and 3ds Max write one empty take into every file that has no animation.
     else if (takes.length > 1) scene.note('Takes that move nothing are left out', take.stack.name);
     noteUnplayedCurves(scene, take);
@@ -93,6 +92,13 @@ function addMeshes(scene: ImportedScene, hierarchy: Hierarchy, looks: ReadonlyMa
   return morphed;
 }
 
+function morphMotions(morphed: readonly Morphed[], take: Take): Motion[] {
+  return morphed.flatMap(({ node, geometry, channels }) => {
+    const weights = morphWeights(geometry, channels, take);
+    return weights.keyed ? { node, property: 'weights', ...weights } : [];
+  });
+}
+
 /** The clip covers the take's range and any keys beyond it. */
 function addTake(scene: ImportedScene, take: Take, motions: readonly Motion[], frameRate: number): void {
   const timings = motions.flatMap((motion) => motion.timings);
@@ -114,12 +120,6 @@ function noteUnplayedCurves(scene: ImportedScene, take: Take): void {
 }
 
 function noteUnread(scene: ImportedScene, { type, subtype, name, owners }: FbxObject): void {
-  const label = name || linked(owners, 'Model')[0]?.name || subtype;
-  if (type === 'Constraint') scene.note('Constraints are not evaluated, so bake them before export', label);
-  else if (type === 'Geometry' && subtype !== 'Mesh' && subtype !== 'Shape')
-    scene.note('NURBS and curves are left out', label);
-  else if (type === 'Deformer' && subtype === 'VertexCacheDeformer') scene.note('Vertex caches are left out', label);
-  else if (type === 'Model' && subtype === 'LodGroup') scene.note('All levels of detail are shown at once', label);
-  else if (type === 'Model' && /^(Camera|Light)$/.test(subtype))
-    scene.note('Cameras and lights become plain nodes', label);
+  const note = UNREAD.find(([kind]) => kind.test(`${type} ${subtype}`))?.[1];
+  if (note) scene.note(note, name || linked(owners, 'Model')[0]?.name || subtype);
 }

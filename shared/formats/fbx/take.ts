@@ -99,7 +99,7 @@ export class Take {
     const curves: (KeyedCurve | undefined)[] = [];
     for (const { object, property } of members) {
       if (object.type !== 'AnimationCurve') continue;
-      curves[Math.max(0, ['d|X', 'd|Y', 'd|Z'].indexOf(property))] ??= readCurve(object, this.document.ticksPerSecond);
+      curves[Math.max(0, ['d|X', 'd|Y', 'd|Z'].indexOf(property))] ??= readCurve(object, this.document);
     }
     const channels = properties.states(`d|${name}`) ? [`d|${name}`] : ['d|X', 'd|Y', 'd|Z'];
     return { curves, defaults: channels.map((d) => (properties.states(d) ? properties.number(d, 0) : undefined)) };

@@ -36,12 +36,16 @@ export class Pictures {
   }
 
   /** Fails with the first path's reason. */
-  private readFirst([path, ...others]: readonly string[]): Promise<Uint8Array> {
-    return this.scene.file
-      .readSideFile(path, 'image')
-      .catch((error: unknown) =>
-        (others.length > 0 ? this.readFirst(others) : Promise.reject(error)).catch(() => Promise.reject(error)),
-      );
+  private async readFirst(paths: readonly string[]): Promise<Uint8Array> {
+    const failures: unknown[] = [];
+    for (const path of paths) {
+      try {
+        return await this.scene.file.readSideFile(path, 'image');
+      } catch (error) {
+        failures.push(error);
+      }
+    }
+    throw failures[0];
   }
 }
 

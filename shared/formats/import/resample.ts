@@ -34,8 +34,8 @@ export interface Key {
 }
 
 /** How far the keys may stray from the curve: an angle, or a share of the track's range (of its value, for scale). */
-const MOST_RADIANS = (0.1 * Math.PI) / 180;
-const MOST_SHARE = 1e-3;
+export const MOST_DEGREES = 0.1;
+export const MOST_SHARE = 1e-3;
 /** A frame is halved at most this often, which bounds the work at a sharp corner. */
 const MOST_HALVINGS = 4;
 /** How long a jump takes in a track that also has smooth parts, and so cannot be a glTF STEP track. */
@@ -76,7 +76,7 @@ export function estimateKeys(motion: Motion, span: Span): number {
  * Keys a frame apart are baked samples, and nothing is added between them. Engines do not look there either, and
  * Euler angles that wrap round from one frame to the next would spin the joint.
  */
-export function resample(motion: Motion, span: Span): Key[] {
+export function resample(motion: Motion, span: Span): { keys: Key[]; addedKeys: boolean } {
   const { frameRate } = span;
   const [from, to] = curvedPart(motion, span);
   const sample = (time: number): Key => ({ time, value: motion.at(time) });
@@ -106,7 +106,8 @@ export function resample(motion: Motion, span: Span): Key[] {
       refine(keys[keys.length - 1], b, 0);
     }
   }
-  return withoutRepeats(keys);
+  const kept = withoutRepeats(keys);
+  return { keys: kept, addedKeys: kept.length > stored.length };
 }
 
 function storedTimes(motion: Motion, { start, end }: Span): number[] {
@@ -129,7 +130,7 @@ function strayTest(property: TrackProperty, stored: readonly Key[]): (a: Key, b:
     const mixed = new Float64Array(4);
     return (a, b, key) => {
       quat.normalize(mixed, quat.slerp(mixed, a.value as quat, b.value as quat, share(a, b, key)));
-      return Math.abs(quat.dot(mixed, key.value as quat)) < Math.cos(MOST_RADIANS / 2);
+      return Math.abs(quat.dot(mixed, key.value as quat)) < Math.cos((MOST_DEGREES * Math.PI) / 360);
     };
   }
   const reach = ({ value }: Key): number =>

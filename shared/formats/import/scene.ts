@@ -94,6 +94,7 @@ export class ImportedScene {
     if (![...translation, ...rotation, ...scale].every(Number.isFinite)) {
       throw new InputError(`The transform of ${name} is not a number. Reset it and export again.`);
     }
+    if (name.includes('\ufffd')) this.note('Names that are not UTF-8 have lost characters', name);
     const length = Math.hypot(...rotation);
     return this.builder.add('nodes', {
       name,

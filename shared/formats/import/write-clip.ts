@@ -1,9 +1,10 @@
 import { quat } from 'gl-matrix';
 import { enforceLimit } from '../../limits.js';
-import { estimateKeys, isStepped, type Motion, resample, type Span } from './resample.js';
+import { estimateKeys, isStepped, MOST_DEGREES, MOST_SHARE, type Motion, resample, type Span } from './resample.js';
 import type { ImportedScene } from './scene.js';
 
 const ACCESSOR_TYPES = { translation: 'VEC3', rotation: 'VEC4', scale: 'VEC3', weights: 'SCALAR' } as const;
+const RESAMPLED = `Curves that are not baked are resampled, to within ${MOST_DEGREES}° or ${MOST_SHARE * 100}% of their range`;
 
 /** Adds a glTF animation whose every track covers the whole span, on the file's own time axis. */
 export function writeClip(scene: ImportedScene, name: string, span: Span, motions: readonly Motion[]): void {
@@ -14,7 +15,8 @@ export function writeClip(scene: ImportedScene, name: string, span: Span, motion
 
   const inputs = new Map<string, number>();
   const samplers = motions.map((motion, track) => {
-    const keys = resample(motion, span);
+    const { keys, addedKeys } = resample(motion, span);
+    if (addedKeys) scene.note(RESAMPLED, name);
     const width = keys[0].value.length;
     scene.spend('keyValues', Math.max(0, keys.length * width - estimates[track]));
     const values = new Float32Array(keys.length * width);
