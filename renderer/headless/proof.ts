@@ -73,7 +73,7 @@ export class Proof {
       surface: { kind: 'shaded' },
       reference,
     } as const;
-    return { panes: [pane], orbit: orbitAt(yaw, distance), reach: diagonal, hidden: null, grid: false, wire: false };
+    return { panes: [pane], orbit: orbitAt(yaw, distance), reach: diagonal, grid: false, wire: false };
   }
 }
 

@@ -4,7 +4,7 @@ import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import type { Character } from '../viewport/character.js';
 import { clampTo } from './playback.js';
-import { clipOf, type Work } from './store.js';
+import type { Work } from './store.js';
 
 /** Maps each old position to the new one that has the same name, taking repeated names in order. */
 function matchByName(before: readonly string[], after: readonly string[]): (index: number | null) => number | null {
@@ -57,14 +57,16 @@ export function carryOver(work: Work, before: Character, after: Character): Work
     ...([before, after].map(({ clips }) => clips.map((clip) => clip.name)) as [string[], string[]]),
   )(work.clip);
   const clip = sameClip ?? (after.clips.length > 0 ? 0 : null);
-  const span = clipOf({ ...work, character: after, clip }) ?? { start: 0, end: 0 };
+  const span = after.clips[clip ?? -1] ?? { start: 0, end: 0 };
   const hand: HandPose = { nodes: remap(work.hand.nodes, matchNode), morphs: remap(work.hand.morphs, matchMorph) };
   // Steps to undo hold node and morph numbers.
   const renumbered =
     before.rig.nodes.names.some((_, node) => matchNode(node) !== node) ||
     morphKeys(before.rig).some((_, morph) => matchMorph(morph) !== morph);
   return {
+    ...work,
     character: after,
+    previewClip: null,
     basis: clip === null && work.basis === 'clip' ? 'rest' : work.basis,
     clip,
     time: clampTo(span, work.time),
@@ -73,7 +75,6 @@ export function carryOver(work: Work, before: Character, after: Character): Work
       work.range && sameClip !== null
         ? { start: clampTo(span, work.range.start), end: clampTo(span, work.range.end) }
         : null,
-    frameRates: work.frameRates,
     hand,
     undos: renumbered ? [] : work.undos,
     redos: renumbered ? [] : work.redos,
@@ -82,9 +83,7 @@ export function carryOver(work: Work, before: Character, after: Character): Work
       work.vertex &&
       matchVertex(before.rig, after.rig, work.vertex, matchNode(before.rig.parts[work.vertex.part].node)),
     highlights: [],
-    pane: work.pane,
     hiddenNodes: new Set([...work.hiddenNodes].flatMap((node) => matchNode(node) ?? [])),
     isolated: matchNode(work.isolated),
-    differenceRange: work.differenceRange,
   };
 }

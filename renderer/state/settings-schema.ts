@@ -15,6 +15,8 @@ const schema = z.looseObject({
   grid: flag(true),
   loop: flag(true),
   follow: flag(false),
+  /** Whether the curve editor is unfolded. */
+  curves: flag(false),
   /** By panel group, each panel's share in percent. */
   layouts: z.catch(z.record(z.string(), z.record(z.string(), z.number())), {}),
 });

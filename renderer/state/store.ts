@@ -33,6 +33,8 @@ export interface Work {
   readonly basis: Basis;
   /** An index into the character's clips. */
   readonly clip: number | null;
+  /** Stands in for that clip while its curves are being dragged. */
+  readonly previewClip: Clip | null;
   /** Seconds, on the clip's own axis. */
   readonly time: number;
   readonly playing: boolean;
@@ -82,6 +84,7 @@ export const NO_WORK: Work = {
   character: null,
   basis: 'rest',
   clip: null,
+  previewClip: null,
   time: 0,
   playing: false,
   range: null,
@@ -120,4 +123,5 @@ export const useStore = create<State>(() => ({
 
 export const { getState, setState, subscribe } = useStore;
 
-export const clipOf = ({ character, clip }: Work): Clip | null => character?.clips[clip ?? -1] ?? null;
+export const clipOf = ({ character, clip, previewClip }: Work): Clip | null =>
+  previewClip ?? character?.clips[clip ?? -1] ?? null;

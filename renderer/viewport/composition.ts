@@ -9,7 +9,7 @@ import { SkeletonOverlay } from './overlays/skeleton.js';
 import { drawVertices } from './overlays/vertices.js';
 import type { PosedColumn } from './poser.js';
 import type { Shot } from './shot.js';
-import type { Staging } from './staging.js';
+import { type Staging, stagingFor } from './staging.js';
 import type { Look } from './surfaces/shadings.js';
 import type { Legend } from './surfaces/surface.js';
 
@@ -35,15 +35,18 @@ export class Composition {
   readonly panes: readonly PaneOverlays[];
   /** The whole viewport as one pane. */
   readonly lens: Lens;
+  /** By pane. */
+  private readonly stagings: readonly Staging[];
 
   constructor(
-    private readonly staging: Staging,
+    staging: Staging,
     private readonly posed: readonly PosedColumn[],
     looks: readonly Look[],
     width: number,
     height: number,
   ) {
-    const { follow, hidden, overlays, node, tool } = staging;
+    const { follow, overlays } = staging;
+    this.stagings = posed.map(({ column }) => stagingFor(column, staging));
     const orbit = follow && posed.length > 0 ? shifted(staging.orbit, travelOf(posed[0])) : staging.orbit;
     this.shot = {
       panes: posed.map(({ column, view, poseStamp }, index) => ({
@@ -51,10 +54,10 @@ export class Composition {
         poseStamp,
         materials: column.character.materials,
         surface: looks[index].surface,
+        hidden: this.stagings[index].hidden,
       })),
       orbit,
       reach: posed[0]?.column.character.size ?? 1,
-      hidden,
       grid: overlays.grid,
       wire: overlays.wire,
     };
@@ -63,8 +66,9 @@ export class Composition {
     this.lens = new Lens(orbit, { left: 0, width, height });
     this.panes = posed.map((column, index) => {
       const lens = new Lens(orbit, { left: (index * width) / posed.length, width: width / posed.length, height });
+      const { node, tool } = this.stagings[index];
       const gizmo = node === null || tool === 'select' ? null : new Gizmo(lens, column.view, node, tool);
-      return { lens, skeleton: new SkeletonOverlay(lens, column, staging), gizmo };
+      return { lens, skeleton: new SkeletonOverlay(lens, column, this.stagings[index]), gizmo };
     });
   }
 
@@ -79,7 +83,7 @@ export class Composition {
       pen.rect(lens.rect.left, 0, lens.rect.width, height);
       pen.clip();
       skeleton.draw(pen, here?.node ?? null);
-      drawVertices(pen, lens, this.posed[index].view, this.staging);
+      drawVertices(pen, lens, this.posed[index].view, this.stagings[index]);
       gizmo?.draw(pen, here?.handle ?? null);
       pen.restore();
       const { label } = this.posed[index].column;
@@ -100,7 +104,7 @@ export class Composition {
   vertexAt(pane: number, [x, y]: Pixel, isTwoSided: (part: number) => boolean): VertexRef | null {
     const { view } = this.posed[pane];
     return pickVertex(view, this.panes[pane].lens.ray(x, y, this.shot.reach * 10), (part) =>
-      this.staging.hidden?.[view.rig.parts[part].node] ? 'none' : isTwoSided(part) ? 'both' : 'front',
+      this.stagings[pane].hidden?.[view.rig.parts[part].node] ? 'none' : isTwoSided(part) ? 'both' : 'front',
     );
   }
 }

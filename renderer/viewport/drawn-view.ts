@@ -85,7 +85,7 @@ export class DrawnView {
       if (repaint) this.paint(part, surface.paint);
       const own = this.materials.get(geometry.material);
       mesh.material = surface.kind === 'shaded' ? own : this.inspect.inPlaceOf(own);
-      const visible = !shot.hidden?.[node] && geometry.indices.length > 0;
+      const visible = !pane.hidden?.[node] && geometry.indices.length > 0;
       const wired = visible && (shot.wire || surface.kind === 'hollow') && geometry.topology === 'triangles';
       mesh.setEnabled(visible);
       if (wired) this.wires[part] ??= this.createWire(part);

@@ -2,7 +2,7 @@ import { applyHandPose } from '../../shared/animation/hand-pose.js';
 import { type Pose, samplePose } from '../../shared/animation/pose.js';
 import { createTargetView } from '../../shared/skin/targets/create-target.js';
 import { updateView, type View } from '../../shared/skin/view.js';
-import type { Column, Posing } from './staging.js';
+import { type Column, handFor, type Posing } from './staging.js';
 
 export interface PosedColumn {
   readonly column: Column;
@@ -39,7 +39,7 @@ export class Poser {
       if (fits && still && before.column.clip === column.clip) return { ...before, column };
       const view = fits ? before.view : createTargetView(column.character.rig, column.target, column.method);
       sampleBasis(column, posing, view.pose);
-      applyHandPose(posing.hand, view.pose);
+      applyHandPose(handFor(column, posing.hand), view.pose);
       updateView(view);
       return { column, view, poseStamp: ++stamps };
     });

@@ -10,6 +10,8 @@ export interface Pane {
   /** The Model's GLB of materials. */
   readonly materials: Uint8Array<ArrayBuffer>;
   readonly surface: Surface;
+  /** 1 for each node whose meshes are hidden. */
+  readonly hidden?: Uint8Array | null;
   /** Draws vertices that the CPU skinned, through Babylon's own shaders: the picture that the GPU's must match. */
   readonly reference?: boolean;
 }
@@ -20,8 +22,6 @@ export interface Shot {
   readonly orbit: Orbit;
   /** The model's rough size in metres, so that none of it is clipped. */
   readonly reach: number;
-  /** 1 for each node whose meshes are hidden. */
-  readonly hidden: Uint8Array | null;
   readonly grid: boolean;
   readonly wire: boolean;
 }

@@ -1,6 +1,6 @@
 // What is to be looked at, in the user's terms. The viewport turns it into a Shot and overlays.
 import type { Clip } from '../../shared/animation/clip.js';
-import type { HandPose } from '../../shared/animation/hand-pose.js';
+import { type HandPose, NO_HAND_POSE } from '../../shared/animation/hand-pose.js';
 import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import type { Method } from '../../shared/skin/view.js';
@@ -34,6 +34,13 @@ export interface Column {
   readonly method: Method;
   /** Null is as authored. */
   readonly target: TargetProfile | null;
+  /** For another file than the one that the selection is numbered in: its own node for each of those, or -1. */
+  readonly nodeMap?: Int32Array;
+  /**
+   * For a view whose vertices are numbered unlike the leftmost view's. By part, two numbers a vertex: the part and
+   * vertex that it is there, or -1 where it has no counterpart.
+   */
+  readonly counterparts?: readonly Int32Array[];
 }
 
 export interface Posing {
@@ -73,4 +80,18 @@ export interface Staging extends Posing {
   readonly vertex: VertexRef | null;
   readonly highlights: readonly Highlight[];
   readonly tool: Tool;
+}
+
+/** Posing by hand, in the column's own node numbers. */
+export function handFor({ nodeMap }: Column, hand: HandPose): HandPose {
+  if (!nodeMap) return hand;
+  const offsets = [...hand.nodes].filter(([node]) => nodeMap[node] >= 0);
+  return { ...NO_HAND_POSE, nodes: new Map(offsets.map(([node, offset]) => [nodeMap[node], offset])) };
+}
+
+/** The staging in the column's own numbers. Another file shares the selected joint, and nothing else that is numbered. */
+export function stagingFor({ nodeMap }: Column, staging: Staging): Staging {
+  if (!nodeMap) return staging;
+  const node = nodeMap[staging.node ?? -1] ?? -1;
+  return { ...staging, node: node < 0 ? null : node, vertex: null, highlights: [], hidden: null, tool: 'select' };
 }

@@ -5,7 +5,7 @@ import { font, type Pen, type Pixel } from './overlays/pen.js';
 import type { Poser } from './poser.js';
 import type { Shot } from './shot.js';
 import { Stage, type StageEvents } from './stage.js';
-import type { Staging } from './staging.js';
+import { type Staging, stagingFor } from './staging.js';
 import { LookCache } from './surfaces/shadings.js';
 
 /** CSS pixels, and device pixels to each. */
@@ -49,7 +49,8 @@ export class Viewport {
     const looks = posed.map(({ column, view }, index) => {
       this.looks[index] ??= new LookCache();
       return this.looks[index].get(staging.shading, {
-        ...staging,
+        ...stagingFor(column, staging),
+        counterparts: column.counterparts,
         character: column.character,
         view,
         first: posed[0].view,
@@ -97,7 +98,7 @@ export class Viewport {
   }
 }
 
-function fingerprintOf({ panes, orbit, hidden, grid, wire }: Shot): unknown[] {
+function fingerprintOf({ panes, orbit, grid, wire }: Shot): unknown[] {
   const { target, yaw, pitch, distance, orthographic } = orbit;
   return [
     ...target,
@@ -105,9 +106,8 @@ function fingerprintOf({ panes, orbit, hidden, grid, wire }: Shot): unknown[] {
     pitch,
     distance,
     orthographic,
-    hidden,
     grid,
     wire,
-    ...panes.flatMap((pane) => [pane.poseStamp, pane.surface, pane.materials]),
+    ...panes.flatMap((pane) => [pane.poseStamp, pane.surface, pane.materials, pane.hidden]),
   ];
 }

@@ -42,7 +42,7 @@ export const RAMP_SETS: Readonly<Record<'spectrum' | 'colour-blind', Ramps>> = {
 };
 
 /** Where a joint has no weight at all. */
-export const ZERO_COLOUR = '#4a4c52';
+export const ZERO_COLOUR = '#666970';
 
 export function rampColour(ramp: Ramp, at: number): Float32Array {
   const rgb = new Float32Array(3);

@@ -7,7 +7,7 @@ import { skinPositions } from '../../../shared/skin/skin.js';
 import { createView, POSITION_TOLERANCE, updateView, type View } from '../../../shared/skin/view.js';
 import { formatLength } from '../../../shared/text.js';
 import type { Character } from '../character.js';
-import type { Shading } from '../staging.js';
+import type { Column, Shading } from '../staging.js';
 import { jointColour } from './joint-colours.js';
 import { cssOf, type Ramps, rampColour, rgbOf, ZERO_COLOUR } from './ramps.js';
 import type { Legend, Paint, Surface } from './surface.js';
@@ -17,6 +17,7 @@ export interface ShadingInput {
   readonly view: View;
   /** The leftmost view, which a difference is measured from. */
   readonly first: View;
+  readonly counterparts: Column['counterparts'];
   readonly node: number | null;
   readonly ramps: Ramps;
   readonly differenceRange: number | null;
@@ -36,6 +37,8 @@ const AXIS_SWATCHES = [
 /** The first count in each band, which end where engines' limits lie. */
 const INFLUENCE_BANDS = [1, 2, 3, 4, 5, 9];
 const ALARM = '#ff3df0';
+/** Metres. */
+const FAR_AWAY = 1e9;
 
 /** Skins on the CPU into arrays that are kept from frame to frame. */
 function cpuSkinner(view: View): (part: number) => Float32Array {
@@ -46,12 +49,18 @@ function cpuSkinner(view: View): (part: number) => Float32Array {
   };
 }
 
-function distanceLook(title: string, from: View, metres: number, { heat: ramp }: Ramps): Look {
+/** Paints each vertex of `view` with its position in `from`. One with no counterpart there is off the ramp's top. */
+function distanceLook(title: string, from: View, metres: number, { ramps, counterparts }: ShadingInput): Look {
+  const ramp = ramps.heat;
   const skin = cpuSkinner(from);
   const paint: Paint = (part, out) => {
-    const positions = skin(part);
-    for (let vertex = 0; vertex * 3 < positions.length; vertex++) {
-      for (let axis = 0; axis < 3; axis++) out[vertex * 4 + axis] = positions[vertex * 3 + axis];
+    const pairs = counterparts?.[part];
+    const skinned: Float32Array[] = [];
+    for (let vertex = 0; vertex * 4 < out.length; vertex++) {
+      const [there, at] = pairs ? [pairs[vertex * 2], pairs[vertex * 2 + 1]] : [part, vertex];
+      if (there >= 0) skinned[there] ??= skin(there);
+      for (let axis = 0; axis < 3; axis++)
+        out[vertex * 4 + axis] = there < 0 ? FAR_AWAY : skinned[there][at * 3 + axis];
     }
   };
   const labels = [0, 0.5, 1].map(
@@ -167,20 +176,17 @@ const LOOKS: Readonly<Record<Shading, (input: ShadingInput) => Look>> = {
     };
   },
 
-  'gpu-cpu': ({ character, view, ramps }) => {
-    const metres = character.size * POSITION_TOLERANCE;
-    return distanceLook(`GPU from CPU; within ${formatLength(metres)} is right`, view, metres, ramps);
+  'gpu-cpu': (input) => {
+    const metres = input.character.size * POSITION_TOLERANCE;
+    const title = `GPU from CPU; within ${formatLength(metres)} is right`;
+    return distanceLook(title, input.view, metres, { ...input, counterparts: undefined });
   },
 
-  difference: ({ character, view, first, differenceRange, ramps }) =>
-    view === first
-      ? { surface: { kind: 'clay' }, legend: null }
-      : distanceLook(
-          'Distance from the left view',
-          first,
-          differenceRange ?? Number((character.size / 100).toPrecision(1)),
-          ramps,
-        ),
+  difference(input) {
+    if (input.view === input.first) return { surface: { kind: 'clay' }, legend: null };
+    const metres = input.differenceRange ?? Number((input.character.size / 100).toPrecision(1));
+    return distanceLook('Distance from the left view', input.first, metres, input);
+  },
 };
 
 /** Remembers one pane's Look, since a new Surface repaints every vertex. */
@@ -189,13 +195,14 @@ export class LookCache {
   private look: Look | null = null;
 
   get(shading: Shading, input: ShadingInput): Look {
-    const { view, first, ramps, node, differenceRange } = input;
+    const { view, first, ramps, node, differenceRange, counterparts } = input;
     const key = [
       shading,
       view,
       first,
       ramps,
       differenceRange,
+      counterparts,
       shading === 'weights' || shading === 'joints' ? node : null,
     ];
     if (!this.look || key.some((value, i) => value !== this.key[i])) this.look = LOOKS[shading](input);
