@@ -198,6 +198,7 @@ describe('channels', () => {
       NODES,
     );
     expectNear(worldAt(rig, 'M', 0.5), mat4.fromZRotation([], Math.PI / 4).with(12, 1));
+    expect(rig.source.frameRate).toBeNull();
     expect(rig.clips[0].tracks.map(({ stored }) => stored[0].times.length)).toEqual([2, 2, 2]);
   });
 

@@ -183,4 +183,9 @@ describe('COLLADA materials', () => {
     const shader = `<transparent opaque="${mode}"><color>0.2 0.2 0.2 0.5</color></transparent><transparency><float>0.5</float></transparency>`;
     expect((await materialOf(daeArm({}, paint(shader)))).pbrMetallicRoughness.baseColorFactor[3]).toBeCloseTo(opacity);
   });
+
+  test('polygons may name their material without a binding', async () => {
+    const unbound = daeArm({}, paint('')).replace(/<bind_material>.*<\/bind_material>/, '');
+    expect((await materialOf(unbound.replace('material="skin"', 'material="paint"'))).name).toBe('paint');
+  });
 });

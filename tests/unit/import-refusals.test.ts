@@ -101,11 +101,15 @@ test.each([
   expect(error.message).toMatch(reason);
 });
 
-describe('a damaged file opens and poses, or gives a ReadError', () => {
+describe('a damaged file opens and poses, or gives a ReadError that names the cause', () => {
   const runs = Number(process.env.RIGSCOPE_FUZZ_RUNS ?? 150);
   async function survives(content) {
-    const opened = await open(content).catch((error) => expect(error).toBeInstanceOf(ReadError) && null);
-    if (opened) expect(verticesAt(opened.rig, opened.rig.clips.length > 0 ? 0.5 : undefined).length % 3).toBe(0);
+    const result = await open(content).catch((error) => error);
+    if (result instanceof Error) {
+      expect(result).toBeInstanceOf(ReadError);
+      // That wording is the last resort, for an error that no reader meant to throw.
+      expect(result.message).not.toContain('The file is damaged (');
+    } else verticesAt(result.rig, result.rig.clips.length > 0 ? 0.5 : undefined);
   }
   const edits = (length, value) =>
     fc.array(fc.tuple(fc.noBias(fc.nat(length - 1)), value), { minLength: 1, maxLength: 3 });

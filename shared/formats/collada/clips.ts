@@ -19,7 +19,7 @@ export interface Morphed {
 /** Curves are sampled at this rate where neither the file nor its key times give one. */
 const DEFAULT_FRAME_RATE = 30;
 
-/** Returns the frame rate that the file states or that its keys imply. */
+/** Returns the frame rate, or null where the written keys show it as well as the file's own do. */
 export function addClips(
   scene: ImportedScene,
   document: ColladaDocument,
@@ -27,7 +27,10 @@ export function addClips(
   morphed: readonly Morphed[],
   channels: ReadonlyMap<Xml, Channel>,
 ): number | null {
-  const frameRate = frameRateOf(document, [...channels.values()]);
+  const timings = timingsOf([...channels.values()]);
+  const statedRate = statedRateOf(document);
+  const frameRate =
+    statedRate ?? inferFrameRate(timings.map(({ times }) => Float32Array.from(times))) ?? DEFAULT_FRAME_RATE;
   const unused = new Set(channels.keys());
   const add = (name: string, elements: readonly Xml[], stated: Xml['attributes']): void => {
     const byOwner = new Map<Xml | undefined, Channel[]>();
@@ -58,31 +61,25 @@ export function addClips(
     }
     const range = [Number(stated.start ?? 0), Number(stated.end)];
     const [start, end] = range[1] > range[0] ? range : keyRange(motions.flatMap(({ timings }) => timings));
-    writeClip(scene, name, { start, end, frameRate: frameRate ?? DEFAULT_FRAME_RATE }, motions);
+    writeClip(scene, name, { start, end, frameRate }, motions);
   };
 
   const clips = findAll(document.root, 'library_animation_clips', 'animation_clip');
   for (const clip of clips) {
-    const animations = findAll(clip, 'instance_animation').map(({ attributes }) =>
-      document.lookUp(attributes.url, 'animation'),
-    );
-    add(
-      labelOf(clip),
-      [...new Set(animations)].flatMap((animation) => descendants(animation)),
-      clip.attributes,
-    );
+    const urls = new Set(findAll(clip, 'instance_animation').map(({ attributes }) => attributes.url));
+    const elements = [...urls].flatMap((url) => descendants(document.lookUp(url, 'animation')));
+    add(labelOf(clip), elements, clip.attributes);
   }
   if (clips.length === 0 && channels.size > 0) add('Animation', [...channels.keys()], {});
   for (const { attributes } of unused) scene.note('Channels that are in no clip are left out', attributes.target ?? '');
-  return frameRate;
+  return timings.some(({ shape }) => shape === 'curved') ? frameRate : statedRate;
 }
 
 /** COLLADA has no frame rate of its own, but 3ds Max's and the FBX SDK's exporters add one to the scene. */
-function frameRateOf({ root }: ColladaDocument, channels: readonly Channel[]): number | null {
+function statedRateOf({ root }: ColladaDocument): number | null {
   const path = ['library_visual_scenes', 'visual_scene', 'extra', 'technique', 'frame_rate'];
   const stated = Number(findAll(root, ...path)[0]?.text);
-  if (stated > 0 && stated <= 1000) return stated;
-  return inferFrameRate(timingsOf(channels).map(({ times }) => Float32Array.from(times)));
+  return stated > 0 && stated <= 1000 ? stated : null;
 }
 
 const timingsOf = (channels: readonly Channel[]): Timing[] => channels.flatMap(({ sampler }) => sampler.timings);

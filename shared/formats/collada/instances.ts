@@ -35,7 +35,8 @@ export function addInstances(
           transform: identityMatrix(),
           surfaces: readSurfaces(scene, document, geometry, (symbol, uvSets) => {
             const binding = bindings.find(({ attributes }) => attributes.symbol === symbol);
-            const look = looks.get(document.lookUp(binding?.attributes.target, 'material') as Xml);
+            // Some exporters bind nothing, and give the material's id as the symbol.
+            const look = looks.get(document.lookUp(binding?.attributes.target ?? symbol, 'material') as Xml);
             return look && writeMaterial(scene, look, uvSets.length, (set) => uvSets.indexOf(boundSet(binding, set)));
           }),
           morphs: morph ? readMorphs(scene, document, morph, positions) : [],

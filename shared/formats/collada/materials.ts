@@ -7,13 +7,16 @@ import { descendants, find, findAll, type Xml } from './xml.js';
 const SHADERS = ['phong', 'blinn', 'lambert', 'constant'];
 const WRAPS: Readonly<Record<string, Wrap>> = { MIRROR: 'mirror', CLAMP: 'clamp', BORDER: 'clamp', NONE: 'clamp' };
 
-/** Reads every material that an instance binds, with its images. */
+/** Reads every material that an instance binds or that polygons name, with its images. */
 export async function readLooks(scene: ImportedScene, document: ColladaDocument): Promise<Map<Xml, Look>> {
   const pictures = new Pictures(scene);
   const sources = new Map<Xml, PictureSource>();
   const looks = new Map<Xml, Look>();
   for (const { name, attributes } of descendants(document.root)) {
-    const material = name === 'instance_material' ? document.lookUp(attributes.target, 'material') : undefined;
+    const material = document.lookUp(
+      name === 'instance_material' ? attributes.target : attributes.material,
+      'material',
+    );
     if (!material || looks.has(material)) continue;
     const effect = new Effect(document, document.lookUp(find(material, 'instance_effect')?.attributes.url, 'effect'));
     const use = async (input: Xml | undefined): Promise<TextureUse | undefined> => {
@@ -122,6 +125,7 @@ function pictureSourceOf(image: Xml): PictureSource {
   const hex = (find(image, 'data') ?? find(image, 'init_from', 'hex'))?.text.replace(/\s+/g, '');
   const uri = (find(image, 'init_from', 'ref') ?? find(image, 'init_from'))?.text ?? '';
   if (!hex) return { embedded: undefined, paths: spellings(uri) };
-  const embedded = new Uint8Array(hex.length >> 1).map((_, at) => Number.parseInt(hex.slice(at * 2, at * 2 + 2), 16));
+  const embedded = (): Uint8Array =>
+    new Uint8Array(hex.length >> 1).map((_, at) => Number.parseInt(hex.slice(at * 2, at * 2 + 2), 16));
   return { embedded, paths: [labelOf(image)] };
 }

@@ -112,12 +112,14 @@ function pathsOf({ record }: FbxObject): string[] {
 }
 
 /** By clip and by path: where several clips show one file, only one of them holds its bytes. */
-function embeddedImages({ objects }: FbxDocument): Map<FbxObject | string, Uint8Array> {
-  const images = new Map<FbxObject | string, Uint8Array>();
+function embeddedImages({ objects }: FbxDocument): Map<FbxObject | string, () => Uint8Array> {
+  const images = new Map<FbxObject | string, () => Uint8Array>();
   for (const video of objects.filter(({ type }) => type === 'Video')) {
     const content = childOf(video.record, 'Content')?.values ?? [];
-    const bytes = content[0] instanceof Uint8Array ? content[0] : decodeBase64(content.map(asText));
-    if (bytes.length > 0) for (const key of [video, ...pathsOf(video)]) images.set(key, bytes);
+    const [first] = content;
+    if (!(first instanceof Uint8Array ? first : asText(first)).length) continue;
+    const decode = (): Uint8Array => (first instanceof Uint8Array ? first : decodeBase64(content.map(asText)));
+    for (const key of [video, ...pathsOf(video)]) images.set(key, decode);
   }
   return images;
 }
@@ -130,7 +132,7 @@ function decodeBase64(pieces: readonly string[]): Uint8Array {
 async function readTexture(
   texture: FbxObject,
   pictures: Pictures,
-  embedded: ReadonlyMap<FbxObject | string, Uint8Array>,
+  embedded: ReadonlyMap<FbxObject | string, () => Uint8Array>,
 ): Promise<TextureUse | undefined> {
   const { properties } = texture;
   const videos = linked(texture.members, 'Video').slice(0, 1);

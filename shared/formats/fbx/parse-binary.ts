@@ -26,6 +26,15 @@ export function parseBinary(bytes: Uint8Array): FbxRecord {
   return new BinaryParser(bytes).parse();
 }
 
+/** Returns whether the data was sound and filled `out`, which never grows. */
+function inflate(stored: Uint8Array, out: Uint8Array<ArrayBuffer>): boolean {
+  try {
+    return unzlibSync(stored, { out }).length === out.length;
+  } catch {
+    return false;
+  }
+}
+
 class BinaryParser {
   private readonly view: DataView;
   private readonly decoder = new TextDecoder();
@@ -109,7 +118,7 @@ class BinaryParser {
     return lazily(() => {
       const out = new Uint8Array(byteLength);
       if (!deflated) out.set(stored);
-      else if (byteLength > 0 && unzlibSync(stored, { out }).length !== byteLength) throw this.damaged(at);
+      else if (byteLength > 0 && !inflate(stored, out)) throw this.damaged(at);
       return view(out.buffer);
     });
   }

@@ -7,14 +7,15 @@ import type { ImportedScene } from './scene.js';
 
 /** Where a file says that an image is. */
 export interface PictureSource {
-  readonly embedded: Uint8Array | undefined;
+  /** Decodes the bytes that the file itself holds. */
+  readonly embedded: (() => Uint8Array) | undefined;
   /** As the file states them, most promising first. */
   readonly paths: readonly string[];
 }
 
 /** Reads each image once, and adds it in a form that glTF and browsers take. */
 export class Pictures {
-  private readonly loaded = new Map<string | Uint8Array, Picture | undefined>();
+  private readonly loaded = new Map<unknown, Picture | undefined>();
 
   constructor(private readonly scene: ImportedScene) {}
 
@@ -25,7 +26,7 @@ export class Pictures {
     if (key === undefined || this.loaded.has(key)) return this.loaded.get(key);
     const name = paths[0]?.split(/[/\\]/).pop() ?? 'without a name';
     try {
-      const bytes = forGltf(source.embedded ?? (await this.readFirst(paths)));
+      const bytes = forGltf(source.embedded?.() ?? (await this.readFirst(paths)));
       this.scene.spend('decodedBytes', bytes.length);
       this.loaded.set(key, { image: this.scene.builder.addImage(bytes, name), mimeType: imageTypeOf(bytes) ?? '' });
     } catch (error) {
