@@ -1,0 +1,155 @@
+// Where to stand, and how to draw, to see a finding.
+import { vec3 } from 'gl-matrix';
+import { NO_HAND_POSE } from '../../shared/animation/hand-pose.js';
+import type { Finding } from '../../shared/checks/finding.js';
+import { vertexPosition } from '../../shared/inspect/explain-vertex.js';
+import { nodeBounds, sampledBounds } from '../../shared/inspect/extent.js';
+import {
+  type Bounds,
+  centreOf,
+  diagonalOf,
+  emptyBounds,
+  enclose,
+  isEmpty,
+  type Point,
+} from '../../shared/math/bounds.js';
+import { skinPositions } from '../../shared/skin/skin.js';
+import type { TargetProfile } from '../../shared/skin/targets/profile.js';
+import type { View } from '../../shared/skin/view.js';
+import { axesOf, framed, HOME_ORBIT, type Orbit } from './camera.js';
+import type { Character } from './character.js';
+import { Poser } from './poser.js';
+import type { Column, Highlight, Posing, Staging } from './staging.js';
+import { RAMP_SETS } from './surfaces/ramps.js';
+
+/** The least that is in view round a fault, as a share of the model's size, so that the limb can be recognised. */
+const CONTEXT = 0.3;
+const MOST_SAMPLES = 20_000;
+
+/** The index, among the character's clips, of the one that shows the finding. Null for the rest or bind pose. */
+export function clipIndexOf(character: Character, { pose, clip }: Finding): number | null {
+  const index = pose === 'range-of-motion' ? character.rig.clips.length : pose === 'clip' ? clip : undefined;
+  return index !== undefined && index < character.clips.length ? index : null;
+}
+
+/** Vertices of a mesh, in every part that draws it. */
+export function highlightsOf(
+  { rig }: Character,
+  { mesh, primitive, vertices }: Pick<Finding, 'mesh' | 'primitive' | 'vertices'>,
+): Highlight[] {
+  if (!vertices) return [];
+  return [...rig.parts.entries()].flatMap(([part, drawn]) =>
+    drawn.mesh === mesh && drawn.primitive === primitive ? { part, vertices } : [],
+  );
+}
+
+/** The top of a heat map that has `metres` near its hot end: one or two digits. */
+export const rangeFor = (metres: number): number | null => (metres > 0 ? Number(metres.toPrecision(2)) : null);
+
+/** `target` is the engine that the checks ran for. `aspect` is the whole viewport's width over its height. */
+export function stageFinding(
+  character: Character,
+  finding: Finding,
+  target: TargetProfile | null,
+  aspect: number,
+): Staging {
+  const clip = character.clips[clipIndexOf(character, finding) ?? -1] ?? null;
+  const authored: Column = { label: '', character, clip, method: 'file', target: null };
+  const beside = finding.view === 'target' && target;
+  const posing: Posing = {
+    columns: beside
+      ? [
+          { ...authored, label: 'As authored' },
+          { ...authored, label: target.label, target },
+        ]
+      : [authored],
+    basis: clip ? 'clip' : finding.pose === 'bind' ? 'bind' : 'rest',
+    time: finding.time ?? clip?.start ?? 0,
+    hand: NO_HAND_POSE,
+  };
+  const [{ view }] = new Poser().pose({ ...posing, columns: [authored] });
+  const node = finding.nodes.at(0) ?? null;
+  const highlights = highlightsOf(character, finding);
+  return {
+    ...posing,
+    orbit: orbitOnto(character, view, focusOf(view, highlights, finding), aspect / posing.columns.length),
+    follow: false,
+    shading: finding.view === 'target' ? (beside ? 'difference' : 'influences') : finding.view,
+    ramps: RAMP_SETS.spectrum,
+    differenceRange: beside ? rangeFor(finding.metres ?? 0) : null,
+    overlays: {
+      skeleton: highlights.length === 0 && node !== null,
+      names: false,
+      axes: false,
+      wire: false,
+      grid: true,
+    },
+    hidden: null,
+    node,
+    vertex: null,
+    // The heat map shows these vertices itself, and dots would cover it.
+    highlights: beside ? [] : highlights,
+    tool: 'select',
+  };
+}
+
+/** Empty for a finding about the whole model. */
+function focusOf(view: View, highlights: readonly Highlight[], { nodes }: Finding): Bounds {
+  const bounds = emptyBounds();
+  for (const { part, vertices } of highlights)
+    for (const vertex of vertices) enclose(bounds, vertexPosition(view, { part, vertex }));
+  if (!isEmpty(bounds)) return bounds;
+  for (const { min, max } of nodes.map((node) => nodeBounds(view, node))) enclose(bounds, [...min, ...max]);
+  return bounds;
+}
+
+/** Frames the focus with some of the body round it, from the side where least of the body is in the way. */
+export function orbitOnto({ size }: Character, view: View, focus: Bounds, aspect: number): Orbit {
+  const whole = sampledBounds(view);
+  if (isEmpty(focus) || diagonalOf(focus) > diagonalOf(whole) * 0.6) return framed(HOME_ORBIT, whole, aspect);
+  const centre = centreOf(focus);
+  const half = (size * CONTEXT) / 2 / Math.sqrt(3);
+  const around = enclose(
+    enclose(emptyBounds(), [...focus.min, ...focus.max]),
+    [-half, half].flatMap((reach) => centre.map((value) => value + reach)),
+  );
+  const radius = Math.max(diagonalOf(focus) / 2, size * 0.02);
+  const offsets = sampleSkin(view).map((point) => vec3.subtract(point, point, centre));
+  // The usual view comes first and wins a tie, so that the camera turns only for a reason.
+  const candidates = [0, -56, 56, -112, 112, 180].flatMap((turn) =>
+    [12, 40, -20].map((pitch) => ({ ...HOME_ORBIT, yaw: HOME_ORBIT.yaw + turn, pitch })),
+  );
+  const costs = candidates.map((orbit, rank) => {
+    const { back } = axesOf(orbit);
+    const inTheWay = offsets.filter((offset) => {
+      const ahead = vec3.dot(offset, back);
+      return ahead > radius * 0.5 && vec3.squaredLength(offset) - ahead ** 2 < radius ** 2;
+    });
+    return (inTheWay.length + 1) * (1 + rank * 0.04);
+  });
+  return framed(candidates[costs.indexOf(Math.min(...costs))], around, aspect, 1.3);
+}
+
+/** Triangle centres, since a coarse mesh can hide a fault without having a vertex near the line of sight. */
+function sampleSkin(view: View): Point[] {
+  const { parts } = view.rig;
+  const step =
+    3 * Math.ceil(parts.reduce((total, { geometry }) => total + geometry.indices.length / 3, 0) / MOST_SAMPLES);
+  const points: Point[] = [];
+  for (const [part, { geometry }] of parts.entries()) {
+    const positions = skinPositions(view, part);
+    const { indices } = geometry;
+    for (let at = 0; at + 2 < indices.length; at += step) {
+      points.push(
+        [0, 1, 2].map(
+          (axis) =>
+            (positions[indices[at] * 3 + axis] +
+              positions[indices[at + 1] * 3 + axis] +
+              positions[indices[at + 2] * 3 + axis]) /
+            3,
+        ) as Point,
+      );
+    }
+  }
+  return points;
+}
