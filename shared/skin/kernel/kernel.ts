@@ -1,0 +1,53 @@
+// This thread's one instance of the kernel. Its memory has a fixed size, and holds nothing between calls.
+import { DUAL_SIZE } from '../dual-quaternion.js';
+import { KERNEL_BASE64 } from './binary.js';
+
+/** Every JavaScript runtime has it, though the language itself does not define it. */
+declare const WebAssembly: {
+  Module: new (bytes: Uint8Array) => object;
+  Instance: new (module: object) => { readonly exports: unknown };
+};
+
+/** What skin.as exports. */
+interface Functions {
+  packMatrices(slotCount: number): void;
+  morph(count: number): void;
+  skinRigid(count: number): void;
+  skinLinear(count: number, perVertex: number): void;
+  skinBlended(count: number, perVertex: number): void;
+}
+type Exports = Functions & { memory: { buffer: ArrayBuffer } } & Record<Uppercase<string>, { value: number }>;
+
+function instantiate() {
+  const bytes = Uint8Array.from(atob(KERNEL_BASE64), (letter) => letter.charCodeAt(0));
+  const exports = new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports as Exports;
+  const { buffer } = exports.memory;
+  const [batch, room] = [exports.BATCH.value, exports.ROOM.value];
+  const floats = (at: { value: number }, length: number): Float32Array => new Float32Array(buffer, at.value, length);
+  return {
+    run: exports as Functions,
+    batch,
+    room,
+    positions: floats(exports.POSITIONS, batch * 3),
+    skinned: floats(exports.SKINNED, batch * 3),
+    dualShares: floats(exports.DUAL_SHARES, batch),
+    node: floats(exports.NODE, 16),
+    slots: new Uint16Array(buffer, exports.SLOTS.value, room),
+    weights: floats(exports.WEIGHTS, room),
+    morphStarts: new Uint32Array(buffer, exports.MORPH_STARTS.value, batch + 1),
+    morphWeights: floats(exports.MORPH_WEIGHTS, room),
+    morphNumbers: new Uint32Array(buffer, exports.MORPH_NUMBERS.value, room),
+    morphDeltas: floats(exports.MORPH_DELTAS, room * 3),
+    matrices: floats(exports.MATRICES, room * 16),
+    duals: floats(exports.DUALS, room * DUAL_SIZE),
+  };
+}
+
+export type Kernel = ReturnType<typeof instantiate>;
+
+let instance: Kernel | undefined;
+
+export function getKernel(): Kernel {
+  instance ??= instantiate();
+  return instance;
+}
