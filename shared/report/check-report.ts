@@ -1,0 +1,90 @@
+// The sign-off report: what `check` and the window found, as one offline page.
+import { RULES, type RuleId } from '../checks/catalogue.js';
+import { type FailOn, type FileReport, type Report, summariseFiles } from '../checks/report.js';
+import { counted } from '../text.js';
+import { type Evidence, findingCards } from './findings.js';
+import { html } from './markup.js';
+import { modelHeading, targetFields } from './model.js';
+import { type Chapter, chapters, type Imprint, pageHtml, titledList, type Verdict } from './page.js';
+
+/** `evidence` goes by position in `report.files`. A file without any is reported without hash or pictures. */
+export function checkReportHtml(report: Report, evidence: readonly (Evidence | undefined)[], imprint: Imprint): string {
+  const { summary, files, failOn } = report;
+  const stale = report.staleWaivers.map(({ config, rule, subject, file, gone }) => {
+    const why = gone === 'file' ? `there is no file ${file}` : `${file} no longer has this`;
+    return `${config}: ${rule} "${subject}": ${why}.`;
+  });
+  const passed = summary.files - summary.failed - summary.unreadable;
+  const verdicts = [
+    summary.failed > 0 && `${summary.failed} failed`,
+    summary.unreadable > 0 && `${summary.unreadable} unreadable`,
+    passed > 0 && `${passed} passed`,
+  ];
+  const bar = failOn === 'error' ? 'Any error fails a file.' : 'Any error or warning fails a file.';
+  const lines = [files.length > 1 && verdicts.filter(Boolean).join(', '), tally(summary), bar];
+  return pageHtml(
+    {
+      kind: 'Rig check',
+      title: files.length === 1 ? files[0].file.replace(/.*\//, '') : counted(files.length, 'file'),
+      verdict: verdictOf(summary),
+      summary: lines.filter(Boolean).join(' · '),
+      body: [
+        chapters(files.map((file, at) => chapterOf(file, failOn, evidence[at]))),
+        stale.length > 0 && html`<section>${titledList('Stale waivers', stale)}</section>`,
+      ],
+    },
+    imprint,
+  );
+}
+
+function verdictOf({ failed, unreadable, warning }: Report['summary']): Verdict {
+  if (failed > 0) return { tone: 'fail', label: 'Failed' };
+  if (unreadable > 0) return { tone: 'error', label: 'Not checked' };
+  return warning > 0 ? { tone: 'warning', label: 'Passed with warnings' } : { tone: 'pass', label: 'Passed' };
+}
+
+function tally({ error, warning, info, waived }: Report['summary']): string {
+  const counts = [
+    error && counted(error, 'error'),
+    warning && counted(warning, 'warning'),
+    info && `${info} info`,
+    waived && `${waived} waived`,
+  ];
+  return counts.filter(Boolean).join(', ');
+}
+
+const titles = (rules: readonly RuleId[]): string => rules.map((rule) => RULES[rule].title).join('; ');
+
+function chapterOf(report: FileReport, failOn: FailOn, evidence: Evidence | undefined): Chapter {
+  const { file, error, findings, waived, skipped, off } = report;
+  const summary = summariseFiles([report], failOn);
+  const verdict = verdictOf(summary);
+  if (error !== undefined) {
+    return { file, verdict, gist: error, body: modelHeading({ file, verdict, more: [['Cause', error]] }) };
+  }
+  const gist = tally(summary) || 'Nothing';
+  const notChecked = [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
+    const rules = skipped.filter((skip) => skip.reason === reason).map(({ rule }) => rule);
+    return html`${titles(rules)}. <span class="faint">${reason}</span>`;
+  });
+  if (off.length > 0) notChecked.push(html`${titles(off)}. <span class="faint">Turned off in the config.</span>`);
+  return {
+    file,
+    verdict,
+    gist,
+    body: [
+      modelHeading({
+        ...evidence,
+        file,
+        verdict,
+        more: [...targetFields(report.target), ['Config', report.config], ['Found', gist]],
+      }),
+      findingCards(findings, evidence),
+      titledList(
+        'Waived',
+        waived.map(({ message, waiver }) => html`${message} <span class="faint">Reason: ${waiver?.reason}</span>`),
+      ),
+      titledList('Skipped', notChecked),
+    ],
+  };
+}

@@ -1,0 +1,54 @@
+import { RULES } from '../checks/catalogue.js';
+import type { Finding, Severity } from '../checks/finding.js';
+import { lapseOf, type ReportedFinding } from '../checks/report.js';
+import { html, type Markup } from './markup.js';
+import type { ModelFacts } from './model.js';
+import { badge, fields, image } from './page.js';
+
+/** What a report shows of a model besides its findings. Every picture is a data: URL. */
+export interface Evidence {
+  readonly facts: ModelFacts;
+  /** The whole model at rest. */
+  readonly portrait?: string;
+  /** By position in the file's `findings`. */
+  readonly pictures?: readonly (string | undefined)[];
+}
+
+/** CSS pixels. WebP at `PICTURE_QUALITY` and a pixel ratio of 1.5 takes about 15 kB a finding. */
+export const FINDING_PICTURE = { width: 480, height: 360 } as const;
+export const PORTRAIT = { width: 132, height: 132 } as const;
+export const PICTURE_QUALITY = 0.8;
+
+/** One about the file as a whole, such as an importer's note, has nothing to point a camera at. */
+export const hasPicture = ({ nodes, vertices, clip }: Finding): boolean =>
+  nodes.length > 0 || vertices !== undefined || clip !== undefined;
+
+const LABELS: Readonly<Record<Severity, string>> = { error: 'Error', warning: 'Warning', info: 'Info' };
+
+function whereOf({ pose, clipName, frame, time }: ReportedFinding): string | undefined {
+  const clip = pose === 'range-of-motion' ? 'Range of motion (generated)' : clipName;
+  if (clip === undefined || frame === undefined || time === undefined) return clip;
+  return `${clip}, frame ${frame} (${time.toFixed(3)} s)`;
+}
+
+export function findingCards(findings: readonly ReportedFinding[], evidence?: Evidence): Markup[] {
+  return findings.map((finding, at) => {
+    const { rule, severity, message, nodes, fix } = finding;
+    const picture = evidence?.pictures?.[at];
+    return html`<article class="${picture && 'beside'}">
+      ${picture && image(picture, `${RULES[rule].title}: ${finding.subject}`)}
+      <div class="stack">
+        <div class="title">
+          ${badge({ tone: severity, label: LABELS[severity] })}<h3>${RULES[rule].title}</h3><small>${rule}</small>
+        </div>
+        <p>${message}</p>
+        ${fields([
+          ['Joints', nodes.map((node) => evidence?.facts.nodeNames[node] ?? `Node ${node}`).join(', ')],
+          ['Clip', whereOf(finding)],
+          ['Waiver', lapseOf(finding)],
+          ['Fix', fix],
+        ])}
+      </div>
+    </article>`;
+  });
+}
