@@ -1,0 +1,60 @@
+// Two files with everything paired, and the reason why each pair of vertices may part.
+import { dualShareOf } from '../skin/view.js';
+import { matchVertices, totalChange, type VertexMatch, type VertexPair, weightChanges } from './match-vertices.js';
+import { pairClips, pairNodes } from './pairing.js';
+import { Puppet } from './puppet.js';
+import { scramble } from './scramble.js';
+import { blendOf, gapAt, type Side, slotBlendOf } from './side.js';
+
+/** Skin that moves less than this share of the model's size is in the same place: half a millimetre on a person. */
+export const DEFAULT_TOLERANCE = 2e-4;
+
+/** Things nearer than this share of the model's size are taken for each other, whatever the tolerance. */
+const NEAR = 2e-4;
+
+/** A vertex's weights that differ by less in all differ only by rounding to 16 bits. */
+const SAME_WEIGHTS = 1e-4;
+
+/** `none` stays together in any pose that both skeletons share. `slots` kept its slots, which now hold other joints. */
+export type Cause = 'none' | 'shape' | 'slots' | 'weights' | 'method' | 'bind' | 'morph';
+
+export interface Comparison extends VertexMatch {
+  readonly before: Side;
+  readonly after: Side;
+  /** Metres. */
+  readonly tolerance: number;
+  readonly nodeMap: Int32Array;
+  readonly clipMap: Int32Array;
+  readonly puppet: Puppet;
+  /** By pair. */
+  readonly causes: readonly Cause[];
+}
+
+export function compare(before: Side, after: Side, toleranceShare: number): Comparison {
+  const { size } = before.layout;
+  const tolerance = toleranceShare * size;
+  const nodeMap = pairNodes(before, after, NEAR * size);
+  const puppet = new Puppet(before, after, nodeMap, tolerance);
+  const match = matchVertices([before, after], scramble(before, after, puppet), nodeMap, NEAR * size);
+  const slotsAsNodes = Int32Array.from({ length: 2 ** 16 }, (_, slot) => slot);
+
+  const causeOf = ({ old, now, reshaped }: VertexPair): Cause => {
+    if (gapAt(match.old.bare, old, match.now.bare, now, size) <= tolerance / 4) {
+      return gapAt(match.old.morphed, old, match.now.morphed, now, size) <= tolerance / 4 ? 'none' : 'morph';
+    }
+    if (reshaped) return 'shape';
+    if (totalChange(weightChanges(blendOf(before, old), blendOf(after, now), puppet.newNodes)) > SAME_WEIGHTS) {
+      const slots = slotBlendOf(after, now);
+      const kept = totalChange(weightChanges(slotBlendOf(before, old), slots, slotsAsNodes)) <= SAME_WEIGHTS;
+      return kept && slots.size > 0 ? 'slots' : 'weights';
+    }
+    return Math.abs(dualShareAt(before, old) - dualShareAt(after, now)) > SAME_WEIGHTS ? 'method' : 'bind';
+  };
+  const clipMap = pairClips(before.rig.clips, after.rig.clips);
+  return { ...match, before, after, tolerance, nodeMap, clipMap, puppet, causes: match.pairs.map(causeOf) };
+}
+
+function dualShareAt({ view, layout }: Side, vertex: number): number {
+  const part = layout.partOf[vertex];
+  return dualShareOf(view, part, vertex - layout.starts[part]);
+}

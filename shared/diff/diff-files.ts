@@ -1,0 +1,94 @@
+import type { CheckOptions } from '../checks/run-checks.js';
+import type { OpenedFile } from '../formats/open.js';
+import { formatLength } from '../text.js';
+import { clipChanges } from './clip-changes.js';
+import { type Comparison, compare, DEFAULT_TOLERANCE } from './comparison.js';
+import { measuredChange, tidy, verticesOfPairs, worstPoseOf } from './describe.js';
+import { findErrors, newFindings } from './errors.js';
+import { measure } from './measure.js';
+import { morphChanges } from './morph-changes.js';
+import type { Diff } from './result.js';
+import { createSide } from './side.js';
+import { skeletonChanges } from './skeleton-changes.js';
+import { skinChanges } from './skin-changes.js';
+
+/** `target` skins both files as that engine does. `severities` and `thresholds` say which findings are errors. */
+export interface DiffOptions extends CheckOptions {
+  /** Skin that moves less than this share of the old model's size is in the same place. The default is 0.0002. */
+  readonly tolerance?: number;
+}
+
+/** What changed from one file to another, and how far the skin moves because of it. */
+export async function diffFiles(before: OpenedFile, after: OpenedFile, options: DiffOptions = {}): Promise<Diff> {
+  const stage =
+    (from: number, to: number, step: string) =>
+    (done: number): void =>
+      options.onProgress?.(from + (to - from) * done, step);
+  options.onProgress?.(0, 'Matching vertices');
+  const [old, now] = [createSide(before, options), createSide(after, options)];
+  const comparison = compare(old, now, options.tolerance ?? DEFAULT_TOLERANCE);
+  const { nodeMap, clipMap, tolerance } = comparison;
+  const measured = measure(comparison, stage(0.15, 0.8, 'Playing both files'));
+  const changes = [skeletonChanges, skinChanges, morphChanges, clipChanges].flatMap((list) =>
+    list(comparison, measured),
+  );
+  const worst = worstPoseOf(comparison, measured.worst);
+  if (worst && !changes.some(({ counts }) => counts)) {
+    const sentence = `Changes that each move the skin less than ${formatLength(tolerance)} add up.`;
+    const vertices = verticesOfPairs(comparison, [measured.worst.pair]);
+    changes.push(measuredChange(comparison, 'mesh', sentence, measured.worst, [], vertices));
+  }
+  changes.sort((a, b) => Number(b.counts) - Number(a.counts) || b.metres - a.metres);
+
+  const { findings, skipped } = await findErrors(after, {
+    ...options,
+    onProgress: stage(0.8, 0.9, 'Looking for errors'),
+  });
+  const earlier =
+    findings.length > 0
+      ? await findErrors(before, { ...options, onProgress: stage(0.9, 1, 'Looking for errors') })
+      : null;
+  const newErrors = newFindings(earlier?.findings ?? [], findings, nodeMap);
+  options.onProgress?.(1, 'Done');
+
+  const { leaders, others } = comparison.now;
+  return {
+    result: {
+      differs: newErrors.length > 0 || changes.some(({ counts }) => counts),
+      changes,
+      newErrors,
+      skipped,
+      worst,
+      toleranceMetres: tidy(tolerance),
+      compared: {
+        vertices: now.drawn.filter((vertex) => others[leaders[vertex]] >= 0).length,
+        clips: clipMap.filter((clip) => clip >= 0).length,
+        poses: measured.poses,
+      },
+    },
+    matching: { nodeMap, clipMap, counterparts: counterpartsOf(comparison, measured.own) },
+  };
+}
+
+/** Of several old vertices in one place, a new one gets that from which it parts most, so that a heat map shows it. */
+function counterpartsOf(
+  { before, after, now, pairs }: Comparison,
+  peaks: ReadonlyMap<number, { readonly metres: number }>,
+): Int32Array[] {
+  const others = now.others.slice();
+  const farthest = new Float64Array(others.length);
+  for (const [pair, { metres }] of peaks) {
+    const { old, now: vertex } = pairs[pair];
+    if (metres > farthest[vertex]) [others[vertex], farthest[vertex]] = [old, metres];
+  }
+  return after.rig.parts.map(({ geometry }, part) => {
+    const own = new Int32Array(geometry.vertexCount * 2).fill(-1);
+    for (let vertex = 0; vertex < geometry.vertexCount; vertex++) {
+      const other = others[now.leaders[after.layout.starts[part] + vertex]] ?? -1;
+      if (other < 0) continue;
+      own[vertex * 2] = before.layout.partOf[other];
+      own[vertex * 2 + 1] = other - before.layout.starts[own[vertex * 2]];
+    }
+    return own;
+  });
+}

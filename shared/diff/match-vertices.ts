@@ -1,0 +1,187 @@
+// Finds each vertex in the other file, however either numbers, splits or welds its vertices.
+import { distanceAt } from '../checks/analysis/space.js';
+import type { Blend } from '../checks/analysis/weights.js';
+import { poseView } from '../skin/view.js';
+import { Crowd } from './crowd.js';
+import { invertMap } from './pairing.js';
+import type { Scrambled } from './scramble.js';
+import { blendOf, gapAt, placeAll, roomFor, type Side } from './side.js';
+
+/** A vertex that is in no place of the other file may have moved this share of the model's size, widest last. */
+const REACHES = [0.002, 0.01, 0.05];
+
+/** One file's half of the matching. */
+export interface Half extends Scrambled {
+  readonly side: Side;
+  /** By vertex: the first of its part that always moves with it and stands for it, or -1 for one that is not drawn. */
+  readonly leaders: Int32Array;
+  readonly distinct: readonly number[];
+  /** By leader: its counterpart in the other file, or -1. */
+  readonly others: Int32Array;
+  /** By leader: 1 where that counterpart is in another place of the mesh. */
+  readonly reshaped: Uint8Array;
+  /** Positions in mesh space. */
+  readonly stored: Float64Array;
+}
+
+export interface VertexPair {
+  readonly old: number;
+  readonly now: number;
+  readonly reshaped: boolean;
+}
+
+export interface VertexMatch {
+  readonly old: Half;
+  readonly now: Half;
+  /** Of leaders. Coincident vertices that differ in only one of the files give several pairs with the same end. */
+  readonly pairs: readonly VertexPair[];
+}
+
+/** The weight that each node of the new file gains, or loses below zero. Old nodes that it lacks are under -1 - node. */
+export function weightChanges(old: Blend, now: Blend, newNodes: Int32Array): Blend {
+  const changes = new Map(now);
+  for (const [node, weight] of old) {
+    const key = newNodes[node] < 0 ? -1 - node : newNodes[node];
+    changes.set(key, (changes.get(key) ?? 0) - weight);
+  }
+  return changes;
+}
+
+export const totalChange = (changes: Blend): number =>
+  [...changes.values()].reduce((sum, change) => sum + Math.abs(change), 0);
+
+export function matchVertices(
+  [before, after]: readonly Side[],
+  scrambled: readonly Scrambled[],
+  nodeMap: Int32Array,
+  radius: number,
+): VertexMatch {
+  const [old, now] = [createHalf(before, scrambled[0]), createHalf(after, scrambled[1])];
+  const { size } = before.layout;
+  const newNodes = invertMap(nodeMap, before.rig.nodes.count);
+  const apart = (a: number, b: number): number =>
+    gapAt(old.morphed, a, now.morphed, b, size) + gapAt(old.bare, a, now.bare, b, size);
+  const unlike = (a: number, b: number): number =>
+    totalChange(weightChanges(blendOf(before, a), blendOf(after, b), newNodes)) * size;
+
+  /** Pairs what is still open, both ways. */
+  const search = (
+    pointsOf: (half: Half) => ArrayLike<number>,
+    reach: number,
+    costOf: (a: number, b: number) => number,
+    reshaped = false,
+  ): void => {
+    const open = [old, now].map(({ distinct, others }) => distinct.filter((vertex) => others[vertex] < 0));
+    if (open[0].length + open[1].length === 0) return;
+    const points = [old, now].map(pointsOf);
+    for (const [at, half] of [old, now].entries()) {
+      if (open[at].length === 0) continue;
+      const crowd = new Crowd(points[1 - at], reshaped ? open[1 - at] : [old, now][1 - at].distinct, reach);
+      for (const vertex of open[at]) {
+        half.others[vertex] = crowd.cheapest(points[at], vertex, (other) =>
+          at === 0 ? costOf(vertex, other) : costOf(other, vertex),
+        );
+        half.reshaped[vertex] = Number(reshaped);
+      }
+    }
+  };
+
+  search(
+    (half) => half.morphed,
+    radius / 4,
+    (a, b) => (apart(a, b) <= radius / 2 ? apart(a, b) : Infinity),
+  );
+  // The rest deform differently. Of those in one place, the counterpart is the one with the most similar weights.
+  const bound = (half: Half): Float64Array => half.side.layout.positions;
+  const offset = (a: number, b: number): number => distanceAt(bound(old), a, bound(now), b);
+  const byWeights = (a: number, b: number): number => unlike(a, b) + apart(a, b) / 100;
+  search(bound, radius, (a, b) => byWeights(a, b) + (offset(a, b) / radius) * size);
+  // A broken bind can misplace the bind pose, and another format has another mesh space. One of the three holds.
+  search((half) => half.stored, Number.MIN_VALUE + meshReach(old) * 1e-6, byWeights);
+  search(({ side }) => atRest(side), radius, byWeights);
+  pairByNumber(old, now, nodeMap);
+  for (const reach of REACHES) search(bound, reach * size, (a, b) => offset(a, b) + unlike(a, b) * reach, true);
+
+  const pairs: VertexPair[] = [];
+  for (const vertex of now.distinct) {
+    const other = now.others[vertex];
+    if (other >= 0) pairs.push({ old: other, now: vertex, reshaped: now.reshaped[vertex] === 1 });
+  }
+  for (const vertex of old.distinct) {
+    const other = old.others[vertex];
+    if (other >= 0 && now.others[other] !== vertex)
+      pairs.push({ old: vertex, now: other, reshaped: old.reshaped[vertex] === 1 });
+  }
+  return { old, now, pairs };
+}
+
+function atRest(side: Side): Float64Array {
+  poseView(side.view, null, 0);
+  return placeAll(side);
+}
+
+const meshReach = ({ stored }: Half): number => stored.reduce((most, value) => Math.max(most, Math.abs(value) || 0), 0);
+
+function createHalf(side: Side, { bare, morphed }: Scrambled): Half {
+  const { partOf, starts } = side.layout;
+  const stored = roomFor(side);
+  for (const [part, { geometry }] of side.rig.parts.entries()) stored.set(geometry.positions, starts[part] * 3);
+  const leaders = findLeaders(side, [stored, bare, morphed]);
+  return {
+    side,
+    bare,
+    morphed,
+    stored,
+    leaders,
+    distinct: side.drawn.filter((vertex) => leaders[vertex] === vertex),
+    others: new Int32Array(partOf.length).fill(-1),
+    reshaped: new Uint8Array(partOf.length),
+  };
+}
+
+/** By drawn vertex, the first of its part that has the very same xyz in each of the arrays. Otherwise -1. */
+export function findLeaders({ drawn, layout }: Side, arrays: readonly Float64Array[]): Int32Array {
+  const { partOf } = layout;
+  const leaders = new Int32Array(partOf.length).fill(-1);
+  const words = arrays.map(({ buffer, byteOffset, length }) => new Int32Array(buffer, byteOffset, length * 2));
+  const same = (a: number, b: number): boolean => {
+    for (const own of words) for (let k = 0; k < 6; k++) if (own[a * 6 + k] !== own[b * 6 + k]) return false;
+    return partOf[a] === partOf[b];
+  };
+  const table = new Int32Array(2 ** Math.ceil(Math.log2(2 * drawn.length + 2))).fill(-1);
+  for (const vertex of drawn) {
+    let hash = partOf[vertex];
+    for (const own of words) {
+      for (let k = 0; k < 6; k++) hash = Math.imul(hash ^ (hash >>> 15) ^ own[vertex * 6 + k], 0x9e3779b1);
+    }
+    let at = (hash ^ (hash >>> 16)) & (table.length - 1);
+    while (table[at] >= 0 && !same(table[at], vertex)) at = (at + 1) & (table.length - 1);
+    if (table[at] < 0) table[at] = vertex;
+    leaders[vertex] = table[at];
+  }
+  return leaders;
+}
+
+/** A sculpted mesh keeps its faces and its numbering, however far its vertices go. */
+function pairByNumber(old: Half, now: Half, nodeMap: Int32Array): void {
+  const oldParts = new Map(old.side.rig.parts.map(({ node, primitive }, part) => [`${node}/${primitive}`, part]));
+  for (const [part, { node, primitive, geometry }] of now.side.rig.parts.entries()) {
+    const oldPart = oldParts.get(`${nodeMap[node]}/${primitive}`);
+    if (oldPart === undefined) continue;
+    const { vertexCount, indices } = old.side.rig.parts[oldPart].geometry;
+    if (vertexCount !== geometry.vertexCount || indices.length !== geometry.indices.length) continue;
+    if (indices.some((vertex, at) => vertex !== geometry.indices[at])) continue;
+    const ends = Array.from({ length: vertexCount }, (_, vertex) => [
+      old.leaders[old.side.layout.starts[oldPart] + vertex],
+      now.leaders[now.side.layout.starts[part] + vertex],
+    ]).filter(([a, b]) => a >= 0 && b >= 0);
+    // Faces that share no vertices have the same indices in any order, so what is already paired must agree.
+    const known = ends.filter(([, b]) => now.others[b] >= 0);
+    const agreeing = known.filter(([a, b]) => distanceAt(old.stored, a, old.stored, now.others[b]) === 0);
+    if (agreeing.length < known.length / 2) continue;
+    for (const [a, b] of ends) {
+      if (old.others[a] < 0) [old.others[a], old.reshaped[a]] = [b, 1];
+      if (now.others[b] < 0) [now.others[b], now.reshaped[b]] = [a, 1];
+    }
+  }
+}

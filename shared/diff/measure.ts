@@ -1,0 +1,175 @@
+// Plays both files, and measures how far each pair of vertices parts and why.
+import type { Clip } from '../animation/clip.js';
+import { samplePose, updateWorlds } from '../animation/pose.js';
+import { rangeOfMotionClip, rangeOfMotionSteps } from '../animation/range-of-motion.js';
+import { visibleMetres } from '../checks/analysis/layout.js';
+import { AT_REST, type Moment, momentsOf } from '../checks/sweep.js';
+import { TRANSFORM_SIZE } from '../math/transform.js';
+import type { Comparison } from './comparison.js';
+import { shiftBetween } from './pairing.js';
+import { matrixGap, settle } from './puppet.js';
+import { carriersOf, gapAt, placeVertices, roomFor } from './side.js';
+
+/** The farthest that something parts. `moment` is the new file's, and `pair` is -1 while nothing has. */
+export interface Peak {
+  metres: number;
+  pair: number;
+  moment: Moment;
+}
+
+/** What the skeleton or the morph weights do differently in one clip. */
+export interface Motion extends Peak {
+  /** The pairs that it parts by more than the tolerance. */
+  readonly pairs: Set<number>;
+  /** New nodes that move differently although their parents do not, at the peak. */
+  nodes: number[];
+}
+
+export interface Measured {
+  /** By pair: how far its own cause parts it, where it does. */
+  readonly own: ReadonlyMap<number, Peak>;
+  /** By new clip, with the range of motion among them and null for the rest pose. */
+  readonly motions: ReadonlyMap<Clip | null, Motion>;
+  readonly worst: Peak;
+  readonly poses: number;
+}
+
+export const noPeak = (): Peak => ({ metres: 0, pair: -1, moment: AT_REST });
+
+interface Stop extends Moment {
+  readonly old: Moment;
+  /** Exporters bake curves to frames, so between frames only what can be seen is a difference. */
+  readonly between: boolean;
+}
+
+/** Morph weights that differ by less move no vertex by a tolerance. */
+const SAME_MORPH = 1e-6;
+
+export function measure(comparison: Comparison, onProgress: (done: number) => void): Measured {
+  const { before, after, puppet, pairs, causes, tolerance, nodeMap } = comparison;
+  const { size } = before.layout;
+  const visible = visibleMetres(before);
+  const selection = (chosen: number[]) => ({
+    chosen,
+    old: Uint32Array.from(new Set(chosen.map((pair) => pairs[pair].old))),
+    now: Uint32Array.from(new Set(chosen.map((pair) => pairs[pair].now))),
+  });
+  const all = selection([...pairs.keys()]);
+  const suspect = selection(all.chosen.filter((pair) => causes[pair] !== 'none'));
+  const [oldAt, followedAt, nowAt] = [roomFor(before), roomFor(before), roomFor(after)];
+  const carriers = carriersOf(before);
+  const carrying = before.rig.nodes.order.filter((node) => carriers[node]);
+  const [played, followed] = [before.view.pose, puppet.view.pose];
+  const nodeGap = (node: number): number => matrixGap(played.worlds, node, followed.worlds, node, size);
+  const morphDiffers = (weight: number, morph: number): boolean =>
+    Math.abs(weight - followed.morphs[morph]) > SAME_MORPH;
+
+  const own = new Map<number, Peak>();
+  const motions = new Map<Clip | null, Motion>();
+  const worst = noPeak();
+  // The range of motion comes last, and speaks only of what the file's own poses have not shown.
+  const raise = (peak: Peak, metres: number, pair: number, moment: Moment): boolean => {
+    const shown = peak.metres > tolerance && moment.clip?.origin === 'generated' && peak.moment.clip !== moment.clip;
+    if (shown || metres <= peak.metres) return false;
+    peak.metres = metres;
+    peak.pair = pair;
+    peak.moment = moment;
+    return true;
+  };
+
+  const stops = stopsOf(comparison);
+  for (const [done, stop] of stops.entries()) {
+    if (done % 16 === 0) onProgress(done / stops.length);
+    poseBoth(comparison, stop);
+    const floor = stop.between ? Math.max(visible, tolerance) : 0;
+    // Where the skeletons agree, only the pairs that are skinned differently can part.
+    const slack = Math.max(floor, tolerance) / 4;
+    const agree = carrying.every((node) => nodeGap(node) <= slack) && !played.morphs.some(morphDiffers);
+    const { chosen, old, now } = agree ? suspect : all;
+    if (chosen.length === 0 || (agree && stop.between)) continue;
+    for (const view of [before.view, puppet.view, after.view]) settle(view);
+    placeVertices(before.view, before.layout, old, oldAt);
+    placeVertices(after.view, after.layout, now, nowAt);
+    if (!agree) placeVertices(puppet.view, before.layout, suspect.old, followedAt);
+
+    const motion = motions.get(stop.clip) ?? { ...noPeak(), pairs: new Set(), nodes: [] };
+    motions.set(stop.clip, motion);
+    for (const pair of chosen) {
+      const { old: a, now: b } = pairs[pair];
+      const total = gapAt(oldAt, a, nowAt, b, size);
+      if (total <= floor) continue;
+      raise(worst, total, pair, stop);
+      // Two changes can undo each other, so neither is blamed for more than the two do together.
+      let moved = total;
+      if (causes[pair] !== 'none') {
+        const peak = own.get(pair) ?? noPeak();
+        own.set(pair, peak);
+        raise(peak, agree ? total : Math.min(total, gapAt(followedAt, a, nowAt, b, size)), pair, stop);
+        moved = agree ? 0 : Math.min(total, gapAt(oldAt, a, followedAt, a, size));
+      }
+      raise(motion, moved, pair, stop);
+      if (moved > tolerance) motion.pairs.add(pair);
+    }
+    if (motion.moment === stop) motion.nodes = firstToDiffer();
+  }
+  return { own, motions, worst, poses: stops.length };
+
+  function firstToDiffer(): number[] {
+    const { parents, morphStarts } = before.rig.nodes;
+    const differs = (node: number): boolean => node >= 0 && !(nodeGap(node) <= tolerance);
+    const morphs = (node: number): boolean =>
+      played.morphs
+        .subarray(morphStarts[node], morphStarts[node + 1])
+        .some((weight, at) => morphDiffers(weight, morphStarts[node] + at));
+    return [...nodeMap.keys()]
+      .filter((node) => nodeMap[node] >= 0)
+      .filter((node) => (differs(nodeMap[node]) && !differs(parents[nodeMap[node]])) || morphs(nodeMap[node]))
+      .sort((a, b) => nodeGap(nodeMap[b]) - nodeGap(nodeMap[a]));
+  }
+}
+
+/** World matrices of the new file, the old file and the puppet. Palettes are left for those who need them. */
+function poseBoth({ before, after, puppet, nodeMap }: Comparison, { clip, time, old }: Stop): void {
+  const { pose } = after.view;
+  samplePose(after.rig, clip, time, pose);
+  if (clip?.origin === 'generated') {
+    // Only the joints that both files have can bend in both.
+    for (const { node } of clip.tracks) {
+      const at = node * TRANSFORM_SIZE;
+      if (nodeMap[node] < 0) pose.locals.set(after.rig.nodes.restLocals.subarray(at, at + TRANSFORM_SIZE), at);
+    }
+    puppet.imitate(pose, before.view.pose);
+  } else {
+    samplePose(before.rig, old.clip, old.time, before.view.pose);
+    updateWorlds(before.rig, before.view.pose);
+  }
+  updateWorlds(after.rig, pose);
+  puppet.follow(pose);
+}
+
+/** The rest pose, the frames of either file in each clip that both have, and the extremes of the range of motion. */
+function stopsOf({ before, after, clipMap }: Comparison): Stop[] {
+  const stops: Stop[] = [{ ...AT_REST, old: AT_REST, between: false }];
+  const bothGltf = [before, after].every(({ rig }) => rig.source.format === 'gltf');
+  for (const [index, clip] of after.rig.clips.entries()) {
+    const old = before.rig.clips[clipMap[index]];
+    if (!old) continue;
+    const shift = shiftBetween(old, clip, bothGltf);
+    const add = (time: number, oldTime: number, between: boolean): void => {
+      stops.push({ clip, time, old: { clip: old, time: oldTime }, between });
+    };
+    const frames = momentsOf([clip]).map(({ time }) => time);
+    for (const [at, time] of frames.entries()) {
+      add(time, Math.fround(time + shift), false);
+      if (at > 0) add((frames[at - 1] + time) / 2, (frames[at - 1] + time) / 2 + shift, true);
+    }
+    for (const { time } of momentsOf([old])) {
+      const outside = time - shift < clip.start || time - shift > clip.end;
+      if (outside || old.frameRate !== clip.frameRate) add(Math.fround(time - shift), time, !outside);
+    }
+  }
+  const range = rangeOfMotionClip(after.rig);
+  for (const { peak } of rangeOfMotionSteps(after.rig))
+    stops.push({ clip: range, time: peak, old: AT_REST, between: false });
+  return stops;
+}

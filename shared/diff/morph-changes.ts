@@ -1,0 +1,101 @@
+// Morphs are compared at full weight, whether or not a clip uses them.
+import { mat3, vec3 } from 'gl-matrix';
+import { groupBy } from '../checks/analysis/groups.js';
+import { pointAt } from '../checks/analysis/space.js';
+import { describeVertices, meshNameOf } from '../checks/wording.js';
+import { vertexMatrix } from '../skin/skin.js';
+import { poseView, type View } from '../skin/view.js';
+import { formatLength } from '../text.js';
+import type { Comparison } from './comparison.js';
+import { byPart, measuredChange, peakOf, plainChange, tidy, verticesOfPairs } from './describe.js';
+import type { Measured } from './measure.js';
+import { invertMap, pairMorphs } from './pairing.js';
+import { morphNamesAt, settle } from './puppet.js';
+import type { Change } from './result.js';
+import type { Side } from './side.js';
+
+interface Reshaped {
+  readonly state: 'new' | 'gone' | 'changed';
+  readonly name: string;
+  readonly pairs: number[];
+  metres: number;
+}
+
+const matrix = new Float64Array(16);
+const linear = new Float64Array(9);
+
+/** How far each morph moves a vertex, in world space. */
+export function morphDeltas({ rig, layout }: Side, view: View, vertex: number): Map<number, vec3> {
+  const part = layout.partOf[vertex];
+  const own = vertex - layout.starts[part];
+  const { morphs } = rig.parts[part].geometry;
+  const deltas = new Map<number, vec3>();
+  if (!morphs || morphs.starts[own] === morphs.starts[own + 1]) return deltas;
+  vertexMatrix(view, part, own, matrix);
+  mat3.fromMat4(linear, matrix);
+  for (let entry = morphs.starts[own]; entry < morphs.starts[own + 1]; entry++) {
+    deltas.set(morphs.morphs[entry], vec3.transformMat3([0, 0, 0], pointAt(morphs.positions, entry), linear));
+  }
+  return deltas;
+}
+
+export function morphChanges(comparison: Comparison, measured: Measured): Change[] {
+  const { before, after, pairs, puppet, tolerance, causes } = comparison;
+  poseView(after.view, null, 0);
+  puppet.follow(after.view.pose);
+  settle(puppet.view);
+  const nodeAt = ({ rig, layout }: Side, vertex: number): number => rig.parts[layout.partOf[vertex]].node;
+  const morphing = [...pairs.keys()].filter(
+    (pair) =>
+      morphNamesAt(before.rig, nodeAt(before, pairs[pair].old)).length +
+        morphNamesAt(after.rig, nodeAt(after, pairs[pair].now)).length >
+      0,
+  );
+  const changes: Change[] = [];
+  for (const group of groupBy(
+    morphing,
+    (pair) => nodeAt(before, pairs[pair].old) * after.rig.nodes.count + nodeAt(after, pairs[pair].now),
+  ).values()) {
+    const { old, now } = pairs[group[0]];
+    const [node, part] = [nodeAt(after, now), after.layout.partOf[now]];
+    const [oldNames, names] = [morphNamesAt(before.rig, nodeAt(before, old)), morphNamesAt(after.rig, node)];
+    const map = pairMorphs(oldNames, names);
+    const newMorphs = invertMap(map, oldNames.length);
+    // Under its new number, or -1 - its old one where it has none.
+    const found = new Map<number, Reshaped>();
+    for (const pair of group) {
+      const deltas = morphDeltas(after, after.view, pairs[pair].now);
+      for (const [morph, delta] of morphDeltas(before, puppet.view, pairs[pair].old)) {
+        const key = newMorphs[morph] < 0 ? -1 - morph : newMorphs[morph];
+        deltas.set(key, vec3.sub(delta, deltas.get(key) ?? [0, 0, 0], delta));
+      }
+      // A changed bind or weight turns a morph's offsets with the rest of the vertex, and is told as that.
+      const reskinned = causes[pair] !== 'none' && causes[pair] !== 'morph' && causes[pair] !== 'shape';
+      for (const [key, delta] of deltas) {
+        const metres = vec3.length(delta);
+        const state = key < 0 ? 'gone' : map[key] < 0 ? 'new' : 'changed';
+        if (!(metres > tolerance && metres < Infinity)) continue;
+        if (state === 'changed' && reskinned && (measured.own.get(pair)?.metres ?? 0) > tolerance) continue;
+        const entry = found.get(key) ?? { state, name: key < 0 ? oldNames[-1 - key] : names[key], pairs: [], metres };
+        found.set(key, entry);
+        entry.pairs.push(pair);
+        entry.metres = Math.max(entry.metres, metres);
+      }
+    }
+    for (const { state, name, pairs: chosen, metres } of found.values()) {
+      const vertices = verticesOfPairs(comparison, chosen);
+      const what = state === 'changed' ? 'changed' : `is ${state}`;
+      const message = `The morph ${name} ${what}: ${describeVertices(after, part, vertices.length, undefined)}, by up to ${formatLength(metres)} at full weight.`;
+      const played = chosen.filter((pair) => causes[pair] === 'morph');
+      const { worst } = measuredChange(comparison, 'morph', '', peakOf(comparison, measured, played), [], []);
+      const where = { vertices: byPart(comparison, vertices), metres: tidy(metres), worst };
+      changes.push({ ...plainChange('morph', message, true, [node]), ...where });
+    }
+    for (const [morph, earlier] of map.entries()) {
+      if (earlier < 0 || oldNames[earlier] === names[morph]) continue;
+      const message = `The morph ${oldNames[earlier]} of ${meshNameOf(after, part)} is now named ${names[morph]}.`;
+      changes.push(plainChange('morph', message, false, [node]));
+    }
+  }
+  return changes;
+}

@@ -1,0 +1,110 @@
+// Poses the old file from the new one, so that a change of skin can be told from a change of motion.
+import { mat4 } from 'gl-matrix';
+import type { Pose } from '../animation/pose.js';
+import { skeletonOf } from '../checks/analysis/skeleton.js';
+import { inverse, product, scaleAt } from '../checks/analysis/space.js';
+import { composeMatrix, IDENTITY_MATRIX, matrixAt, multiplyAffine, TRANSFORM_SIZE } from '../math/transform.js';
+import type { Rig } from '../rig/rig.js';
+import { createTargetView } from '../skin/targets/create-target.js';
+import { translateView, type View } from '../skin/view.js';
+import { invertMap, pairMorphs } from './pairing.js';
+import type { Side } from './side.js';
+
+/** Brings palettes up to date with world matrices that were written directly. */
+export const settle = (view: View): void => translateView(view, [0, 0, 0]);
+
+export const morphNamesAt = ({ nodes, meshes }: Rig, node: number): readonly string[] =>
+  meshes[nodes.meshes[node]]?.morphNames ?? [];
+
+/** How far apart two matrices can put a point that the first puts within `reach` metres of its origin. */
+export function matrixGap(a: Float64Array, i: number, b: Float64Array, j: number, reach: number): number {
+  let [linear, offset, shortest] = [0, 0, Infinity];
+  for (let column = 0; column < 16; column += 4) {
+    let [apart, length] = [0, 0];
+    for (let k = column; k < column + 3; k++) {
+      apart += (a[i * 16 + k] - b[j * 16 + k]) ** 2;
+      length += a[i * 16 + k] ** 2;
+    }
+    if (column === 12) offset = apart;
+    else [linear, shortest] = [linear + apart, Math.min(shortest, length)];
+  }
+  return Math.sqrt(offset) + (linear === 0 ? 0 : Math.sqrt(linear / shortest) * reach);
+}
+
+export class Puppet {
+  /** Of the old file. */
+  readonly view: View;
+  /** For each old node, its new one or -1. */
+  readonly newNodes: Int32Array;
+  /** For each old morph weight of the pose, its new one or -1. */
+  private readonly newMorphs: Int32Array;
+  /** By old node: its frame within its new node's. Exporters turn and scale joint axes without moving any skin. */
+  private readonly offsets: Float64Array;
+
+  constructor(
+    private readonly before: Side,
+    private readonly after: Side,
+    nodeMap: Int32Array,
+    tolerance: number,
+  ) {
+    const { nodes } = before.rig;
+    this.view = createTargetView(before.rig, before.target);
+    this.newNodes = invertMap(nodeMap, nodes.count);
+    this.newMorphs = new Int32Array(nodes.restMorphs.length).fill(-1);
+    this.offsets = new Float64Array(nodes.count * 16);
+    for (const [node, twin] of this.newNodes.entries()) {
+      if (twin < 0) continue;
+      const boundAlike =
+        before.layout.listed[node] &&
+        matrixGap(before.layout.worlds, node, after.layout.worlds, twin, before.layout.size) <= tolerance / 4;
+      this.offsets.set(boundAlike ? IDENTITY_MATRIX : this.restOffset(node), node * 16);
+      const morphs = pairMorphs(morphNamesAt(before.rig, node), morphNamesAt(after.rig, twin));
+      for (const [morph, old] of morphs.entries()) {
+        if (old >= 0) this.newMorphs[nodes.morphStarts[node] + old] = after.rig.nodes.morphStarts[twin] + morph;
+      }
+    }
+  }
+
+  /** Puts each old node where its new one is. One that has none rests on its parent. Palettes wait for `settle`. */
+  follow(leader: Pose): void {
+    const { order, parents, restLocals, restMorphs } = this.before.rig.nodes;
+    const { worlds, morphs } = this.view.pose;
+    for (const node of order) {
+      const at = node * 16;
+      if (this.newNodes[node] >= 0) {
+        multiplyAffine(leader.worlds, this.newNodes[node] * 16, this.offsets, at, worlds, at);
+        continue;
+      }
+      composeMatrix(restLocals, node * TRANSFORM_SIZE, worlds, at);
+      if (parents[node] >= 0) multiplyAffine(worlds, parents[node] * 16, worlds, at, worlds, at);
+    }
+    for (let morph = 0; morph < morphs.length; morph++) {
+      morphs[morph] = this.newMorphs[morph] < 0 ? restMorphs[morph] : leader.morphs[this.newMorphs[morph]];
+    }
+  }
+
+  /** Turns each old node from rest, about its own pivot and in its own hierarchy, as far as its new one is turned. */
+  imitate(leader: Pose, pose: Pose): void {
+    const { order, parents, restLocals, restMorphs } = this.before.rig.nodes;
+    const [rest, now] = [new Float64Array(16), new Float64Array(16)];
+    pose.morphs.set(restMorphs);
+    for (const node of order) {
+      const [world, twin] = [matrixAt(pose.worlds, node), this.newNodes[node]];
+      composeMatrix(restLocals, node * TRANSFORM_SIZE, world, 0);
+      if (twin >= 0) {
+        composeMatrix(this.after.rig.nodes.restLocals, twin * TRANSFORM_SIZE, rest, 0);
+        composeMatrix(leader.locals, twin * TRANSFORM_SIZE, now, 0);
+        const axes = mat4.exactEquals(rest, now) ? null : this.restOffset(node).fill(0, 12, 15);
+        const [undoRest, undoAxes] = axes ? [inverse(rest), inverse(axes)] : [];
+        if (axes && undoRest && undoAxes) world.set([world, undoAxes, undoRest, now, axes].reduce(product));
+      }
+      if (parents[node] >= 0) multiplyAffine(pose.worlds, parents[node] * 16, world, 0, world, 0);
+    }
+  }
+
+  private restOffset(node: number): Float64Array {
+    const own = matrixAt(skeletonOf(this.before).restWorlds, node);
+    const undo = inverse(matrixAt(skeletonOf(this.after).restWorlds, this.newNodes[node]));
+    return undo && scaleAt(own) > 0 ? product(undo, own) : IDENTITY_MATRIX.slice();
+  }
+}

@@ -1,0 +1,121 @@
+// One of the two files being compared. Its vertices are numbered in one run over all parts, as in the Layout.
+import { vec3 } from 'gl-matrix';
+import { type Layout, layoutOf } from '../checks/analysis/layout.js';
+import { distanceAt } from '../checks/analysis/space.js';
+import { addWeight, type Blend } from '../checks/analysis/weights.js';
+import { DEFAULT_THRESHOLDS } from '../checks/catalogue.js';
+import type { Context } from '../checks/rule.js';
+import type { CheckOptions } from '../checks/run-checks.js';
+import type { OpenedFile } from '../formats/open.js';
+import { morphVertex, vertexMatrix } from '../skin/skin.js';
+import { createTargetView } from '../skin/targets/create-target.js';
+import type { View } from '../skin/view.js';
+
+export interface Side extends Context {
+  readonly layout: Layout;
+  readonly view: View;
+  /** The vertices that are drawn: used by a face, line or point, and at a finite position. */
+  readonly drawn: readonly number[];
+}
+
+export function createSide({ asset, rig }: OpenedFile, { target = null, thresholds }: CheckOptions): Side {
+  const context: Context = {
+    asset,
+    rig,
+    target,
+    thresholds: { ...DEFAULT_THRESHOLDS, ...thresholds },
+    progress: () => {},
+  };
+  const layout = layoutOf(context);
+  const drawn: number[] = [];
+  for (const [part, { geometry }] of rig.parts.entries()) {
+    const { positions, indices, vertexCount } = geometry;
+    const used = new Uint8Array(vertexCount);
+    for (const vertex of indices) used[vertex] = 1;
+    for (let vertex = 0; vertex < vertexCount; vertex++) {
+      if (used[vertex] && isFiniteAt(positions, vertex)) drawn.push(layout.starts[part] + vertex);
+    }
+  }
+  // The same object, because the checks' analyses are remembered by it.
+  return Object.assign(context, { layout, drawn, view: createTargetView(rig, target) });
+}
+
+export const isFiniteAt = (points: ArrayLike<number>, index: number): boolean =>
+  Number.isFinite(points[index * 3] + points[index * 3 + 1] + points[index * 3 + 2]);
+
+const matrix = new Float64Array(16);
+const point = new Float64Array(3);
+
+/** Writes the world xyz of each of these vertices at its own number in `out`. */
+export function placeVertices(view: View, layout: Layout, vertices: ArrayLike<number>, out: Float64Array): void {
+  const { partOf, starts } = layout;
+  for (let i = 0; i < vertices.length; i++) {
+    const vertex = vertices[i];
+    const part = partOf[vertex];
+    vertexMatrix(view, part, vertex - starts[part], matrix);
+    morphVertex(view, part, vertex - starts[part], 'positions', point);
+    vec3.transformMat4(point, point, matrix);
+    for (let axis = 0; axis < 3; axis++) out[vertex * 3 + axis] = point[axis];
+  }
+}
+
+export const roomFor = ({ layout }: Side): Float64Array => new Float64Array(layout.positions.length);
+
+/** Every drawn vertex in the view's present pose. */
+export function placeAll(side: Side, view: View = side.view): Float64Array {
+  const out = roomFor(side);
+  placeVertices(view, side.layout, side.drawn, out);
+  return out;
+}
+
+/** As `distanceAt`, but a vertex that only one side can place is `lost` metres off, and one that neither can is not off. */
+export function gapAt(a: ArrayLike<number>, i: number, b: ArrayLike<number>, j: number, lost: number): number {
+  const distance = distanceAt(a, i, b, j);
+  if (distance < Infinity) return distance;
+  return isFiniteAt(a, i) || isFiniteAt(b, j) ? lost : 0;
+}
+
+/** The weights that the target gives a vertex, by slot. Empty for one that follows its mesh node. */
+export function slotBlendOf({ view, layout }: Side, vertex: number): Blend {
+  const part = layout.partOf[vertex];
+  const blend: Blend = new Map();
+  const influences = view.influences[part];
+  if (!influences) return blend;
+  const { perVertex, slots, weights } = influences;
+  const start = (vertex - layout.starts[part]) * perVertex;
+  for (let i = start; i < start + perVertex && weights[i] !== 0; i++) addWeight(blend, slots[i], weights[i]);
+  return blend;
+}
+
+/** The same by node, the mesh node included. */
+export function blendOf(side: Side, vertex: number): Blend {
+  const { node, skin } = side.rig.parts[side.layout.partOf[vertex]];
+  const blend: Blend = new Map();
+  for (const [slot, weight] of slotBlendOf(side, vertex)) addWeight(blend, side.rig.skins[skin].joints[slot], weight);
+  return blend.size > 0 ? blend : blend.set(node, 1);
+}
+
+/** The nodes that these vertices follow, most first. */
+export function nodesCarrying(side: Side, vertices: Iterable<number>): number[] {
+  const total: Blend = new Map();
+  for (const vertex of vertices) for (const [node, weight] of blendOf(side, vertex)) addWeight(total, node, weight);
+  return heaviestFirst(total);
+}
+
+export const heaviestFirst = (blend: Blend): number[] => [...blend].sort((a, b) => b[1] - a[1]).map(([node]) => node);
+
+/** 1 for each node whose transform places a drawn vertex. */
+export function carriersOf({ rig, view, layout, drawn }: Side): Uint8Array {
+  const carriers = new Uint8Array(rig.nodes.count);
+  for (const vertex of drawn) {
+    const part = layout.partOf[vertex];
+    const { node, skin } = rig.parts[part];
+    const influences = view.influences[part];
+    const start = (vertex - layout.starts[part]) * (influences?.perVertex ?? 0);
+    if (!influences?.weights[start]) carriers[node] = 1;
+    for (let i = start; influences && i < start + influences.perVertex && influences.weights[i] !== 0; i++) {
+      carriers[rig.skins[skin].joints[influences.slots[i]]] = 1;
+    }
+  }
+  return carriers;
+}

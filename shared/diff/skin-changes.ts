@@ -1,0 +1,136 @@
+// Changes to the meshes and to how they are tied to the skeleton.
+import { groupBy, spread } from '../checks/analysis/groups.js';
+import { distanceAt, pointAt, transformed } from '../checks/analysis/space.js';
+import { addWeight, type Blend } from '../checks/analysis/weights.js';
+import { agree, describeVertices, listed, meshNameOf, nameOf, namesOf } from '../checks/wording.js';
+import { matrixAt } from '../math/transform.js';
+import { counted } from '../text.js';
+import type { Cause, Comparison } from './comparison.js';
+import { byPart, measuredChange, peakOf, plainChange, verticesOfPairs, withFollowers } from './describe.js';
+import { type Half, weightChanges } from './match-vertices.js';
+import type { Measured } from './measure.js';
+import { settle } from './puppet.js';
+import type { Change } from './result.js';
+import { blendOf, heaviestFirst, nodesCarrying, type Side, slotBlendOf } from './side.js';
+
+/** Enough vertices to name the joints that a change is about. */
+const SAMPLE = 2000;
+
+const meshNodeOf = ({ rig, layout }: Side, vertex: number): number => rig.parts[layout.partOf[vertex]].node;
+
+export function skinChanges(comparison: Comparison, measured: Measured): Change[] {
+  const { after, pairs, causes, tolerance } = comparison;
+  const changes = [...unpairedChanges(comparison, comparison.now), ...unpairedChanges(comparison, comparison.old)];
+  const suspect = [...pairs.keys()].filter((pair) => causes[pair] !== 'none' && causes[pair] !== 'morph');
+  // Binds and slots belong to a skin, which several meshes may wear.
+  const groups = groupBy(suspect, (pair) =>
+    ['bind', 'slots'].includes(causes[pair]) ? causes[pair] : `${causes[pair]} ${meshNodeOf(after, pairs[pair].now)}`,
+  );
+  for (const group of groups.values()) {
+    const peak = peakOf(comparison, measured, group);
+    // Rounding touches every vertex. Where some move, the change is about those.
+    const moving = group.filter((pair) => (measured.own.get(pair)?.metres ?? 0) > tolerance);
+    const chosen = moving.length > 0 ? moving : group;
+    const vertices = verticesOfPairs(comparison, chosen);
+    const cause = causes[group[0]];
+    // What is left when all else is equal may be no more than rounding.
+    if (cause === 'bind' && moving.length === 0) continue;
+    const [kind, sentence, nodes] = explain(comparison, cause, spread(chosen, SAMPLE), vertices);
+    changes.push(measuredChange(comparison, kind, sentence, peak, nodes, vertices));
+  }
+  return changes;
+}
+
+function explain(
+  comparison: Comparison,
+  cause: Cause,
+  sample: readonly number[],
+  vertices: readonly number[],
+): [Change['kind'], string, number[]] {
+  const { before, after, pairs, puppet } = comparison;
+  const count = vertices.length;
+  const carrying = nodesCarrying(after, spread(vertices, SAMPLE));
+  const these = (near?: number): string => describeVertices(after, after.layout.partOf[vertices[0]], count, near);
+  if (cause === 'shape') return ['mesh', `${these(carrying[0])} ${agree(count, 'has', 'have')} moved.`, carrying];
+  if (cause === 'method')
+    return ['weights', `${these()} changed between linear and dual quaternion skinning.`, carrying];
+  if (cause === 'bind') {
+    const nodes = reboundNodes(comparison, sample);
+    return [
+      'bind',
+      `The bind of ${namesOf(after, nodes)} changed, for ${counted(count, 'vertex', 'vertices')}.`,
+      nodes,
+    ];
+  }
+  const [gains, losses]: Blend[] = [new Map(), new Map()];
+  for (const pair of sample) {
+    const { old, now } = pairs[pair];
+    for (const [node, change] of weightChanges(blendOf(before, old), blendOf(after, now), puppet.newNodes)) {
+      if (change !== 0) addWeight(change > 0 ? gains : losses, node, Math.abs(change));
+    }
+  }
+  const [gaining, losing] = [gains, losses].map(chief);
+  const names = (nodes: readonly number[]): string =>
+    listed(nodes.map((node) => (node < 0 ? nameOf(before, -1 - node) : nameOf(after, node))));
+  const nodes = [...new Set([...gaining, ...losing])].filter((node) => node >= 0);
+  if (cause === 'slots') {
+    const users = `${counted(count, 'vertex keeps its', 'vertices keep their')} slots`;
+    const shuffled = gaining.length === losing.length && gaining.every((node) => losing.includes(node));
+    const now = shuffled ? `${names(gaining)} changed places` : `${names(gaining)} took the place of ${names(losing)}`;
+    return ['slots', `In the joint list ${now}, while ${users}.`, nodes];
+  }
+  const flow = [losing.length > 0 && `less on ${names(losing)}`, gaining.length > 0 && `more on ${names(gaining)}`];
+  return ['weights', `The weights of ${these()} changed: ${flow.filter(Boolean).join('; ')}.`, nodes];
+}
+
+/** The nodes with a tenth or more of the largest amount, most first. */
+function chief(amounts: Blend): number[] {
+  const nodes = heaviestFirst(amounts);
+  return nodes.filter((node) => (amounts.get(node) ?? 0) >= (amounts.get(nodes[0]) ?? 0) / 10);
+}
+
+/** The joints that, standing where they do in the new file, hold these vertices in another place than they did. */
+function reboundNodes({ before, after, pairs, puppet, old, now }: Comparison, sample: readonly number[]): number[] {
+  after.view.pose.worlds.set(after.layout.worlds);
+  puppet.follow(after.view.pose);
+  [after.view, puppet.view].forEach(settle);
+  const held = ({ side, stored }: Half, vertex: number): [number, number[]][] => {
+    const { skin } = side.rig.parts[side.layout.partOf[vertex]];
+    const { palettes } = side === before ? puppet.view : after.view;
+    return Array.from(slotBlendOf(side, vertex).keys(), (slot) => [
+      side.rig.skins[skin].joints[slot],
+      transformed(matrixAt(palettes[skin].matrices, slot), pointAt(stored, vertex)),
+    ]);
+  };
+  const gaps: Blend = new Map();
+  for (const pair of sample) {
+    const earlier = new Map(held(old, pairs[pair].old).map(([node, place]) => [puppet.newNodes[node], place]));
+    const places = held(now, pairs[pair].now);
+    if (places.length === 0) gaps.set(meshNodeOf(after, pairs[pair].now), after.layout.size);
+    for (const [node, place] of places) {
+      const gap = distanceAt(earlier.get(node) ?? place, 0, place, 0);
+      gaps.set(node, Math.max(gaps.get(node) ?? 0, Number.isFinite(gap) ? gap : after.layout.size));
+    }
+  }
+  return chief(gaps);
+}
+
+/** Vertices that only one of the files has. */
+function unpairedChanges(comparison: Comparison, half: Half): Change[] {
+  const { side, distinct, others } = half;
+  const isNew = half === comparison.now;
+  return [...groupBy(distinct, (vertex) => meshNodeOf(side, vertex))].flatMap(([node, own]) => {
+    const unpaired = own.filter((vertex) => others[vertex] < 0);
+    if (unpaired.length === 0) return [];
+    const vertices = withFollowers(half, unpaired);
+    const part = side.layout.partOf[vertices[0]];
+    const [near] = nodesCarrying(side, spread(vertices, SAMPLE));
+    const subject =
+      unpaired.length === own.length
+        ? `The mesh ${meshNameOf(side, part)} is`
+        : `${describeVertices(side, part, vertices.length, near)} ${agree(vertices.length, 'is', 'are')}`;
+    const nodes = [node, near].map((at) => (isNew ? at : comparison.puppet.newNodes[at])).filter((at) => at >= 0);
+    const change = plainChange('mesh', `${subject} ${isNew ? 'new' : 'gone'}.`, true, [...new Set(nodes)]);
+    return { ...change, vertices: isNew ? byPart(comparison, vertices) : [] };
+  });
+}
