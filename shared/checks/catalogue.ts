@@ -33,14 +33,14 @@ export const RULES = {
   'weight-invalid': rule('Weights', 'error', 'Negative or broken weights', 'vertices'),
   'stray-weight': rule('Weights', 'warning', 'Weight on a distant joint', 'metres'),
   'seam-split': rule('Weights', 'warning', 'Seam opens', 'metres'),
-  'weight-asymmetry': rule('Weights', 'info', 'Left and right weights differ', 'vertices'),
+  'weight-asymmetry': rule('Weights', 'warning', 'Left and right weights differ', 'vertices'),
   'key-order': rule('Clips', 'error', 'Keys out of order', 'keys'),
   'key-invalid': rule('Clips', 'error', 'Broken keys', 'keys'),
   'rotation-flip': rule('Clips', 'error', 'Rotation whips round', 'flips'),
   pop: rule('Clips', 'warning', 'Pop', 'metres'),
   overshoot: rule('Clips', 'warning', 'Curve overshoots', 'metres'),
   'loop-gap': rule('Clips', 'warning', 'Loop does not close', 'metres'),
-  'late-start': rule('Clips', 'info', 'Clip starts late', 'seconds'),
+  'late-start': rule('Clips', 'warning', 'Clip starts late', 'seconds'),
   collapse: rule('Deformation', 'warning', 'Skin collapses', 'share of girth lost'),
   stretch: rule('Deformation', 'warning', 'Skin stretches', 'metres'),
   'influence-limit': rule('Target', 'warning', 'Too many influences for the target', 'metres'),
@@ -68,7 +68,7 @@ const threshold = (value: number, min: number, max: number, description: string)
   description,
 });
 
-/** "The model's size" is the diagonal of the box round its skinned meshes. */
+/** "The model's size" is the greatest distance across it in the bind pose. */
 export const THRESHOLDS = {
   visibleShare: threshold(0.005, 0, 1, "Skin that is off by less than this share of the model's size is harmless"),
   seamShare: threshold(0.001, 0, 1, "A seam that opens by less than this share of the model's size is harmless"),

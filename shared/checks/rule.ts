@@ -24,6 +24,8 @@ export interface Draft extends Omit<Finding, 'rule' | 'severity' | 'subject'> {
 
 export interface Rule {
   readonly id: RuleId;
+  /** Its findings are held back where they name a joint whose slot or inverse bind is in doubt. */
+  readonly needsSoundSkin?: boolean;
   check(context: Context, report: (draft: Draft) => void, skip: (reason: string) => void): void | Promise<void>;
 }
 

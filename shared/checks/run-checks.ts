@@ -2,10 +2,12 @@ import { messageOf } from '../errors.js';
 import type { OpenedFile } from '../formats/open.js';
 import type { TargetProfile } from '../skin/targets/profile.js';
 import { ALL_RULES } from './all-rules.js';
+import { bindsOf } from './analysis/binds.js';
 import { skeletonOf } from './analysis/skeleton.js';
 import { DEFAULT_THRESHOLDS, RULES, type RuleId, type Thresholds } from './catalogue.js';
 import { type CheckResult, type Finding, SEVERITIES, type Severity, type Skipped } from './finding.js';
-import type { Context, Draft } from './rule.js';
+import type { Context, Draft, Rule } from './rule.js';
+import { namesOf } from './wording.js';
 
 export interface CheckOptions {
   /** The engine to hold the rig against. Without one, the target rules are skipped. */
@@ -47,22 +49,29 @@ export async function runChecks({ asset, rig }: OpenedFile, options: CheckOption
   for (current of rules) {
     const { id, severity, cost } = current;
     context.progress(0);
-    const drafts: Draft[] = [];
-    try {
-      await current.check(
-        context,
-        (draft) => drafts.push(draft),
-        (reason) => skipped.push({ rule: id, reason }),
-      );
-    } catch (error) {
-      skipped.push({ rule: id, reason: `It failed on this file: ${messageOf(error)}` });
-    }
+    const drafts = await runRule(context, current, (reason) => skipped.push({ rule: id, reason }));
     for (const finding of finish(context, id, severity, drafts)) findings.push(finding);
     spent += cost;
   }
   options.onProgress?.(1, 'Done');
   const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
   return { findings: findings.sort((a, b) => rank(a) - rank(b) || (b.metres ?? 0) - (a.metres ?? 0)), skipped };
+}
+
+async function runRule(context: Context, rule: Rule, skip: (reason: string) => void): Promise<Draft[]> {
+  const drafts: Draft[] = [];
+  try {
+    await rule.check(context, (draft) => drafts.push(draft), skip);
+  } catch (error) {
+    skip(`It failed on this file: ${messageOf(error)}`);
+  }
+  if (!rule.needsSoundSkin || drafts.length === 0) return drafts;
+  const doubtful = new Set(bindsOf(context).flatMap((bind) => bind.doubtful));
+  const withheld = drafts.flatMap(({ nodes }) => nodes.filter((node) => doubtful.has(node)));
+  if (withheld.length > 0) {
+    skip(`The skin of ${namesOf(context, withheld)} cannot be judged until the joint list and inverse binds agree.`);
+  }
+  return drafts.filter(({ nodes }) => !nodes.some((node) => doubtful.has(node)));
 }
 
 /** Five digits are all that float32 skinning can vouch for, and JSON has no word for the numbers that are not finite. */

@@ -13,8 +13,11 @@ import type { Context } from './rule.js';
 /** One way of tying the meshes to the skeleton: as the file has it, or as it was meant. */
 export interface Binding {
   readonly skins: readonly Skin[];
-  /** For these vertices of a skinned part, numbered within it. As `Target.influences` gives them. */
-  influences(part: number, vertices: readonly number[]): Influences;
+  /**
+   * For these vertices of a skinned part, numbered within it, which have these places in the sample. As
+   * `Target.influences` gives them.
+   */
+  influences(part: number, vertices: readonly number[], places: readonly number[]): Influences;
 }
 
 export interface Sample {
@@ -54,7 +57,7 @@ export class Skinner {
         const own = places.map((place) => vertices[place] - starts[index]);
         const skin = binding.skins[part.skin];
         if (skin && !skins.has(skin)) skins.set(skin, skins.size);
-        const influences = skin ? binding.influences(index, own) : part.geometry.influences;
+        const influences = skin ? binding.influences(index, own, places) : part.geometry.influences;
         const geometry = { ...subset(part.geometry, own, withMorphs), influences };
         parts.push({ node: part.node, mesh: parts.length, primitive: 0, skin: skins.get(skin) ?? -1, geometry });
         this.pieces.push({ sample, places, out: new Float32Array(own.length * 3) });

@@ -27,7 +27,7 @@ export function judgeBindPose(context: Context, fit: SkinFit, frame: Float64Arra
   const astray = slots.filter((slot) => !fit.agrees(slot, frame));
   if (astray.length === 0) return { misfits: [], posed: [], foreign: false };
   const bones = new Bones(context, fit, slots);
-  const few = (count: number): boolean => count <= Math.max(Math.min(2, slots.length / 2), FEW * slots.length);
+  const few = (count: number): boolean => count < slots.length / 2 && count <= Math.max(2, FEW * slots.length);
 
   const misfits = few(astray.length) ? bones.connected(astray).filter((group) => !bones.isPosed(group)) : [];
   for (const slot of misfits.flat()) fit.rebind(slot, frame);
@@ -35,8 +35,8 @@ export function judgeBindPose(context: Context, fit: SkinFit, frame: Float64Arra
     const jointed = slots.filter((slot) => bones.parentOf(slot) >= 0);
     const moved = jointed.filter((slot) => bones.isMoved(slot));
     // One wrong matrix opens a gap on each side of its joint, so those below it may close once it is mended.
-    if (few(bones.connected(moved).length) && moved.length <= jointed.length / 2) {
-      for (const slot of moved) if (bones.isMoved(slot) && bones.close(slot)) misfits.push([slot]);
+    if (moved.length <= 1 || (few(bones.connected(moved).length) && moved.length <= jointed.length / 2)) {
+      misfits.push(...bones.connected(moved.filter((slot) => bones.isMoved(slot) && bones.close(slot))));
     } else if (moved.filter((slot) => bones.isResized(slot)).length > jointed.length / 2) {
       for (const slot of astray) fit.rebind(slot, fallbackFrame(fit, frame));
       return { misfits: [], posed: astray, foreign: true };
@@ -82,8 +82,9 @@ class Bones {
   isMoved(slot: number): boolean {
     const { fit, context } = this;
     const parent = this.parentOf(slot);
-    if (parent < 0) return false;
     const node = fit.joints[slot];
+    // A node in between, which has no matrix here, may itself be posed.
+    if (parent < 0 || fit.skeleton.depths[node] > fit.skeleton.depths[fit.joints[parent]] + 1) return false;
     const expected = transformed(fit.frameOf(parent), fit.pivots[slot]);
     const gap = vec3.distance(expected, fit.placeOf(node));
     if (!(gap > 2 * fit.tolerance)) return false;
@@ -108,8 +109,10 @@ class Bones {
   /** A whole branch that is turned about its own joints, or that the clips put back, is posed and not misbound. */
   isPosed(group: readonly number[]): boolean {
     const members = new Set(group);
-    const isBranch = group.every((slot) => (this.children.get(slot) ?? []).every((child) => members.has(child)));
-    if (!isBranch || group.some((slot) => this.isMoved(slot))) return false;
+    const below = group.flatMap((slot) => this.children.get(slot) ?? []).filter((child) => !members.has(child));
+    if ([...group, ...below].some((slot) => this.isMoved(slot))) return false;
+    // Where the group holds the root, it is the joints below that were turned. Elsewhere they should have followed.
+    if (below.length > 0) return this.parentOf(group[0]) < 0;
     return group.length > 1 || tracksByNode(this.context).has(this.fit.joints[group[0]]);
   }
 

@@ -29,15 +29,29 @@ export function storedBinding({ rig }: Context, skins: readonly Skin[], target: 
   };
 }
 
-/** Weight on a joint that a part's own skin lacks goes to its other joints. */
+/** With weights for every vertex of the Layout. */
 export function weightsBinding(context: Context, weights: Weights, skins = mendedSkinsOf(context)): Binding {
-  const { starts, nodes, shares } = weights;
+  const { starts } = layoutOf(context);
+  return rowsBinding(context, weights, skins, (part, vertices) => vertices.map((vertex) => starts[part] + vertex));
+}
+
+/** With weights for each place in one sample, so that it can skin one vertex in several ways. */
+export const sampleBinding = (context: Context, weights: Weights): Binding =>
+  rowsBinding(context, weights, mendedSkinsOf(context), (_part, _vertices, places) => places);
+
+/** Weight on a joint that a part's own skin lacks goes to its other joints. */
+function rowsBinding(
+  context: Context,
+  { starts, nodes, shares }: Weights,
+  skins: readonly Skin[],
+  rowsOf: (...chosen: Parameters<Binding['influences']>) => readonly number[],
+): Binding {
   return {
     skins,
-    influences(index, own): Influences {
+    influences(index, own, places): Influences {
       const part = context.rig.parts[index];
       const slotOf = new Map(Array.from(skins[part.skin].joints, (node, slot) => [node, slot]));
-      const vertices = own.map((vertex) => layoutOf(context).starts[index] + vertex);
+      const vertices = rowsOf(index, own, places);
       const most = vertices.reduce((count, vertex) => Math.max(count, starts[vertex + 1] - starts[vertex]), 1);
       const perVertex = Math.ceil(most / 4) * 4;
       const slots = new Uint16Array(vertices.length * perVertex);

@@ -21,6 +21,8 @@ export interface Bind extends BindPose {
   readonly shuffled: Owners;
   /** Which of the two is out of step with the vertices. */
   readonly shuffledPart: 'list' | 'matrices';
+  /** Nodes for which the mend is a guess, so that what else seems wrong with their skin may not be. */
+  readonly doubtful: readonly number[];
   /** By slot: the total weight on it. */
   readonly loads: Float64Array;
 }
@@ -36,7 +38,8 @@ export const bindsOf = once((context): Bind[] => {
 function diagnose(context: Context, skin: Skin, fit: SkinFit): Bind {
   const owners = findOwners(context, fit);
   const repeats = findRepeats(fit, owners);
-  const shuffled = new Map([...owners].filter(([slot]) => !repeats.has(slot)));
+  const repeated = new Set([...repeats.keys()].map((slot) => skin.joints[slot]));
+  const shuffled = new Map([...owners].filter(([slot]) => !repeated.has(skin.joints[slot])));
   for (const [slot, node] of [...shuffled, ...repeats]) if (node >= 0) fit.joints[slot] = node;
   let frame = fit.consensus();
 
@@ -56,7 +59,11 @@ function diagnose(context: Context, skin: Skin, fit: SkinFit): Bind {
   if (pose.foreign) frame = fit.consensus();
   rebindBroken(fit, skin, frame);
   const mended = { ...skin, joints: fit.joints, inverseBinds: fit.inverseBinds, storedInverseBinds: fit.joints.length };
-  return { ...pose, mended, frame, repeats, shuffled, shuffledPart, loads: fit.loads };
+  const isGuess = (slot: number): boolean => shuffled.has(slot) || repeated.has(skin.joints[slot]);
+  const misfits = pose.misfits.filter((slots) => !slots.some(isGuess));
+  const foreign = pose.foreign && shuffled.size === 0;
+  const doubtful = [...fit.joints].filter((_, slot) => pose.foreign || isGuess(slot));
+  return { ...pose, misfits, foreign, doubtful, mended, frame, repeats, shuffled, shuffledPart, loads: fit.loads };
 }
 
 /** Of the slots that hold one node, all but the one that fits it best. */

@@ -4,7 +4,7 @@ import { mendedSkinsOf, storedBinding, weightsBinding } from './bindings.js';
 import { groupBy } from './groups.js';
 import { type Harm, measureHarm, unmoved } from './harm.js';
 import { layoutOf } from './layout.js';
-import { soundWeightsOf, type WeightFlaw, weightFlawsOf } from './weight-flaws.js';
+import { soundWeightsOf } from './weight-flaws.js';
 import { jointsOf } from './weights.js';
 
 /** The vertices of one part that share a flaw, numbered as in the Layout. */
@@ -17,8 +17,7 @@ export interface FlawedVertices {
 }
 
 /** The harm is measured with the file's weights as `target` reads them; by default, as authoring tools do. */
-export function flawedVertices(context: Context, flaw: WeightFlaw, target?: Target): FlawedVertices[] {
-  const all = [...weightFlawsOf(context)].filter(([, kind]) => kind === flaw).map(([vertex]) => vertex);
+export function flawedVertices(context: Context, all: readonly number[], target?: Target): FlawedVertices[] {
   if (all.length === 0) return [];
   const groups = [...groupBy(all, (vertex) => layoutOf(context).partOf[vertex])];
   const weights = soundWeightsOf(context);

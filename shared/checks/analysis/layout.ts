@@ -1,11 +1,11 @@
 // The whole model in its bind pose, in world space. Analyses number the vertices of all parts in one run.
-import { diagonalOf, emptyBounds, enclose, type Point, sizeOf } from '../../math/bounds.js';
+import { centreOf, diagonalOf, emptyBounds, enclose, type Point, sizeOf } from '../../math/bounds.js';
 import { composeMatrix, matrixAt, multiplyAffine, TRANSFORM_SIZE } from '../../math/transform.js';
 import { type Context, once } from '../rule.js';
 import { bindsOf } from './binds.js';
 import { listAt } from './groups.js';
 import { skeletonOf } from './skeleton.js';
-import { distanceToSegment, inverse, originAt, pointAt, product, transformed } from './space.js';
+import { distanceAt, distanceToSegment, inverse, originAt, pointAt, product, transformed } from './space.js';
 
 export interface Layout {
   /** Part p has the vertices from starts[p] up to starts[p + 1]. */
@@ -18,7 +18,7 @@ export interface Layout {
   readonly listed: Uint8Array;
   /** Width, height and depth of the character: its skinned meshes and what its joints carry. */
   readonly extent: Point;
-  /** The diagonal of that, in metres. Never zero. */
+  /** The greatest distance across it, in metres, whichever way it faces. Never zero. */
   readonly size: number;
 }
 
@@ -32,8 +32,8 @@ export const layoutOf = once((context): Layout => {
   const carried = new Uint8Array(nodes.count);
   for (const node of nodes.order) carried[node] = listed[node] || carried[nodes.parents[node]];
 
-  const character = emptyBounds();
-  const scenery = emptyBounds();
+  const character: Float64Array[] = [];
+  const scenery: Float64Array[] = [];
   for (const [part, { node, skin, geometry }] of parts.entries()) {
     const frame = skin < 0 ? matrixAt(worlds, node) : frames[skin];
     partOf.fill(part, starts[part], starts[part + 1]);
@@ -41,12 +41,38 @@ export const layoutOf = once((context): Layout => {
     for (let vertex = 0; vertex < geometry.vertexCount; vertex++) {
       own.set(transformed(frame, pointAt(geometry.positions, vertex)), vertex * 3);
     }
-    enclose(skin >= 0 || carried[node] === 1 ? character : scenery, own);
+    (skin >= 0 || carried[node] === 1 ? character : scenery).push(own);
   }
-  const bones = nodes.order.reduce((bounds, node) => enclose(bounds, originAt(worlds, node)), emptyBounds());
-  const bounds = [character, scenery].find((box) => diagonalOf(box) > 0) ?? bones;
-  return { starts, partOf, positions, worlds, listed, extent: sizeOf(bounds), size: diagonalOf(bounds) || 1 };
+  const bones = [Float64Array.from([...nodes.order].flatMap((node) => originAt(worlds, node)))];
+  const measured = [character, scenery].find((runs) => diagonalOf(runs.reduce(enclose, emptyBounds())) > 0) ?? bones;
+  const bounds = measured.reduce(enclose, emptyBounds());
+  return {
+    starts,
+    partOf,
+    positions,
+    worlds,
+    listed,
+    extent: sizeOf(bounds),
+    size: widthOf(measured, centreOf(bounds)) || 1,
+  };
 });
+
+/** Hops to the farthest point a few times, which settles on the widest pair or on one nearly as wide. */
+function widthOf(runs: readonly Float64Array[], start: Point): number {
+  let [from, width] = [start, 0];
+  for (let hop = 0; hop < 4; hop++) {
+    let to = from;
+    width = 0;
+    for (const run of runs) {
+      for (let at = 0; at < run.length / 3; at++) {
+        const distance = distanceAt(run, at, from, 0);
+        if (distance > width && distance < Infinity) [to, width] = [pointAt(run, at), distance];
+      }
+    }
+    from = to;
+  }
+  return width;
+}
 
 function placeNodes(context: Context): Pick<Layout, 'worlds' | 'listed'> & { frames: Float64Array[] } {
   const { count, order, parents, restLocals } = context.rig.nodes;

@@ -1,14 +1,13 @@
 // Finds slots whose inverse bind was made for another node than the one listed there.
-import { vec3 } from 'gl-matrix';
 import { IDENTITY_MATRIX, matrixAt } from '../../math/transform.js';
 import { type Context, once } from '../rule.js';
-import { append, groupBy, listAt, maxBy, spread } from './groups.js';
-import { parentsAmong, skeletonOf } from './skeleton.js';
+import { groupBy, listAt, maxBy, spread } from './groups.js';
+import { matchBones } from './posed-order.js';
+import { skeletonOf } from './skeleton.js';
 import type { SkinFit } from './skin-fit.js';
 import { originAt, PointGrid, transformed } from './space.js';
+import { tracksByNode } from './track-keys.js';
 
-/** Trying pairs is quadratic, and a rig with more suspects than this has some other trouble. */
-const MOST_SUSPECTS = 32;
 const MOST_FRAMES = 1024;
 
 /** By slot: the node that its matrix belongs to. */
@@ -40,7 +39,16 @@ export function findOwners(context: Context, fit: SkinFit): Owners {
   const listed = new Set(fit.joints);
   const shuffled = [...owners].filter(([slot, node]) => !repeated.has(slot) && listed.has(node));
   if (shuffled.length === 0 || owners.size < 2) owners = new Map([...owners].filter(([slot]) => repeated.has(slot)));
-  return owners.size > 0 ? owners : matchBoneLengths(fit, nodes, repeated);
+  if (owners.size >= fit.usable.length - agreeing) return owners;
+  // The tip of a chain often lies on another joint, and is seldom bound.
+  const isTip = (node: number): boolean =>
+    !listed.has(node) && listAt(fit.skeleton.children, node).length === 0 && !tracksByNode(context).has(node);
+  const byBones = matchBones(
+    fit,
+    [...nodes].filter((node) => !isTip(node)),
+    repeated,
+  );
+  return byBones.size > owners.size ? byBones : owners;
 }
 
 function repeatedSlots({ joints }: SkinFit): Set<number> {
@@ -90,45 +98,4 @@ function explainsAll(fit: SkinFit, grid: PointGrid, frame: Float64Array): boolea
   const hasNode = (slot: number): boolean =>
     grid.nearest(transformed(frame, fit.pivots[slot]), (node) => fit.agrees(slot, frame, node)) >= 0;
   return spread(fit.usable, 8).every(hasNode) && fit.usable.every(hasNode);
-}
-
-/** A posed rest agrees with no frame, but turning joints leaves the distances between neighbours as they were. */
-function matchBoneLengths(fit: SkinFit, candidates: ReadonlySet<number>, repeated: ReadonlySet<number>): Owners {
-  const nodes = [...candidates];
-  const slotOf = new Map(fit.usable.filter((slot) => !repeated.has(slot)).map((slot) => [fit.joints[slot], slot]));
-  const neighbours = new Map<number, number[]>();
-  for (const [at, parent] of parentsAmong(fit.skeleton, nodes).entries()) {
-    if (parent < 0) continue;
-    append(neighbours, nodes[at], nodes[parent]);
-    append(neighbours, nodes[parent], nodes[at]);
-  }
-  /** The mean error of the bones that meet at the node, were the slot its own. NaN where there are none. */
-  const misfit = (slot: number, node: number): number => {
-    const errors = (neighbours.get(node) ?? []).flatMap((other) => {
-      const otherSlot = slotOf.get(other);
-      if (otherSlot === undefined) return [];
-      const bound = vec3.distance(fit.pivots[slot], fit.pivots[otherSlot]) * fit.scale;
-      return Math.abs(bound - vec3.distance(fit.placeOf(node), fit.placeOf(other)));
-    });
-    return errors.reduce((sum, error) => sum + error, 0) / errors.length;
-  };
-
-  const owners: Owners = new Map();
-  const listed = new Set(fit.joints);
-  const unlisted = nodes.filter((node) => !listed.has(node));
-  for (const slot of [...repeated].slice(0, MOST_SUSPECTS)) {
-    const node = maxBy([fit.joints[slot], ...unlisted], (candidate) => -misfit(slot, candidate));
-    if (node !== fit.joints[slot] && misfit(slot, node) <= fit.tolerance) owners.set(slot, node);
-  }
-  const suspects = [...slotOf.values()].filter((slot) => misfit(slot, fit.joints[slot]) > 4 * fit.tolerance);
-  for (const a of suspects.length <= MOST_SUSPECTS ? suspects : []) {
-    for (const b of suspects) {
-      if (b <= a || owners.has(a) || owners.has(b)) continue;
-      const [nodeA, nodeB] = [fit.joints[a], fit.joints[b]];
-      slotOf.set(nodeA, b).set(nodeB, a);
-      if (misfit(a, nodeB) <= fit.tolerance && misfit(b, nodeA) <= fit.tolerance) owners.set(a, nodeB).set(b, nodeA);
-      else slotOf.set(nodeA, a).set(nodeB, b);
-    }
-  }
-  return owners;
 }

@@ -2,7 +2,7 @@
 import { groupBy, type Lists, maxBy } from './groups.js';
 import { isWithin, type Skeleton } from './skeleton.js';
 import { forEachEdge } from './surface.js';
-import { heaviestAt, type Weights } from './weights.js';
+import { addWeight, blendAt, buildWeights, heaviestAt, type Weights } from './weights.js';
 
 /** Where an edge is weighted half to a joint and those below it. Being between vertices, it needs no edge loop there. */
 export interface Crossing {
@@ -37,20 +37,40 @@ export function findRings(skeleton: Skeleton, weights: Weights, neighbours: List
     return owner < 0 ? heaviestAt(weights, vertex) : owner;
   });
 
-  const crossings: Crossing[] = [];
+  const found: (Crossing & { node: number })[] = [];
   forEachEdge(neighbours, (a, b) => {
     if (owners[a] === owners[b] || owners[a] < 0 || owners[b] < 0) return;
     const [upper, lower] = (depths[owners[a]] - depths[owners[b]] || owners[a] - owners[b]) < 0 ? [a, b] : [b, a];
-    const [from, to] = [weightBelow(upper, owners[lower]), weightBelow(lower, owners[lower])];
-    crossings.push({ upper, lower, share: to > from ? Math.min(1, Math.max(0, (0.5 - from) / (to - from))) : 0.5 });
+    // A long edge may pass over joints that own no vertex.
+    const isPassed = (node: number): boolean =>
+      node !== owners[upper] && isWithin(skeleton, node, owners[upper]) && isWithin(skeleton, owners[lower], node);
+    const ends = [upper, lower].flatMap((vertex) => [...nodes.subarray(starts[vertex], starts[vertex + 1])]);
+    for (const node of new Set([owners[lower], ...ends.filter(isPassed)])) {
+      const [from, to] = [weightBelow(upper, node), weightBelow(lower, node)];
+      found.push({ node, upper, lower, share: to > from ? Math.min(1, Math.max(0, (0.5 - from) / (to - from))) : 0.5 });
+    }
   });
-  const ringOf = ({ upper, lower }: Crossing): string =>
-    isWithin(skeleton, owners[lower], owners[upper]) ? `${owners[lower]}` : `${owners[lower]} ${owners[upper]}`;
-  return [...groupBy(crossings, ringOf).values()].map((own) => ({
-    node: owners[own[0].lower],
+  const rings = groupBy(found, ({ node, upper }) =>
+    isWithin(skeleton, node, owners[upper]) ? `${node}` : `${node} ${owners[upper]}`,
+  );
+  return [...rings.values()].map((own) => ({
+    node: own[0].node,
     above: maxBy([...groupBy(own, ({ upper }) => owners[upper])], ([, edges]) => edges.length)[0],
     crossings: own,
   }));
+}
+
+/**
+ * For both ends of each crossing, the weights at the crossing itself. Skinned so, a coarse limb measures as a fine one
+ * does: its long edges would pass by each other in a twist, and hide the pinch.
+ */
+export function crossingWeights(weights: Weights, rings: readonly Ring[]): Weights {
+  const crossings = rings.flatMap((ring) => ring.crossings);
+  return buildWeights(crossings.length * 2, (end, blend) => {
+    const { upper, lower, share } = crossings[end >> 1];
+    for (const [node, weight] of blendAt(weights, upper)) if (share < 1) addWeight(blend, node, weight * (1 - share));
+    for (const [node, weight] of blendAt(weights, lower)) if (share > 0) addWeight(blend, node, weight * share);
+  });
 }
 
 /**

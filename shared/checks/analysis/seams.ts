@@ -4,6 +4,7 @@ import { append, Clusters, groupBy, listAt, maxBy } from './groups.js';
 import type { Pair } from './harm.js';
 import { straysOf } from './strays.js';
 import { forEachSide, surfaceOf } from './surface.js';
+import { storedWeightsOf } from './weight-flaws.js';
 import { type Blend, blendAt, blendDistance, meanBlend, type Weights, weightDistance, withBlends } from './weights.js';
 
 /** Blends nearer than this differ by less than a step of an 8-bit weight. */
@@ -41,6 +42,9 @@ export const seamsOf = once((context): { seams: Seam[]; weights: Weights } => {
   const sidesByPoint = findOpenSides(context, twins);
   if (sidesByPoint.size === 0) return { seams: [], weights };
 
+  // Where another flaw was mended, the mend is only a guess, and need not match its twin.
+  const isAsStored = (vertex: number): boolean =>
+    blendDistance(blendAt(weights, vertex), blendAt(storedWeightsOf(context), vertex)) < SAME_BLEND;
   const bending = findBending(context, weights, twins);
   const runs = new Clusters(pointOf.length);
   for (const point of sidesByPoint.keys()) {
@@ -57,9 +61,9 @@ export const seamsOf = once((context): { seams: Seam[]; weights: Weights } => {
       if (!rigid) for (const vertex of odd) changes.set(vertex, blendAt(weights, fitting));
       return odd.map((vertex): Pair => [vertex, fitting]);
     });
-    return { pairs, rigid };
+    return { pairs: pairs.filter((pair) => pair.every(isAsStored)), rigid };
   });
-  return { seams, weights: withBlends(weights, changes) };
+  return { seams: seams.filter(({ pairs }) => pairs.length > 0), weights: withBlends(weights, changes) };
 });
 
 /**

@@ -56,6 +56,9 @@ export const weightFlawsOf = once((context): Map<number, WeightFlaw> => {
   return flaws;
 });
 
+export const flawedWith = (context: Context, flaw: WeightFlaw): number[] =>
+  [...weightFlawsOf(context)].filter(([, kind]) => kind === flaw).map(([vertex]) => vertex);
+
 /** The file's weights, normalised, without those that are not positive numbers on a listed joint. */
 export const storedWeightsOf = once((context): Weights => {
   const { starts, partOf } = layoutOf(context);

@@ -102,7 +102,7 @@ function offsets(context: Context): Draft[] {
   const { restWorlds } = skeletonOf(context);
   const binds = bindsOf(context);
   const shifts = context.rig.parts.flatMap(({ node, skin, geometry }) => {
-    if (skin < 0 || binds[skin].posed.length > 0) return [];
+    if (skin < 0 || binds[skin].posed.length + binds[skin].misfits.length > 0) return [];
     const probes = spread([...Array(geometry.vertexCount).keys()], 32).map((at) => pointAt(geometry.positions, at));
     const shiftFrom = (other: Float64Array): number =>
       Math.max(...probes.map((at) => vec3.distance(transformed(binds[skin].frame, at), transformed(other, at)) || 0));

@@ -1,10 +1,11 @@
 import { mat4, quat, vec3 } from 'gl-matrix';
-import { createPose, samplePose, updateWorlds } from '../../animation/pose.js';
+import { createPose, type Pose, samplePose, updateWorlds } from '../../animation/pose.js';
 import { matrixAt } from '../../math/transform.js';
+import { sampleBinding } from '../analysis/bindings.js';
 import { groupBy, maxBy } from '../analysis/groups.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
-import { findRings, measureRing, type Ring } from '../analysis/rings.js';
-import { skeletonOf } from '../analysis/skeleton.js';
+import { crossingWeights, findRings, measureRing, type Ring } from '../analysis/rings.js';
+import { isWithin, skeletonOf } from '../analysis/skeleton.js';
 import { inverse, pointAt, product } from '../analysis/space.js';
 import { withCoincident } from '../analysis/surface.js';
 import { deformationGap, deformationOf, scaleRange } from '../deformation.js';
@@ -22,6 +23,8 @@ import {
   when,
 } from '../wording.js';
 
+import { missingJointsOf } from './missing-joint.js';
+
 /** A flatter line is the edge of a patch, and does not go round anything. */
 const LEAST_ROUNDNESS = 0.4;
 
@@ -37,7 +40,7 @@ interface Collapse {
 const endsOf = (ring: Ring): number[] => ring.crossings.flatMap(({ upper, lower }) => [upper, lower]);
 
 export const collapsesOf = once((context): Collapse[] => {
-  const { weights, binding, neighbours, moments } = deformationOf(context);
+  const { weights, neighbours, moments } = deformationOf(context);
   const { positions } = layoutOf(context);
   const rings = findRings(skeletonOf(context), weights, neighbours).flatMap((ring): Collapse | [] => {
     const [radius, roundness] = measureRing(
@@ -50,6 +53,13 @@ export const collapsesOf = once((context): Collapse[] => {
       : [];
   });
   if (rings.length === 0) return [];
+  const binding = sampleBinding(
+    context,
+    crossingWeights(
+      weights,
+      rings.map(({ ring }) => ring),
+    ),
+  );
   // With morphs, since a corrective shape may be there to prevent this very thing.
   const skinner = new Skinner(context, [
     { binding, vertices: rings.flatMap(({ ring }) => endsOf(ring)), withMorphs: true },
@@ -76,10 +86,15 @@ export const collapsesOf = once((context): Collapse[] => {
   return [...groupBy(collapsed, ({ ring }) => ring.node).values()].map((all) => maxBy(all, (c) => c.loss * c.radius));
 });
 
-/** How far the ring's joint is turned from the one above, in radians, and whether that is mostly about the limb. */
-function turnOf(context: Context, { ring, moment }: Collapse): { angle: number; twists: boolean } {
+/** How far a ring's joint is turned from the one above, in radians, and whether that is mostly about the limb. */
+interface Turn {
+  readonly angle: number;
+  readonly twists: boolean;
+}
+
+/** Overwrites `pose`. */
+function turnOf(context: Context, { ring, moment }: Collapse, pose: Pose): Turn {
   const { worlds, positions } = layoutOf(context);
-  const pose = createPose(context.rig);
   samplePose(context.rig, moment.clip, moment.time, pose);
   updateWorlds(context.rig, pose);
   const [above, own] = [ring.above, ring.node].map((node) => {
@@ -95,14 +110,31 @@ function turnOf(context: Context, { ring, moment }: Collapse): { angle: number; 
   return { angle: 2 * Math.acos(Math.min(1, Math.abs(turn[3]))), twists };
 }
 
+/** One joint that turns too far can wring the rings near it too. */
+function causesOf(context: Context): (Collapse & Turn)[] {
+  const skeleton = skeletonOf(context);
+  const holders = new Set(missingJointsOf(context).map(({ holder }) => holder));
+  const pose = createPose(context.rig);
+  const all = collapsesOf(context)
+    .filter(({ ring }) => !holders.has(ring.above))
+    .map((found) => ({ ...found, ...turnOf(context, found, pose) }));
+  const follows = (effect: Collapse & Turn, cause: Collapse & Turn): boolean => {
+    if (cause === effect || !cause.clips.has(effect.moment.clip)) return false;
+    const [node, top] = [effect.ring.node, cause.ring.node];
+    // The ankle of a foot that hangs from the root, as IK rigs have it, under a leg that twists at the top.
+    if (isWithin(skeleton, node, top)) return !isWithin(skeleton, effect.ring.above, top);
+    return isWithin(skeleton, top, node) && effect.angle < cause.angle / 2;
+  };
+  return all.filter((effect) => !all.some((cause) => follows(effect, cause)));
+}
+
 export const collapse: Rule = {
   id: 'collapse',
+  needsSoundSkin: true,
   check(context, report, skip) {
     const gap = deformationGap(context);
     if (gap) skip(gap);
-    for (const found of collapsesOf(context)) {
-      const { ring, radius, loss, moment, clips } = found;
-      const { angle, twists } = turnOf(context, found);
+    for (const { ring, radius, loss, moment, clips, angle, twists } of causesOf(context)) {
       const part = mainPart(context, endsOf(ring));
       report({
         subject: [nameOf(context, ring.node)],

@@ -1,6 +1,7 @@
 import type { Part, Rig } from '../../rig/rig.js';
 import { counted } from '../../text.js';
 import { flawedVertices, storedInfluences } from '../analysis/flawed-vertices.js';
+import { flawedWith } from '../analysis/weight-flaws.js';
 import type { Rule } from '../rule.js';
 import { agree, describeVertices, harmFields, listed, partSubject, skinIsOff, vertexFields } from '../wording.js';
 
@@ -8,7 +9,7 @@ export const jointIndexOutOfRange: Rule = {
   id: 'joint-index-out-of-range',
   check(context, report) {
     const { rig } = context;
-    for (const { part, vertices, nodes, harm } of flawedVertices(context, 'out of range')) {
+    for (const { part, vertices, nodes, harm } of flawedVertices(context, flawedWith(context, 'out of range'))) {
       const slotCount = rig.skins[rig.parts[part].skin].joints.length;
       const used = vertices.flatMap((vertex) => storedInfluences(context, vertex).map(({ slot }) => slot));
       const beyond = [...new Set(used)].filter((slot) => slot >= slotCount).sort((a, b) => a - b);

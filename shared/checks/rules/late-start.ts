@@ -18,6 +18,9 @@ export const lateStart: Rule = {
       subject: ['Clips'],
       message: `The first key of ${clip.name} is at ${rounded(clip.start)} s. A player that starts at 0 will pause for ${counted(frameAt(clip.start, clip.frameRate), 'frame')} on every loop.${also}`,
       fix: 'Maya: move the keys to start at frame 0. Blender: export with Set All glTF Animation Starting at 0.',
+      // Timelines start at frame 1 by default, and importers of the other formats trim each take to its keys.
+      harmless:
+        frameAt(clip.start, clip.frameRate) <= 1 || (clip.origin === 'file' && context.rig.source.format !== 'gltf'),
       magnitude: clip.start,
       nodes: [],
       ...momentFields(context, { clip, time: clip.start }),

@@ -17,9 +17,10 @@ const LOOP_WORDS = /loop|cycle|idle|walk|run(?![a-z])|running|jog|sprint|trot|ca
 const ONE_WAY_WORDS = /start|stop|begin|end|enter|exit|turn|land|(^|[^a-z])(to|in|out)([^a-z]|$)/i;
 
 interface Ends extends TrackEvent {
-  /** The farthest that the track gets from its first value, and how far it goes in its last frame. */
+  /** The farthest that the track gets from its first value. */
   readonly range: number;
-  readonly lastStep: number;
+  /** How far it goes in a frame near its ends. The last frame is left out, since the gap may open there. */
+  readonly pace: number;
 }
 
 interface OpenLoop {
@@ -35,14 +36,19 @@ export const openLoopsOf = once((context): OpenLoop[] => {
       .filter((track) => track.property !== 'weights' && !explained(track, -Infinity, Infinity))
       .map((track) => endsOf(context, clip, track))
       .filter((ends) => ends.range > 2 * DEGREE && !isRootMotion(context, ends));
-    const closed = moving.filter(({ gap, range }) => gap < Math.max(0.1 * DEGREE, 0.03 * range));
+    const closed = moving.filter(({ gap, range }) => gap < Math.max(Math.min(DEGREE, 0.25 * range), 0.03 * range));
     const named = LOOP_WORDS.test(clip.name) && !ONE_WAY_WORDS.test(clip.name.replace(/(?<=[a-z])(?=[A-Z])/g, ' '));
     // A track seldom comes back to where it began by chance, so a clip in which most do was made to loop.
     if (closed.length >= (named ? 1 : 2) && closed.length >= (named ? 0.5 : 0.75) * moving.length) {
-      const open = moving.filter(({ gap }) => gap >= context.thresholds.loopDegrees * DEGREE);
+      // A clip that is cut a fraction of a frame short leaves every track open in step with its speed.
+      const lags = moving.map(({ gap, pace }) => gap / Math.max(pace, DEGREE)).sort((a, b) => a - b);
+      const lag = Math.min(1.5, 4 * lags[(lags.length - 1) >> 1]);
+      const open = moving.filter(
+        ({ gap, pace }) => gap >= Math.max(context.thresholds.loopDegrees * DEGREE, lag * pace),
+      );
       return open.length > 0 ? { open, lacksClosingFrame: false } : [];
     }
-    const short = moving.filter(({ gap, lastStep }) => gap < 2 * lastStep + 0.5 * DEGREE);
+    const short = moving.filter(({ gap, pace }) => gap < 2 * pace + 0.5 * DEGREE);
     const lacksClosingFrame = named && moving.length > 0 && short.length >= 0.9 * moving.length;
     return lacksClosingFrame ? { open: short, lacksClosingFrame } : [];
   });
@@ -53,12 +59,12 @@ function endsOf(context: Context, clip: Clip, track: Track): Ends {
   const gap = gapOf(context, track);
   const { times, values, width } = keysOf(context, track);
   const from = Math.max(start, end - 1 / frameRate);
-  const ends = sampleAt(context, track, [start, from, end]);
+  const ends = sampleAt(context, track, [start, end, start + 1 / frameRate, from - 1 / frameRate, from]);
   return {
     ...{ clip, track, from, to: end, time: end },
     value: ends.subarray(0, width),
-    gap: gap(ends, 0, ends, 2),
-    lastStep: gap(ends, 1, ends, 2),
+    gap: gap(ends, 0, ends, 1),
+    pace: Math.max(gap(ends, 0, ends, 2), gap(ends, 3, ends, 4)),
     range: times.reduce((most, _, key) => Math.max(most, gap(values, key, ends, 0)), 0),
   };
 }

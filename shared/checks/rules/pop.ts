@@ -1,7 +1,7 @@
 import type { Clip, Track } from '../../animation/clip.js';
 import { byJointOrTime, measureCauses, type TrackEvent } from '../analysis/track-events.js';
 import { describeGap, gapOf, isUnseen, troubled } from '../analysis/track-harm.js';
-import { between, keysOf, valueAt } from '../analysis/track-keys.js';
+import { between, keysOf, sampleAt, valueAt } from '../analysis/track-keys.js';
 import { type Context, once, type Rule } from '../rule.js';
 import { agree, harmFields, nameOf, namesOf, skinIsOff, when } from '../wording.js';
 import { brokenKeysOf } from './key-invalid.js';
@@ -11,8 +11,9 @@ import { flipsOf } from './rotation-flip.js';
 
 /** Seconds. A move that takes longer, about two frames at 24 a second, reads as motion. */
 const BRIEF = 0.09;
-/** How many times faster than the motion round it a pop is, and a jump that does not come back. */
+/** How many times faster than the motion round it one key must go out and back. */
 const SPIKE_CONTRAST = 3;
+/** The same for two keys, or for a jump that does not come back. Both are common in quick strides and strikes. */
 const JUMP_CONTRAST = 10;
 
 interface Pop extends TrackEvent {
@@ -53,7 +54,7 @@ function findPops(context: Context, clip: Clip, track: Track): Pop[] {
       const detour = (gap(before, key) + gap(next - 1, next) - gap(before, next)) / 2;
       const pace = Math.min(speed(before, key), speed(next - 1, next));
       const calm = Math.max(speedAround(before, next), speed(before, next), speed(key, next - 1));
-      return detour >= least && pace > SPIKE_CONTRAST * calm;
+      return detour >= least && pace > (next === key + 1 ? SPIKE_CONTRAST : JUMP_CONTRAST) * calm;
     });
     if (after !== undefined) {
       const value = between(track, keys, before, after, span(before, key) / span(before, after));
@@ -78,6 +79,13 @@ function findPops(context: Context, clip: Clip, track: Track): Pop[] {
 const isJump = ({ property, curves }: Track, gap: number, least: number): boolean =>
   gap >= 2 * least && property !== 'scale' && curves[0].interpolation !== 'step';
 
+/** An eye that is a joint blinks by being squashed for a frame. */
+function isBlink(context: Context, { track, time, value }: Pop): boolean {
+  if (track.property !== 'scale') return false;
+  const ratios = sampleAt(context, track, [time]).map((scale, axis) => scale / value[axis]);
+  return Math.min(...ratios) < 0.75 && Math.max(...ratios) > 0.9 && Math.max(...ratios) < 1.5;
+}
+
 const WHAT: Record<Pop['kind'], string> = {
   spike: ' and straight back',
   end: ', where the clip has a key that belongs to no motion',
@@ -98,7 +106,8 @@ export const pop: Rule = {
         subject: [clip.name, nameOf(context, nodes[0]), ...(worst.kind === 'jump' ? ['Jump'] : [])],
         message: `${namesOf(context, nodes)} ${agree(nodes.length, 'jumps', 'jump up to')} ${describeGap(context, worst.track, worst.gap)} ${when(context, harm.moment)}${WHAT[worst.kind]}.${skinIsOff(context, harm)}${instants > 1 ? ` It happens ${instants} times.` : ''}`,
         fix: "Delete the key in Maya's or Blender's Graph Editor. If it comes back on baking, look for an IK chain or a constraint that flips at that frame.",
-        harmless: worst.kind === 'jump' || isUnseen(context, harm.metres),
+        harmless:
+          worst.kind === 'jump' || events.every((event) => isBlink(context, event)) || isUnseen(context, harm.metres),
         magnitude: harm.metres,
         nodes,
         ...harmFields(context, harm),

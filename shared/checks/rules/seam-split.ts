@@ -12,6 +12,7 @@ import { harmFields, listed, mainPart, meshNameOf, nameOf, namesOf, upTo, vertex
 
 export const seamSplit: Rule = {
   id: 'seam-split',
+  needsSoundSkin: true,
   check(context, report) {
     const { weights } = straysOf(context);
     const { partOf, size } = layoutOf(context);

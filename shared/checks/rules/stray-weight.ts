@@ -20,6 +20,7 @@ import {
 
 export const strayWeight: Rule = {
   id: 'stray-weight',
+  needsSoundSkin: true,
   check(context, report) {
     const { strays, weights } = straysOf(context);
     const { partOf } = layoutOf(context);

@@ -13,7 +13,7 @@ import { collapsesOf } from './collapse.js';
 import { missingJointsOf } from './missing-joint.js';
 
 /** Skin stretches at every armpit and groin, so it takes this many times the visible distance to be a flaw. */
-const GROSS = 20;
+const GROSS = 25;
 
 /** The edges along which weight passes between two joints, and the worst that happens to them. */
 interface Span {
@@ -33,6 +33,7 @@ interface Span {
 
 export const stretch: Rule = {
   id: 'stretch',
+  needsSoundSkin: true,
   check(context, report, skip) {
     const gap = deformationGap(context);
     if (gap) skip(gap);
@@ -67,9 +68,7 @@ function findStretches(context: Context): Span[] {
   const holders = new Set(missingJointsOf(context).map(({ holder }) => holder));
   const found = spans
     .filter(({ clips }) => clips.size > 0)
-    .filter(
-      ({ nodes, moment }) => !nodes.some((node) => collapses.get(node)?.has(moment.clip)) && !holders.has(nodes[1]),
-    )
+    .filter(({ nodes, moment }) => !nodes.some((node) => collapses.get(node)?.has(moment.clip) || holders.has(node)))
     .map((span) => ({ ...span, stretched: span.stretched.map((place) => vertices[place]) }));
   // Spans that touch, or hang on one joint, are one place on the body.
   const places = new Clusters(found.length);

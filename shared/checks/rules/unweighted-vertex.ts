@@ -1,4 +1,5 @@
 import { flawedVertices } from '../analysis/flawed-vertices.js';
+import { flawedWith } from '../analysis/weight-flaws.js';
 import type { Rule } from '../rule.js';
 import { agree, describeVertices, harmFields, meshNameOf, partSubject, upTo, vertexFields } from '../wording.js';
 
@@ -8,7 +9,7 @@ const FIX =
 export const unweightedVertex: Rule = {
   id: 'unweighted-vertex',
   check(context, report) {
-    for (const { part, vertices, nodes, harm } of flawedVertices(context, 'unweighted')) {
+    for (const { part, vertices, nodes, harm } of flawedVertices(context, flawedWith(context, 'unweighted'))) {
       const count = vertices.length;
       report({
         subject: partSubject(context, part),

@@ -23,6 +23,9 @@ import {
 /** Sides that differ by less of their weight than this are the same, give or take a smoothing brush. */
 const LEAST_DIFFERENCE = 0.1;
 
+/** Hand painting leaves smaller differences on most rigs. At this, a vertex follows another joint than its image. */
+const GROSS_DIFFERENCE = 0.5;
+
 interface Difference {
   readonly point: number;
   /** The other side's weights, on this side's joints. */
@@ -32,6 +35,7 @@ interface Difference {
 
 export const weightAsymmetry: Rule = {
   id: 'weight-asymmetry',
+  needsSoundSkin: true,
   check(context, report) {
     const { weights } = seamsOf(context);
     const mirror = findMirror(
@@ -66,7 +70,7 @@ export const weightAsymmetry: Rule = {
       subject: partSubject(context, part),
       message: `${describeVertices(context, part, count, undefined)} ${agree(count, 'is', 'are')} weighted unlike ${agree(count, 'its mirror image', 'their mirror images')}, by up to ${percent(amount)} on ${nameOf(context, node)}. Mirroring would move the skin by ${upTo(context, harm)}.`,
       fix: 'Maya: Skin > Mirror Skin Weights. Blender: in Weight Paint, Weights > Mirror, and paint with X Mirror on.',
-      harmless: harm.metres < visibleMetres(context),
+      harmless: amount < GROSS_DIFFERENCE || harm.metres < 4 * visibleMetres(context),
       magnitude: vertices.length,
       nodes: [node, mirror.joints.get(node) ?? node],
       ...fields,

@@ -1,4 +1,5 @@
 import { flawedVertices, storedInfluences } from '../analysis/flawed-vertices.js';
+import { flawedWith } from '../analysis/weight-flaws.js';
 import type { Rule } from '../rule.js';
 import {
   agree,
@@ -14,7 +15,7 @@ import {
 export const weightInvalid: Rule = {
   id: 'weight-invalid',
   check(context, report) {
-    for (const { part, vertices, nodes, harm } of flawedVertices(context, 'invalid')) {
+    for (const { part, vertices, nodes, harm } of flawedVertices(context, flawedWith(context, 'invalid'))) {
       const weights = vertices.flatMap((vertex) => storedInfluences(context, vertex).map(({ weight }) => weight));
       const lowest = weights.filter(Number.isFinite).reduce((least, weight) => Math.min(least, weight), 0);
       const kinds = [

@@ -1,29 +1,56 @@
 import { createTarget } from '../../skin/targets/create-target.js';
 import { USUAL_ENGINE } from '../../skin/targets/engines.js';
+import { counted } from '../../text.js';
 import { flawedVertices, storedInfluences } from '../analysis/flawed-vertices.js';
 import { maxBy } from '../analysis/groups.js';
-import type { Rule } from '../rule.js';
-import { describeVertices, harmFields, partSubject, rounded, upTo, vertexFields } from '../wording.js';
+import { layoutOf } from '../analysis/layout.js';
+import { flawedWith } from '../analysis/weight-flaws.js';
+import type { Context, Rule } from '../rule.js';
+import { describeVertices, harmFields, mainPart, partSubject, rounded, upTo, vertexFields } from '../wording.js';
 
 const AS_STORED = createTarget({ ...USUAL_ENGINE, id: 'stored', label: '', influences: Infinity, renormalise: 'none' });
+
+const sumOf = (context: Context, vertex: number): number =>
+  storedInfluences(context, vertex).reduce((sum, { weight }) => sum + weight, 0);
+
+const describeSum = (sum: number): string =>
+  `sum to as ${sum < 1 ? 'little' : 'much'} as ${rounded(sum, Math.abs(sum - 1) < 0.01 ? 5 : 3)}`;
+
+const FIX = 'Maya: Skin > Normalize Weights. Blender: in Weight Paint, Weights > Normalize All, after any Limit Total.';
 
 export const weightSum: Rule = {
   id: 'weight-sum',
   check(context, report) {
-    const sumOf = (vertex: number): number =>
-      storedInfluences(context, vertex).reduce((sum, { weight }) => sum + weight, 0);
-    // Every reader of the other formats normalises.
-    const isGltf = context.rig.source.format === 'gltf';
-    for (const { part, vertices, nodes, harm } of flawedVertices(context, 'sum', AS_STORED)) {
-      const sum = sumOf(maxBy(vertices, (vertex) => Math.abs(sumOf(vertex) - 1)));
-      const miss = Math.abs(sum - 1);
+    const all = flawedWith(context, 'sum');
+    if (all.length === 0) return;
+    const missOf = (vertex: number): number => Math.abs(sumOf(context, vertex) - 1);
+    if (context.rig.source.format !== 'gltf') {
+      const worst = maxBy(all, missOf);
+      return report({
+        subject: ['All meshes'],
+        message: `The weights of ${counted(all.length, 'vertex', 'vertices')} ${describeSum(sumOf(context, worst))}. The format allows that, and importers normalise them.`,
+        fix: FIX,
+        harmless: true,
+        magnitude: missOf(worst),
+        nodes: [],
+        ...vertexFields(context, mainPart(context, all), all),
+        view: 'weights',
+        pose: 'rest',
+      });
+    }
+    // At one model's length from the origin, the skin is off by the same share of the model as the sum is of 1.
+    const isVisible = (vertex: number): boolean => missOf(vertex) >= context.thresholds.visibleShare;
+    const { partOf } = layoutOf(context);
+    const harmed = new Set(all.filter(isVisible).map((vertex) => partOf[vertex]));
+    const named = all.filter((vertex) => isVisible(vertex) || !harmed.has(partOf[vertex]));
+    for (const { part, vertices, nodes, harm } of flawedVertices(context, named, AS_STORED)) {
+      const worst = maxBy(vertices, missOf);
       report({
         subject: partSubject(context, part),
-        message: `The weights of ${describeVertices(context, part, vertices.length, nodes[0])} sum to as ${sum < 1 ? 'little' : 'much'} as ${rounded(sum, miss < 0.01 ? 5 : 3)}. Where they are not renormalised, the skin is off by ${upTo(context, harm)}, and by more the farther it is from the origin.`,
-        fix: 'Maya: Skin > Normalize Weights. Blender: in Weight Paint, Weights > Normalize All, after any Limit Total.',
-        // One model's length from the origin, the skin is off by this share of the model.
-        harmless: !isGltf || miss < context.thresholds.visibleShare,
-        magnitude: miss,
+        message: `The weights of ${describeVertices(context, part, vertices.length, nodes[0])} ${describeSum(sumOf(context, worst))}. Where they are not renormalised, the skin is off by ${upTo(context, harm)}, and by more the farther it is from the origin.`,
+        fix: FIX,
+        harmless: !harmed.has(part),
+        magnitude: missOf(worst),
         nodes,
         ...vertexFields(context, part, vertices),
         ...harmFields(context, harm),
