@@ -30,7 +30,7 @@ export const unmoved = (vertices: readonly number[]): Pair[] => vertices.map((ve
 
 /** A larger group finds its worst frame from this many of its pairs, and is then measured whole at that frame. */
 const SCOUTS = 192;
-/** A later moment must be worse by more than rounding, so that a constant offset is reported at rest. */
+/** A frame must be worse than the rest pose by more than rounding, so that a constant offset is reported at rest. */
 const WORSE = 1.001;
 
 /** For each group, the farthest that any of its pairs part, at rest and over the clips. */
@@ -87,7 +87,8 @@ function compare(
         metres = distance;
         farthest = at;
       }
-      if (metres > harms[group].metres * WORSE) harms[group] = { metres, moment, vertex: pairs[farthest][0] };
+      if (metres > harms[group].metres * (harms[group].moment.clip ? 1 : WORSE))
+        harms[group] = { metres, moment, vertex: pairs[farthest][0] };
     }
   });
   return harms;

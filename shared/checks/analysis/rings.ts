@@ -1,5 +1,5 @@
 // The lines round a limb along which the skin passes from one joint to the next.
-import { groupBy, type Lists, maxBy } from './groups.js';
+import { groupBy, type Lists, maxBy, spread } from './groups.js';
 import { isWithin, type Skeleton } from './skeleton.js';
 import { forEachEdge } from './surface.js';
 import { addWeight, blendAt, buildWeights, heaviestAt, type Weights } from './weights.js';
@@ -17,7 +17,11 @@ export interface Ring {
   /** The joint on the other side. */
   readonly above: number;
   readonly crossings: readonly Crossing[];
+  /** Enough of the crossings to measure it by. */
+  readonly probes: readonly Crossing[];
 }
+
+const MOST_PROBES = 47;
 
 export function findRings(skeleton: Skeleton, weights: Weights, neighbours: Lists): Ring[] {
   const { starts, nodes, shares } = weights;
@@ -57,15 +61,16 @@ export function findRings(skeleton: Skeleton, weights: Weights, neighbours: List
     node: own[0].node,
     above: maxBy([...groupBy(own, ({ upper }) => owners[upper])], ([, edges]) => edges.length)[0],
     crossings: own,
+    probes: spread(own, MOST_PROBES),
   }));
 }
 
 /**
- * For both ends of each crossing, the weights at the crossing itself. Skinned so, a coarse limb measures as a fine one
+ * For both ends of each probe, the weights at the crossing itself. Skinned so, a coarse limb measures as a fine one
  * does: its long edges would pass by each other in a twist, and hide the pinch.
  */
 export function crossingWeights(weights: Weights, rings: readonly Ring[]): Weights {
-  const crossings = rings.flatMap((ring) => ring.crossings);
+  const crossings = rings.flatMap((ring) => ring.probes);
   return buildWeights(crossings.length * 2, (end, blend) => {
     const { upper, lower, share } = crossings[end >> 1];
     for (const [node, weight] of blendAt(weights, upper)) if (share < 1) addWeight(blend, node, weight * (1 - share));
@@ -75,13 +80,13 @@ export function crossingWeights(weights: Weights, rings: readonly Ring[]): Weigh
 
 /**
  * The radius of the circle whose area is the ring's cross-section, and how round that is, from 0 to 1. The ends of
- * its crossings lie in `positions` in pairs, from vertex `first` on.
+ * its probes lie in `positions` in pairs, from vertex `first` on.
  */
-export function measureRing({ crossings }: Ring, positions: ArrayLike<number>, first: number): [number, number] {
+export function measureRing({ probes }: Ring, positions: ArrayLike<number>, first: number): [number, number] {
   let [sx, sy, sz, xx, yy, zz, xy, yz, zx] = [0, 0, 0, 0, 0, 0, 0, 0, 0];
   const origin = first * 3;
-  for (let i = 0, at = origin; i < crossings.length; i++, at += 6) {
-    const { share } = crossings[i];
+  for (let i = 0, at = origin; i < probes.length; i++, at += 6) {
+    const { share } = probes[i];
     const x = positions[at] + (positions[at + 3] - positions[at]) * share - positions[origin];
     const y = positions[at + 1] + (positions[at + 4] - positions[at + 1]) * share - positions[origin + 1];
     const z = positions[at + 2] + (positions[at + 5] - positions[at + 2]) * share - positions[origin + 2];
@@ -95,7 +100,7 @@ export function measureRing({ crossings }: Ring, positions: ArrayLike<number>, f
     yz += y * z;
     zx += z * x;
   }
-  const n = crossings.length;
+  const n = probes.length;
   const covariance = (products: number, a: number, b: number): number => products / n - (a * b) / (n * n);
   const [vx, vy, vz] = [covariance(xx, sx, sx), covariance(yy, sy, sy), covariance(zz, sz, sz)];
   // For a flat ring, this invariant of the covariance is the product of its two principal variances.

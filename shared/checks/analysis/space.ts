@@ -27,6 +27,9 @@ export const inverse = (m: mat4): Float64Array | null => mat4.invert(new Float64
 
 export const transformed = (m: mat4, point: vec3): Point => vec3.transformMat4([0, 0, 0], point, m) as Point;
 
+export const meanPoint = (points: readonly Point[]): Point =>
+  points.reduce((sum, point) => vec3.scaleAndAdd(sum, sum, point, 1 / points.length) as Point, [0, 0, 0]);
+
 /** Between point i of `a` and point j of `b`. */
 export function distanceAt(a: ArrayLike<number>, i: number, b: ArrayLike<number>, j: number): number {
   const x = a[i * 3] - b[j * 3];

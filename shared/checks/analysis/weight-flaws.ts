@@ -4,7 +4,7 @@ import { type Context, once } from '../rule.js';
 import { bindsOf } from './binds.js';
 import { listAt, maxBy, spread } from './groups.js';
 import { distanceToBone, layoutOf } from './layout.js';
-import { pointAt } from './space.js';
+import { meanPoint, pointAt } from './space.js';
 import { surfaceOf } from './surface.js';
 import {
   addWeight,
@@ -88,10 +88,11 @@ export const soundWeightsOf = once((context): Weights => {
   for (const vertex of unsound) {
     if (filled.has(vertex) || heaviestAt(stored, vertex) >= 0) continue;
     const joints = spread([...binds[context.rig.parts[partOf[vertex]].skin].mended.joints], MOST_JOINTS_TRIED);
-    const place = pointAt(layoutOf(context).positions, vertex);
+    const island = islandOf(context, vertex);
+    const place = meanPoint(island.map((member) => pointAt(layoutOf(context).positions, member)));
     if (joints.length === 0) continue;
     const blend = new Map([[maxBy(joints, (node) => -distanceToBone(context, node, place)), 1]]);
-    for (const member of islandOf(context, vertex)) filled.set(member, blend);
+    for (const member of island) filled.set(member, blend);
   }
   return withBlends(stored, filled);
 });

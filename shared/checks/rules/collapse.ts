@@ -4,7 +4,7 @@ import { matrixAt } from '../../math/transform.js';
 import { sampleBinding } from '../analysis/bindings.js';
 import { groupBy, maxBy } from '../analysis/groups.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
-import { crossingWeights, findRings, measureRing, type Ring } from '../analysis/rings.js';
+import { type Crossing, crossingWeights, findRings, measureRing, type Ring } from '../analysis/rings.js';
 import { isWithin, skeletonOf } from '../analysis/skeleton.js';
 import { inverse, pointAt, product } from '../analysis/space.js';
 import { withCoincident } from '../analysis/surface.js';
@@ -37,7 +37,7 @@ interface Collapse {
   readonly clips: Set<Moment['clip']>;
 }
 
-const endsOf = (ring: Ring): number[] => ring.crossings.flatMap(({ upper, lower }) => [upper, lower]);
+const endsOf = (crossings: readonly Crossing[]): number[] => crossings.flatMap(({ upper, lower }) => [upper, lower]);
 
 export const collapsesOf = once((context): Collapse[] => {
   const { weights, neighbours, moments } = deformationOf(context);
@@ -45,7 +45,7 @@ export const collapsesOf = once((context): Collapse[] => {
   const rings = findRings(skeletonOf(context), weights, neighbours).flatMap((ring): Collapse | [] => {
     const [radius, roundness] = measureRing(
       ring,
-      endsOf(ring).flatMap((vertex) => pointAt(positions, vertex)),
+      endsOf(ring.probes).flatMap((vertex) => pointAt(positions, vertex)),
       0,
     );
     return ring.crossings.length >= 4 && roundness >= LEAST_ROUNDNESS
@@ -62,7 +62,7 @@ export const collapsesOf = once((context): Collapse[] => {
   );
   // With morphs, since a corrective shape may be there to prevent this very thing.
   const skinner = new Skinner(context, [
-    { binding, vertices: rings.flatMap(({ ring }) => endsOf(ring)), withMorphs: true },
+    { binding, vertices: rings.flatMap(({ ring }) => endsOf(ring.probes)), withMorphs: true },
   ]);
   const scales = new Float64Array(2);
   const leastScale = (node: number): number => {
@@ -76,7 +76,7 @@ export const collapsesOf = once((context): Collapse[] => {
       // A limb that the clip scales down is meant to shrink.
       const expected = radius * Math.min(leastScale(ring.node), leastScale(ring.above));
       const loss = 1 - measureRing(ring, skinner.positions[0], first)[0] / expected;
-      first += ring.crossings.length * 2;
+      first += ring.probes.length * 2;
       if (!(loss >= context.thresholds.collapseLoss && expected > 0.01 * radius)) continue;
       found.clips.add(moment.clip);
       if (loss > found.loss) Object.assign(found, { loss, moment });
@@ -135,7 +135,7 @@ export const collapse: Rule = {
     const gap = deformationGap(context);
     if (gap) skip(gap);
     for (const { ring, radius, loss, moment, clips, angle, twists } of causesOf(context)) {
-      const part = mainPart(context, endsOf(ring));
+      const part = mainPart(context, endsOf(ring.crossings));
       report({
         subject: [nameOf(context, ring.node)],
         message: `${meshNameOf(context, part)} loses ${percent(loss)} of its girth at ${nameOf(context, ring.node)} ${when(context, moment)}, where that joint ${twists ? 'twists' : 'bends'} ${degrees(angle)} against ${nameOf(context, ring.above)}.${otherClips(clips, moment)}`,
@@ -145,7 +145,7 @@ export const collapse: Rule = {
         harmless: moment.clip?.origin === 'generated' || loss * radius < visibleMetres(context) / 2,
         magnitude: loss,
         nodes: [ring.node, ring.above],
-        ...vertexFields(context, part, withCoincident(context, endsOf(ring))),
+        ...vertexFields(context, part, withCoincident(context, endsOf(ring.crossings))),
         ...harmFields(context, { metres: loss * radius, moment }),
         view: 'stretch',
       });

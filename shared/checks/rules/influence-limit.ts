@@ -36,7 +36,7 @@ export const influenceLimit: Rule = {
       const nodes = jointsOf(storedWeightsOf(context), [harms[at].vertex ?? vertices[0]]).slice(0, 1);
       report({
         subject: [profile.id, ...partSubject(context, part)],
-        message: `${describeVertices(context, part, vertices.length, undefined)} ${agree(vertices.length, 'has', 'have')} up to ${counted(most, 'influence')}, and ${profile.label} keeps the ${kept}. The skin moves by ${upTo(context, harms[at])}, near ${namesOf(context, nodes)}.`,
+        message: `${describeVertices(context, part, vertices.length, undefined)} ${agree(vertices.length, 'has', 'have')} ${most > profile.influences ? `up to ${counted(most, 'influence')}` : 'weights stored after an empty place'}, and ${profile.label} keeps the ${kept}. The skin moves by ${upTo(context, harms[at])}, near ${namesOf(context, nodes)}.`,
         fix: `Limit them to ${profile.influences} yourself, and repaint what moves. Maya: set Max Influences with Maintain Max Influences on, and prune. Blender: Weights > Limit Total, then Normalize All.`,
         harmless: harms[at].metres < visibleMetres(context) || harms[at].moment.clip?.origin === 'generated',
         magnitude: harms[at].metres,

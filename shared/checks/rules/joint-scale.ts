@@ -52,7 +52,7 @@ export const jointScale: Rule = {
 
 function kindOf(scale: number[], hasJointsBelow: boolean): Kind | null {
   const sizes = scale.map(Math.abs);
-  if (Math.min(...sizes) === 0) return 'Zero';
+  if (!sizes.every((size) => size > 0 && size < Infinity)) return 'Zero';
   if (scale[0] * scale[1] * scale[2] < 0) return 'Mirrored';
   if (Math.max(...sizes) > SLACK * Math.min(...sizes)) return hasJointsBelow ? 'Uneven' : 'Uneven at a tip';
   return ratioOf(scale) > SLACK ? 'Uniform' : null;
@@ -63,7 +63,7 @@ const ratioOf = (scale: number[]): number =>
   Math.max(...scale.map((axis) => Math.max(Math.abs(axis), 1 / Math.max(Math.abs(axis), 1e-6))));
 
 function describe(context: Context, node: number, scale: number[], all: readonly number[]): string {
-  const values = scale.map((axis) => rounded(axis));
+  const values = scale.map((axis) => (Number.isFinite(axis) ? rounded(axis) : 'no number'));
   const others = all.filter((other) => other !== node);
   const also = `, and ${namesOf(context, others)} ${agree(others.length, 'is', 'are')} scaled too`;
   return `${nameOf(context, node)} has a scale of ${new Set(values).size === 1 ? values[0] : values.join(' × ')}${others.length > 0 ? also : ''}.`;

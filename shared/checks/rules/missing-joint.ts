@@ -8,7 +8,7 @@ import { append, groupBy, listAt, maxBy } from '../analysis/groups.js';
 import { measureHarm, unmoved } from '../analysis/harm.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';
-import { inverse, originAt, pointAt, product } from '../analysis/space.js';
+import { inverse, meanPoint, originAt, pointAt, product } from '../analysis/space.js';
 import { surfaceOf } from '../analysis/surface.js';
 import { gapOf } from '../analysis/track-harm.js';
 import { keysOf, restValue, tracksByNode } from '../analysis/track-keys.js';
@@ -60,9 +60,9 @@ export const missingJointsOf = once((context): MissingJoint[] => {
     const head = originAt(worlds, node);
     const base = originAt(worlds, holder);
     const tails = [...listAt(children, node)].map((child) => originAt(worlds, child));
-    const tail = tails.length > 0 ? mean(tails) : (vec3.lerp([0, 0, 0], base, head, 1.5) as Point);
+    const tail = tails.length > 0 ? meanPoint(tails) : (vec3.lerp([0, 0, 0], base, head, 1.5) as Point);
     const corners = skinOf(context).get(holder) ?? [];
-    if ([head, mean([head, tail])].every((place) => enclosure(positions, corners, place) < ENCLOSED)) return [];
+    if ([head, meanPoint([head, tail])].every((place) => enclosure(positions, corners, place) < ENCLOSED)) return [];
     const along = vec3.sub([0, 0, 0], tail, head);
     const isBeyond = (vertex: number): boolean =>
       vec3.dot(vec3.sub([0, 0, 0], pointAt(positions, vertex), head), along) > 0;
@@ -70,9 +70,6 @@ export const missingJointsOf = once((context): MissingJoint[] => {
     return vertices.length > 0 ? { node, holder, bend, vertices } : [];
   });
 });
-
-const mean = (points: readonly Point[]): Point =>
-  points.reduce((sum, point) => vec3.scaleAndAdd(sum, sum, point, 1 / points.length) as Point, [0, 0, 0]);
 
 /** The farthest that any clip turns the node from its rest pose. */
 function bendOf(context: Context, node: number): number {

@@ -13,7 +13,7 @@ export const unweightedVertex: Rule = {
       const count = vertices.length;
       report({
         subject: partSubject(context, part),
-        message: `${describeVertices(context, part, count, nodes[0])} ${agree(count, 'has', 'have')} no weights, and ${agree(count, 'stays', 'stay')} behind by ${upTo(context, harm)}.`,
+        message: `${describeVertices(context, part, count, nodes[0])} ${agree(count, 'has', 'have')} no weights, and ${harm.metres > 0 ? `${agree(count, 'stays', 'stay')} behind by ${upTo(context, harm)}` : 'will not follow the skeleton'}.`,
         fix: FIX,
         magnitude: count,
         nodes,

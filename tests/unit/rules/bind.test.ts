@@ -1,0 +1,135 @@
+import { mat4, quat } from 'gl-matrix';
+import { describe, expect, test } from 'vitest';
+import { check, Doll, onlyAlarm, onlyInfo } from '../../fixtures/doll.js';
+
+function swap(doll, items, a, b) {
+  const [i, j] = [a, b].map((name) => doll.list.indexOf(name));
+  [items[i], items[j]] = [items[j], items[i]];
+}
+
+function dollAtRest(posed) {
+  const doll = new Doll();
+  if (posed) for (const { name, values } of doll.tracks) doll.node(name).rotation = values[7];
+  return doll;
+}
+
+const matrixOf = (doll, name) => doll.matrices[doll.list.indexOf(name)];
+
+describe('inverse-bind-count', () => {
+  test('names the joints that have none', async () => {
+    const doll = new Doll();
+    doll.matrices.length -= 2;
+    const finding = await onlyAlarm(doll, 'inverse-bind-count');
+    expect(finding).toMatchObject({ magnitude: 2, nodes: ['Knee.R', 'Foot.R'].map((name) => doll.nodeNumber(name)) });
+  });
+
+  test('spare matrices are legal', async () => {
+    const doll = new Doll();
+    doll.matrices.push([...mat4.create()]);
+    expect(await onlyInfo(doll, 'inverse-bind-count')).toHaveLength(1);
+  });
+});
+
+describe('inverse-bind-invalid', () => {
+  test.each([
+    [5, 0, 'singular'],
+    [13, Number.NaN, 'not finite'],
+    [3, 0.5, 'not affine'],
+  ])('entry %i at %f is %s', async (entry, value, flaw) => {
+    const doll = new Doll();
+    matrixOf(doll, 'Spine')[entry] = value;
+    const finding = await onlyAlarm(doll, 'inverse-bind-invalid');
+    expect(finding.nodes).toEqual([doll.nodeNumber('Spine')]);
+    expect(finding.message).toContain(flaw);
+  });
+
+  test('a very small scale is not singular', async () => {
+    const doll = new Doll();
+    for (const vertex of doll.vertices) vertex.position = vertex.position.map((part) => part * 1e4);
+    for (const matrix of doll.matrices) mat4.scale(matrix, matrix, [1e-4, 1e-4, 1e-4]);
+    expect(await onlyInfo(doll, 'inverse-bind-invalid')).toEqual([]);
+  });
+});
+
+describe('joint-order', () => {
+  describe.each([false, true])('with a posed rest: %s', (posed) => {
+    test.each([
+      ['Elbow.L', 'Knee.R'],
+      ['Hand.L', 'Hand.R'],
+      ['Hips', 'Spine'],
+    ])('%s swapped with %s is one finding', async (a, b) => {
+      const doll = dollAtRest(posed);
+      swap(doll, doll.list, a, b);
+      const finding = await onlyAlarm(doll, 'joint-order');
+      expect(new Set(finding.nodes)).toEqual(new Set([a, b].map((name) => doll.nodeNumber(name))));
+      expect(finding.message).toMatch(/swapped in the joint list/);
+    });
+
+    test('finds a list that was sorted by name', async () => {
+      const doll = dollAtRest(posed);
+      const before = [...doll.list];
+      const moved = doll.list.sort().filter((name, slot) => name !== before[slot]);
+      expect((await onlyAlarm(doll, 'joint-order')).magnitude).toBe(moved.length);
+    });
+
+    test('is quiet on a list in any order that its matrices share', async () => {
+      expect(await onlyInfo(dollAtRest(posed), 'joint-order')).toEqual([]);
+      expect(await onlyInfo(new Doll({ reversed: true }), 'joint-order')).toEqual([]);
+    });
+  });
+
+  test('tells swapped matrices from a swapped list', async () => {
+    const doll = new Doll();
+    swap(doll, doll.matrices, 'Elbow.L', 'Knee.R');
+    expect((await onlyAlarm(doll, 'joint-order')).message).toMatch(/swapped in the inverse bind matrices/);
+  });
+
+  test('finds a shuffle under a shared offset', async () => {
+    const doll = new Doll({ scale: 2, rotation: quat.fromEuler([], 20, 50, 0) });
+    doll.list.push(doll.list.shift());
+    expect((await onlyAlarm(doll, 'joint-order')).magnitude).toBe(15);
+  });
+});
+
+describe('bind-pose-mismatch', () => {
+  describe.each([false, true])('with a posed rest: %s', (posed) => {
+    test.each(['Elbow.L', 'Foot.R'])('measures the shift of %s', async (name) => {
+      const doll = dollAtRest(posed);
+      matrixOf(doll, name)[14] += 0.1;
+      const finding = await onlyAlarm(doll, 'bind-pose-mismatch');
+      expect(finding).toMatchObject({ nodes: [doll.nodeNumber(name)], pose: 'rest' });
+      expect(finding.metres).toBeCloseTo(0.1, 3);
+    });
+  });
+
+  test('finds a joint that was turned after binding, under its children', async () => {
+    const doll = new Doll();
+    const matrix = matrixOf(doll, 'Knee.L');
+    mat4.multiply(matrix, mat4.fromYRotation([], 1), matrix);
+    expect((await onlyAlarm(doll, 'bind-pose-mismatch')).nodes).toEqual([doll.nodeNumber('Knee.L')]);
+  });
+
+  test('finds identity matrices', async () => {
+    const doll = new Doll();
+    doll.matrices = doll.matrices.map(() => [...mat4.create()]);
+    expect((await onlyAlarm(doll, 'bind-pose-mismatch')).message).toMatch(/all identity/);
+  });
+
+  test('a posed rest, a posed limb and a shared offset are info', async () => {
+    const subjects = async (doll) => (await onlyInfo(doll, 'bind-pose-mismatch')).map(({ subject }) => subject);
+    expect(await subjects(dollAtRest(true))).toEqual(['Rest pose']);
+    const lowered = new Doll();
+    lowered.node('Arm.L').rotation = quat.fromEuler([], 0, 0, -45);
+    expect(await subjects(lowered)).toEqual(['Rest pose']);
+    const moved = new Doll();
+    moved.node('Armature').translation = [3, 0, 0];
+    expect(await subjects(moved)).toEqual(['Shared offset']);
+  });
+
+  test('meshes that share the joint share the finding', async () => {
+    const doll = new Doll();
+    doll.detach('Arm.L', 1, 'Glove');
+    matrixOf(doll, 'Elbow.L')[14] += 0.1;
+    expect((await check(doll)).of('bind-pose-mismatch')).toHaveLength(1);
+  });
+});

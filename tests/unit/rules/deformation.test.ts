@@ -1,0 +1,99 @@
+import { describe, expect, test } from 'vitest';
+import { check, Doll, FRAMES, onlyAlarm, onlyInfo } from '../../fixtures/doll.js';
+
+const swell = (peak) => (frame) => peak * Math.sin((Math.PI * frame) / FRAMES) ** 2;
+const frames = [...Array(FRAMES + 1).keys()];
+
+describe('collapse', () => {
+  const twisted = (degrees, options = {}) => {
+    const doll = new Doll(options);
+    doll.turn('Elbow.L', [1, 0, 0], swell(degrees));
+    return doll;
+  };
+
+  test.each([1, 3, 4, 12])('a twist leaves the cosine of half its angle, with %i rings a bone', async (rings) => {
+    const doll = twisted(170, { rings });
+    const finding = await onlyAlarm(doll, 'collapse');
+    expect(finding).toMatchObject({ frame: 15, nodes: ['Elbow.L', 'Arm.L'].map((name) => doll.nodeNumber(name)) });
+    expect(finding.magnitude).toBeCloseTo(1 - Math.cos((85 * Math.PI) / 180), 2);
+    expect(finding.message).toMatch(/twists 170° against Arm.L/);
+  });
+
+  test('tells a fold from a twist', async () => {
+    const doll = new Doll();
+    doll.turn('Knee.L', [1, 0, 0], swell(176));
+    expect((await onlyAlarm(doll, 'collapse')).message).toMatch(/bends 176°/);
+  });
+
+  test('ordinary turns, a limb scaled away and dual quaternions are sound', async () => {
+    const doll = twisted(90);
+    doll.turn('Knee.L', [1, 0, 0], swell(140));
+    doll.key(
+      'Arm.R',
+      'scale',
+      frames,
+      frames.map((frame) => Array(3).fill(1 - swell(1)(frame))),
+    );
+    expect(await onlyInfo(doll, 'collapse')).toEqual([]);
+    const opened = await twisted(170).open();
+    opened.rig.parts[0].geometry.dualShares = new Float32Array(opened.rig.parts[0].geometry.vertexCount).fill(1);
+    expect(await onlyInfo(opened, 'collapse')).toEqual([]);
+  });
+
+  test('without clips it goes through the range of motion, as info', async () => {
+    const doll = new Doll();
+    doll.tracks = [];
+    const found = await onlyInfo(doll, 'collapse', { thresholds: { collapseLoss: 0.2 } });
+    expect(found[0]).toMatchObject({ pose: 'range-of-motion', message: expect.stringMatching(/range of motion \(/) });
+    expect(found[0].clip).toBeUndefined();
+  });
+});
+
+describe('stretch', () => {
+  const pulled = (metres, options = {}) => {
+    const doll = new Doll(options);
+    doll.key(
+      'Hand.L',
+      'translation',
+      frames,
+      frames.map((frame) => [0.25 + swell(metres)(frame), 0, 0]),
+    );
+    return doll;
+  };
+
+  test.each([2, 4, 16])('finds a hand pulled away, with %i rings a bone', async (rings) => {
+    const doll = pulled(1.5, { rings });
+    const finding = await onlyAlarm(doll, 'stretch');
+    expect(finding).toMatchObject({ frame: 15, nodes: ['Hand.L', 'Elbow.L'].map((name) => doll.nodeNumber(name)) });
+  });
+
+  test('a little give, and a limb that is scaled up, are sound', async () => {
+    const doll = pulled(0.1);
+    doll.key(
+      'Arm.R',
+      'scale',
+      frames,
+      frames.map((frame) => Array(3).fill(1 + swell(6)(frame))),
+    );
+    expect(await onlyInfo(doll, 'stretch')).toEqual([]);
+  });
+
+  test('the frame of a pop is left to that rule', async () => {
+    const doll = new Doll();
+    doll.key(
+      'Hand.L',
+      'translation',
+      frames,
+      frames.map((frame) => [frame === 15 ? 2 : 0.25, 0, 0]),
+    );
+    await onlyAlarm(doll, 'pop');
+  });
+
+  test('says when a clip is too long to skin whole', async () => {
+    const doll = new Doll({ rings: 1, sides: 3 });
+    doll.tracks = [];
+    doll.key('Hips', 'translation', [0, 1, 1_000_000], Array(3).fill([0, 0.8, 0]));
+    const { skipped } = await check(doll, { severities: { collapse: 'off' } });
+    expect(skipped).toContainEqual({ rule: 'stretch', reason: expect.stringMatching(/Only 20,000 frames.*Walk/) });
+  });
+});

@@ -1,0 +1,113 @@
+import { describe, expect, test } from 'vitest';
+import { GLTF_SOURCE } from '../../../shared/formats/asset.js';
+import { openFile } from '../../../shared/formats/open.js';
+import { findWorstDifference } from '../../../shared/skin/targets/difference.js';
+import { ENGINES } from '../../../shared/skin/targets/engines.js';
+import { check, Doll, onlyAlarm, onlyInfo } from '../../fixtures/doll.js';
+import { memoryFile } from '../../fixtures/load.js';
+import { buildTube } from '../../fixtures/tube.js';
+
+const engine = (id) => ENGINES.find((profile) => profile.id === id);
+const open = (builder) => openFile(memoryFile('model.glb', builder.toGlb()));
+
+describe('influence-limit', () => {
+  const tube = () => open(buildTube({ joints: 10, influences: 8, rings: 11, sides: 6 }));
+
+  test.each(['unity', 'bevy'])('agrees with the target view of %s', async (id) => {
+    const opened = await tube();
+    const [finding] = (await check(opened, { target: engine(id) })).of('influence-limit');
+    const worst = findWorstDifference(opened.rig, engine(id));
+    expect(finding).toMatchObject({ severity: 'warning', view: 'target', clip: worst.clip, time: worst.time });
+    expect(finding.metres).toBeCloseTo(worst.metres, 3);
+    expect(finding.vertices).toContain(worst.vertex);
+  });
+
+  test('is quiet within the limit, and skipped without a target', async () => {
+    expect((await check(await tube(), { target: engine('godot') })).of('influence-limit')).toEqual([]);
+    expect((await check(await tube())).skipped).toContainEqual({
+      rule: 'influence-limit',
+      reason: 'No target was chosen.',
+    });
+  });
+
+  test('an engine that keeps the first four loses a lone weight in fifth place', async () => {
+    const doll = new Doll();
+    for (const vertex of doll.patch('Hips', 1))
+      Object.assign(vertex, { slots: [0, 0, 0, 0, 1], weights: [0.5, 0, 0, 0, 0.5] });
+    const { message } = await onlyAlarm(doll, 'influence-limit', { target: engine('three') });
+    expect(message).toMatch(/stored after an empty place/);
+    const largest = { ...engine('three'), keep: 'largest', formats: {} };
+    expect(await onlyInfo(doll, 'influence-limit', { target: largest })).toEqual([]);
+  });
+});
+
+describe('joint-limit', () => {
+  const limited = (most, beyond) => ({ target: { ...engine('bevy'), jointLimit: { most, beyond } } });
+
+  test('is an error where the engine breaks, and info where it splits', async () => {
+    expect((await onlyAlarm(new Doll(), 'joint-limit', limited(14, 'breaks'))).message).toMatch(
+      /15 joints. Bevy takes 14/,
+    );
+    expect(await onlyInfo(new Doll(), 'joint-limit', limited(14, 'splits'))).toHaveLength(1);
+    expect(await onlyInfo(new Doll(), 'joint-limit', limited(15, 'breaks'))).toEqual([]);
+  });
+
+  test('finds weights on the root where the engine allows none', async () => {
+    const doll = new Doll();
+    const options = { target: engine('roblox') };
+    expect((await onlyAlarm(doll, 'joint-limit', options)).nodes).toEqual([doll.nodeNumber('Hips')]);
+    doll.list.push('Armature');
+    doll.matrices.push([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]);
+    expect(await onlyInfo(doll, 'joint-limit', options)).toEqual([]);
+  });
+});
+
+describe('gltf-spec', () => {
+  test('reports each code once', async () => {
+    const builder = new Doll().toBuilder();
+    builder.json.accessors[0].max = [9, 9, 9];
+    const finding = await onlyAlarm(await open(builder), 'gltf-spec');
+    expect(finding).toMatchObject({ subject: 'ACCESSOR_MAX_MISMATCH', magnitude: 3 });
+  });
+
+  test('reads the buffer inside a GLB, and one beside a .gltf', async () => {
+    const builder = new Doll().toBuilder();
+    expect((await check(await open(builder))).findings).toEqual([]);
+    builder.json.accessors[0].min = [-9, -9, -9];
+    const { json, buffers } = builder.toAsset('doll');
+    const text = JSON.stringify({ ...json, buffers: [{ ...json.buffers[0], uri: 'my%20doll.bin' }] });
+    await onlyAlarm(await openFile(memoryFile('doll.gltf', text, { 'my doll.bin': buffers[0] })), 'gltf-spec');
+  });
+
+  test('does not apply to other formats', async () => {
+    const doll = new Doll();
+    doll.source = { ...GLTF_SOURCE, format: 'fbx' };
+    const opened = await doll.open();
+    opened.asset.json.accessors[0].max = [9, 9, 9];
+    expect(await onlyInfo(opened, 'gltf-spec')).toEqual([]);
+  });
+});
+
+describe('model-size', () => {
+  test.each([100, 0.01])('names the node that holds a scale of %f', async (scale) => {
+    const doll = new Doll({ scale });
+    const finding = await onlyAlarm(doll, 'model-size');
+    expect(finding.nodes).toEqual([doll.nodeNumber('Armature')]);
+    expect(finding.message).toMatch(/longest side would be 1.8 m/);
+  });
+
+  test('takes its limits from the thresholds', async () => {
+    expect(await onlyInfo(new Doll({ scale: 100 }), 'model-size', { thresholds: { largestMetres: 200 } })).toEqual([]);
+  });
+});
+
+describe('import-note', () => {
+  test("passes on the importer's notes, and the tracks that found no joint", async () => {
+    const doll = new Doll();
+    doll.source = { ...GLTF_SOURCE, format: 'fbx', notes: ['Constraints are left out.'] };
+    const opened = await doll.open();
+    opened.rig.clips[0].unbound = ['Tail'];
+    const messages = (await onlyInfo(opened, 'import-note')).map(({ message }) => message);
+    expect(messages).toEqual(['Constraints are left out.', 'Walk animates Tail, which the character lacks.']);
+  });
+});
