@@ -1,10 +1,56 @@
+import type { Point } from './math/bounds.js';
+
+// The viewport's choices by name, for programs that cannot import the page. The headless page is typed against both.
+export const VIEW_NAMES = [
+  'shaded',
+  'clay',
+  'wireframe',
+  'normals',
+  'weights',
+  'joints',
+  'influences',
+  'stretch',
+  'gpu-cpu',
+  'difference',
+] as const;
+export const CAMERA_NAMES = ['three-quarter', 'front', 'back', 'right', 'left', 'top', 'bottom'] as const;
+export const OVERLAY_NAMES = ['skeleton', 'names', 'axes', 'wire', 'grid'] as const;
+export const RAMPS_NAMES = ['spectrum', 'colour-blind'] as const;
+export type ViewName = (typeof VIEW_NAMES)[number];
+export type CameraName = (typeof CAMERA_NAMES)[number];
+export type OverlayName = (typeof OVERLAY_NAMES)[number];
+export type RampsName = (typeof RAMPS_NAMES)[number];
+
+/** The viewport's camera: it looks at `target` from `distance` metres away. Angles are in degrees. */
+export interface Camera {
+  readonly target: Point;
+  readonly yaw: number;
+  readonly pitch: number;
+  readonly distance: number;
+  readonly orthographic: boolean;
+}
+
+export interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+/** A contact sheet's margins, in CSS pixels: round each cell, above them all, and below each. */
+export const SHEET = { gap: 12, heading: 84, caption: 26 } as const;
+
+export function sheetSize(cell: Size, cells: number, across: number): Size {
+  const { gap, heading, caption } = SHEET;
+  return {
+    width: gap + across * (cell.width + gap),
+    height: heading + Math.ceil(cells / across) * (cell.height + caption + gap),
+  };
+}
+
 /** The viewport's background. */
 export const BACKGROUND = '#2a2c31';
 
 /** RGBA bytes, row by row. */
-export interface Picture {
-  readonly width: number;
-  readonly height: number;
+export interface Picture extends Size {
   readonly data: Uint8Array;
 }
 

@@ -1,13 +1,9 @@
 // The `check` command, from its arguments to its exit status.
-import { availableParallelism } from 'node:os';
 import { exitStatusOf, type FailOn, type Report, reportJson } from '../../shared/checks/report.js';
 import { printable } from '../../shared/text.js';
-import { expandPaths } from '../cli/expand-paths.js';
-import { guardReportFile } from '../cli/report-file.js';
-import { inShard, type Shard } from '../cli/shard.js';
+import { type BatchArguments, findModels, progressLine, threadsFor } from '../cli/batch.js';
 import { writeAtomically } from '../files/write-file.js';
-import { checkModels, type Model } from './check-models.js';
-import { type FoundConfig, findConfig } from './find-config.js';
+import { checkModels } from './check-models.js';
 import { junitReport } from './junit-report.js';
 import { summaryLine, type TextOptions, textReport } from './text-report.js';
 
@@ -17,51 +13,38 @@ const FORMATS = {
   junit: junitReport,
 } satisfies Record<string, (report: Report, options: TextOptions) => string>;
 
-export interface CheckArguments extends Pick<TextOptions, 'verbose' | 'waiverText'> {
-  readonly format: keyof typeof FORMATS;
+export interface CheckArguments extends BatchArguments, Pick<TextOptions, 'verbose' | 'waiverText'> {
+  readonly format: keyof typeof FORMATS | 'html';
   readonly failOn: FailOn;
-  readonly out?: string;
-  readonly target?: string;
-  readonly config?: string;
-  readonly anim?: readonly string[];
-  readonly shard?: Shard;
-  readonly jobs?: number;
 }
 
-/** Each thread holds a whole model, so by default a large machine does not use every core. */
-const MOST_THREADS = 8;
 const WIDTH = 100;
 
 export async function runCheck(paths: readonly string[], options: CheckArguments): Promise<number> {
-  const { out, format, anim: anims = [] } = options;
-  const all = await expandPaths(paths);
-  // Every config is read before any model, so that a slip in one is not found after an hour's checking.
-  const cache = new Map<string, Promise<FoundConfig>>();
-  const models: Model[] = [];
-  for (const file of inShard(all, options.shard)) {
-    models.push({ file, ...(await findConfig(file, options.config, cache)) });
-  }
-  if (out !== undefined) await guardReportFile(out, [...all, ...anims, ...(options.config ? [options.config] : [])]);
-
-  const progress = (finished: number): void => {
-    if (!process.stderr.isTTY) return;
-    process.stderr.write(`\r\x1b[K${finished < models.length ? `Checking ${finished + 1} of ${models.length}` : ''}`);
-  };
+  const { out, format, target, anim: anims = [] } = options;
+  const models = await findModels(paths, options);
+  const progress = progressLine('Checking', models.length);
   progress(0);
   const report = await checkModels(models, {
-    target: options.target,
+    target,
     anims,
     failOn: options.failOn,
-    threads: options.jobs ?? Math.min(MOST_THREADS, availableParallelism()),
+    threads: threadsFor(options),
     onProgress: progress,
   }).finally(() => progress(models.length));
 
   const terminal = out === undefined && process.stdout.isTTY === true;
-  const text = FORMATS[format](report, {
-    ...options,
-    colour: terminal && process.stdout.hasColors(),
-    width: Math.min(WIDTH, (terminal && process.stdout.columns) || WIDTH),
-  });
+  let text: string;
+  if (format === 'html') {
+    const { checkHtml } = await import('../report/check-html.js');
+    text = await checkHtml(report, models, { target, anims, onProgress: progressLine('Drawing', models.length) });
+  } else {
+    text = FORMATS[format](report, {
+      ...options,
+      colour: terminal && process.stdout.hasColors(),
+      width: Math.min(WIDTH, (terminal && process.stdout.columns) || WIDTH),
+    });
+  }
   if (out === undefined) process.stdout.write(text);
   else await writeAtomically(out, text);
 

@@ -4,9 +4,13 @@ import { InputError, messageOf } from '../../shared/errors.js';
 import { comparePictures, type Picture, type PictureDifference } from '../../shared/picture.js';
 import { type BrowserHost, startBrowserHost } from '../browser/host.js';
 import type { Backend, HeadlessPage, PoseRequest } from '../service/headless-protocol.js';
+import type { OpenResult } from '../service/protocol.js';
 import { launchBrowser } from './launch.js';
 
 const SIZE = { width: 512, height: 512 };
+
+/** The file that a data: URL holds. */
+export const bytesOf = (url: string): Buffer => Buffer.from(url.slice(url.indexOf(',') + 1), 'base64');
 
 type Result<Name extends keyof HeadlessPage> = Awaited<ReturnType<HeadlessPage[Name]>>;
 
@@ -14,7 +18,7 @@ type Result<Name extends keyof HeadlessPage> = Awaited<ReturnType<HeadlessPage[N
 export class HeadlessViewport {
   /** The GPU's name, as the back end gives it. */
   gpu = '';
-  private document: string | null = null;
+  private documents: readonly string[] = [];
   /** Errors that the page logged. A WebGPU validation error, for one, throws nothing. */
   private readonly errors: string[] = [];
 
@@ -49,13 +53,26 @@ export class HeadlessViewport {
     return HeadlessViewport.start(backend, true);
   }
 
-  /** Replaces the model on show. */
-  async open(path: string): Promise<void> {
-    const { documents, errors } = await this.host.service.openPaths([path]);
-    if (documents.length === 0) throw new InputError(errors.join(' '));
-    await this.call('open', documents[0].id);
-    if (this.document) await fetch(new URL(`api/documents/${this.document}`, this.host.url), { method: 'DELETE' });
-    this.document = documents[0].id;
+  /** Replaces the model on show. It also gets the clips of each file in `anims`. */
+  open(path: string, anims: readonly string[] = []): Promise<void> {
+    return this.openAll([path], anims);
+  }
+
+  /** Replaces the models on show with several, to be drawn side by side. */
+  async openAll(paths: readonly string[], anims: readonly string[] = []): Promise<void> {
+    const { service } = this.host;
+    for (const id of this.documents) await service.documents.close(id);
+    this.documents = [];
+    const idOf = ({ documents, errors }: OpenResult): string => {
+      if (documents.length === 0) throw new InputError(errors.join(' '));
+      return documents[0].id;
+    };
+    for (const path of paths) {
+      const id = idOf(await service.openPaths([path]));
+      this.documents = [...this.documents, id];
+      for (const anim of anims) idOf(await service.openPaths([anim], { onto: id, as: 'clips' }));
+    }
+    await this.call('open', ...this.documents);
   }
 
   /** Calls the page. Rejects if it has logged an error since the last call. */

@@ -21,9 +21,16 @@ export const OFFLINE_SWITCHES: readonly string[] = [
   '--no-proxy-server',
 ];
 
+/** Otherwise overlays depend on the system's font settings, and on when the browser moves a canvas off the GPU. */
+const STEADY_SWITCHES: readonly string[] = [
+  '--disable-accelerated-2d-canvas',
+  '--disable-lcd-text',
+  '--font-render-hinting=none',
+];
+
 export async function launchBrowser(software: boolean): Promise<Browser> {
   const executablePath = findBrowser();
-  const args = [...OFFLINE_SWITCHES, ...(software ? SOFTWARE_SWITCHES : HARDWARE_SWITCHES)];
+  const args = [...OFFLINE_SWITCHES, ...STEADY_SWITCHES, ...(software ? SOFTWARE_SWITCHES : HARDWARE_SWITCHES)];
   try {
     return await chromium.launch({ executablePath, args });
   } catch (error) {

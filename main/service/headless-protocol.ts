@@ -1,5 +1,8 @@
 // What renderer/headless.html offers, as `window.rigscope`, to a program that drives it.
+import type { Finding } from '../../shared/checks/finding.js';
+import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
 import type { Point } from '../../shared/math/bounds.js';
+import type { Camera, CameraName, OverlayName, RampsName, ViewName } from '../../shared/picture.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import type { Method } from '../../shared/skin/view.js';
 
@@ -38,11 +41,91 @@ export interface PositionError {
   readonly vertex: number;
 }
 
+/** One view of a picture. Several stand side by side. */
+export interface ColumnRequest extends Omit<PoseRequest, 'time'> {
+  readonly label?: string;
+  /** Which of the open models, in the order that they were opened. The default is the first. */
+  readonly model?: number;
+  /** For another model than the leftmost. By part, two numbers a vertex: its part and vertex there, or -1. */
+  readonly counterparts?: readonly Int32Array[];
+}
+
+/** A camera that is placed to fit the picture. Nodes and vertices are those of the rightmost column. */
+export type Aim =
+  | {
+      /** Angles are in degrees. The default is three-quarter. */
+      readonly from?: CameraName | { readonly yaw: number; readonly pitch: number };
+      /** The default is as in the window: only along an axis. */
+      readonly orthographic?: boolean;
+      /** Frames what this node moves, instead of everything. */
+      readonly node?: number;
+      readonly zoom?: number;
+    }
+  /** Close up, from the side where least is in the way. */
+  | { readonly vertex: VertexRef };
+
+export interface Encoding {
+  /** CSS pixels. */
+  readonly width: number;
+  readonly height: number;
+  /** Device pixels to each. The default is 1. */
+  readonly pixelRatio?: number;
+  /** Gives WebP of this quality, from 0 to 1, instead of PNG. */
+  readonly quality?: number;
+}
+
+export interface PictureRequest extends Encoding {
+  readonly columns: readonly ColumnRequest[];
+  /** Seconds. */
+  readonly time?: number;
+  /** The bind pose, whatever the columns' clips. */
+  readonly bind?: boolean;
+  readonly camera?: Camera | Aim;
+  readonly view?: ViewName;
+  readonly overlays?: readonly OverlayName[];
+  readonly ramps?: RampsName;
+  /** The selected node of the leftmost column. */
+  readonly node?: number;
+  /** Metres at the top of the difference view's ramp. */
+  readonly differenceRange?: number;
+  /** The scene alone, without legend, axes or any text. */
+  readonly bare?: boolean;
+}
+
+/** `width` and `height` are those of one cell. */
+export interface SheetRequest extends Omit<PictureRequest, 'time' | 'bind' | 'bare'> {
+  readonly title: string;
+  readonly subtitle: string;
+  readonly cells: readonly { readonly time: number; readonly caption: string; readonly note: string }[];
+  /** Cells in a row. */
+  readonly across: number;
+  /** The camera travels over the ground with the body. */
+  readonly follow: boolean;
+}
+
+export interface DrawnPicture {
+  /** A data: URL. */
+  readonly url: string;
+  /** Giving it to a later request repeats the framing exactly. */
+  readonly camera: Camera;
+}
+
 export interface HeadlessPage {
   /** Rejects when that back end cannot start. Resolves to the name of the GPU. */
   start(backend: Backend): Promise<string>;
-  /** Fetches a document that the service has open. */
-  open(id: string): Promise<void>;
+  /** Fetches documents that the service has open, in place of any before. Proofs are of the first. */
+  open(...ids: string[]): Promise<void>;
+  /** Draws as the window does. */
+  drawPicture(request: PictureRequest): Promise<DrawnPicture>;
+  /** A contact sheet: one clip at several times, through one camera. */
+  drawSheet(request: SheetRequest): Promise<DrawnPicture>;
+  /** What the window shows when the finding is selected. `target` is the engine that the checks ran for. */
+  drawFinding(
+    finding: Finding,
+    target: TargetProfile | null,
+    encoding: Encoding,
+    model?: number,
+  ): Promise<DrawnPicture>;
   /** Draws the model alone, on the plain background, filling the page. */
   drawProof(request: ProofRequest): Promise<Framing>;
   /** Reads the GPU's positions back, through the same shader code that draws. */

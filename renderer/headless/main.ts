@@ -1,27 +1,40 @@
+import '@fontsource-variable/inter/wght.css';
 import type { HeadlessPage } from '../../main/service/headless-protocol.js';
 import { fetchModel } from '../service.js';
 import { gpuNameOf } from '../viewport/engine.js';
-import { Stage } from '../viewport/stage.js';
+import { Poser } from '../viewport/poser.js';
+import { Viewport } from '../viewport/viewport.js';
+import { Pictures } from './pictures.js';
 import { Proof } from './proof.js';
+import { drawSheet } from './sheet.js';
 
-let stage: Stage;
+const poser = new Poser();
+let viewport: Viewport;
 let proof: Proof;
+let pictures: Pictures;
 
 const rigscope: HeadlessPage = {
   async start(backend) {
-    stage = await Stage.create(document.getElementById('scene') as HTMLCanvasElement, backend, {
+    // Each alphabet is a file of its own, which would otherwise arrive after the first name that needs it is drawn.
+    await Promise.all([...document.fonts].map((face) => face.load()));
+    viewport = await Viewport.create(document.body, backend, poser, {
       onNotice: (text) => console.info(text),
       onLost: () => console.error('The GPU was lost.'),
     });
-    return gpuNameOf(stage.engine);
+    return gpuNameOf(viewport.stage.engine);
   },
-  async open(id) {
-    proof = new Proof(stage, await fetchModel(id));
+  async open(...ids) {
+    const models = await Promise.all(ids.map(fetchModel));
+    proof = new Proof(viewport.stage, models[0]);
+    pictures = new Pictures(viewport, poser, models);
   },
+  drawPicture: (request) => pictures.draw(request),
+  drawSheet: (request) => drawSheet(pictures, request),
+  drawFinding: (...args) => pictures.drawFinding(...args),
   drawProof: (request) => proof.draw(request),
   measurePositions: (request) => proof.measurePositions(request),
   countBabylonRigObjects() {
-    const { skeletons, animationGroups, animatables, morphTargetManagers } = stage.scene;
+    const { skeletons, animationGroups, animatables, morphTargetManagers } = viewport.stage.scene;
     return skeletons.length + animationGroups.length + animatables.length + morphTargetManagers.length;
   },
 };

@@ -11,7 +11,7 @@ export function register(program: Command): void {
     .addOption(targetOption())
     .addOption(animOption())
     .addOption(configOption())
-    .addOption(formatOption(['text', 'json', 'junit']))
+    .addOption(formatOption(['text', 'json', 'junit', 'html']))
     .option('--out <file>', 'write the report there instead of printing it')
     .addOption(
       new Option('--fail-on <severity>', 'the least severity that gives exit status 1')

@@ -1,17 +1,21 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { InputError } from '../../../shared/errors.js';
 import { nodeName, type Rig } from '../../../shared/rig/rig.js';
 import { counted, printable } from '../../../shared/text.js';
 import { loadRig } from '../../files/load-rig.js';
 import type { PoseVerdict } from '../../headless/verify.js';
 import type { Backend } from '../../service/headless-protocol.js';
-import { printNotices } from '../options.js';
+import { configOption, printNotices, targetOption } from '../options.js';
+import { findTarget } from '../pose-options.js';
+import { rendererOption } from '../renderer-option.js';
 import { table } from '../table.js';
 
 interface VerifyOptions {
   readonly renderer: Backend;
   readonly software?: boolean;
   readonly allClips?: boolean;
+  readonly target?: string;
+  readonly config?: string;
 }
 
 export function register(program: Command): void {
@@ -19,7 +23,9 @@ export function register(program: Command): void {
     .command('verify')
     .description('check that the GPU skins a model as the CPU reference does')
     .argument('<file...>', 'the models')
-    .addOption(new Option('--renderer <renderer>', 'the back end').choices(['webgl2', 'webgpu']).default('webgl2'))
+    .addOption(rendererOption())
+    .addOption(targetOption())
+    .addOption(configOption())
     .option('--all-clips', 'a pose from every clip, instead of from three')
     .option('--software', "use the browser's software renderer even where there is a GPU")
     .action(verify);
@@ -32,6 +38,7 @@ async function verify(files: string[], options: VerifyOptions): Promise<void> {
   let status = 0;
   try {
     for (const file of files) {
+      const target = await findTarget(file, options);
       const rig = await loadDrawable(file);
       if (!rig) {
         status = 2;
@@ -40,9 +47,10 @@ async function verify(files: string[], options: VerifyOptions): Promise<void> {
       viewport ??= await HeadlessViewport.start(options.renderer, options.software ?? false);
       await viewport.open(file);
       const verdicts: PoseVerdict[] = [];
-      for await (const verdict of verifyRig(viewport, rig, options)) verdicts.push(verdict);
+      for await (const verdict of verifyRig(viewport, rig, { ...options, target })) verdicts.push(verdict);
       if (verdicts.some(({ passed }) => !passed)) status ||= 1;
-      console.log(report(rig, `${options.renderer}, ${viewport.gpu}`, verdicts));
+      const setting = [target && `as ${target.label}`, options.renderer, viewport.gpu].filter(Boolean).join(', ');
+      console.log(report(rig, setting, verdicts));
     }
   } finally {
     await viewport?.close();
@@ -64,7 +72,7 @@ async function loadDrawable(file: string): Promise<Rig | null> {
   }
 }
 
-function report(rig: Rig, renderer: string, verdicts: readonly PoseVerdict[]): string {
+function report(rig: Rig, setting: string, verdicts: readonly PoseVerdict[]): string {
   const rows = verdicts.map(({ pose, method, positions, pixels, passed }) => [
     pose,
     method,
@@ -78,7 +86,7 @@ function report(rig: Rig, renderer: string, verdicts: readonly PoseVerdict[]): s
   ]);
   const failed = verdicts.filter(({ passed }) => !passed).length;
   return [
-    printable(`${rig.name} (${renderer})`),
+    printable(`${rig.name} (${setting})`),
     ...table(['pose', 'method', 'error / diagonal', 'differing pixels', ''], rows),
     failed > 0
       ? `The GPU differs from the CPU in ${failed} of ${counted(verdicts.length, 'pose')}.`

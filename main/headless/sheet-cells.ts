@@ -1,0 +1,31 @@
+// Which moments of a clip a contact sheet shows.
+import type { Clip } from '../../shared/animation/clip.js';
+import { frameAt, timeOfFrame } from '../../shared/animation/frames.js';
+import { rangeOfMotionSteps } from '../../shared/animation/range-of-motion.js';
+import type { Rig } from '../../shared/rig/rig.js';
+import type { SheetRequest } from '../service/headless-protocol.js';
+
+const USUAL_CELLS = 12;
+
+/** At most `count` different whole numbers, evenly spaced from 0 to `last`. */
+export function spread(last: number, count: number): number[] {
+  const length = Math.min(count, last + 1);
+  return Array.from({ length }, (_, at) => (length === 1 ? 0 : Math.round((at * last) / (length - 1))));
+}
+
+/** Whole frames from first to last or, for the range of motion, the peak of each step. */
+export function sheetCells(rig: Rig, clip: Clip, count?: number): SheetRequest['cells'] {
+  const { frameRate } = clip;
+  if (clip.origin === 'generated') {
+    const steps = rangeOfMotionSteps(rig);
+    return spread(steps.length - 1, count ?? steps.length).map((at) => {
+      const { peak, label } = steps[at];
+      return { time: peak, caption: label, note: `frame ${frameAt(peak, frameRate)}` };
+    });
+  }
+  const [first, last] = [clip.start, clip.end].map((time) => frameAt(time, frameRate));
+  return spread(last - first, count ?? USUAL_CELLS).map((at) => {
+    const time = timeOfFrame(first + at, frameRate);
+    return { time, caption: `Frame ${first + at}`, note: `${time.toFixed(2)} s` };
+  });
+}

@@ -1,0 +1,41 @@
+import { chooseTarget } from '../../shared/checks/config.js';
+import type { Report } from '../../shared/checks/report.js';
+import { messageOf } from '../../shared/errors.js';
+import { checkReportHtml } from '../../shared/report/check-report.js';
+import type { Evidence } from '../../shared/report/findings.js';
+import { factsOf } from '../../shared/report/model.js';
+import type { CheckSettings, Model } from '../check/check-models.js';
+import { loadHashed } from './load-hashed.js';
+import { drawFindings, drawPortrait, imprintOf, Photographer } from './photographer.js';
+
+/** `models` are those that the report was made from, in its order. */
+export async function checkHtml(
+  report: Report,
+  models: readonly Model[],
+  { anims, target, onProgress }: Pick<CheckSettings, 'anims' | 'target' | 'onProgress'>,
+): Promise<string> {
+  const photographer = new Photographer();
+  const chosen = photographer.choose(report.files.map(({ findings }) => findings));
+  const evidence: (Evidence | undefined)[] = [];
+  try {
+    for (const [at, { file, error, findings }] of report.files.entries()) {
+      onProgress(at);
+      if (error !== undefined) continue;
+      const loaded = await loadHashed(file, anims).catch((cause: unknown) =>
+        photographer.note(`${file} could not be read again for its hash and pictures: ${messageOf(cause)}`),
+      );
+      if (!loaded) continue;
+      const drawn =
+        loaded.rig.nodes.count > 0 &&
+        (await photographer.shoot([file], anims, async (viewport) => ({
+          portrait: await drawPortrait(viewport),
+          pictures: await drawFindings(viewport, findings, chosen, chooseTarget(models[at].config, target)),
+        })));
+      evidence[at] = { facts: factsOf(loaded.rig, loaded.hashes), ...drawn };
+    }
+  } finally {
+    onProgress(models.length);
+    await photographer.close();
+  }
+  return checkReportHtml(report, evidence, imprintOf(photographer.notices));
+}

@@ -1,0 +1,97 @@
+// Takes a report's pictures.
+import { type Finding, SEVERITIES } from '../../shared/checks/finding.js';
+import { messageOf } from '../../shared/errors.js';
+import { FINDING_PICTURE, hasPicture, PICTURE_QUALITY, PORTRAIT } from '../../shared/report/findings.js';
+import type { Imprint } from '../../shared/report/page.js';
+import type { TargetProfile } from '../../shared/skin/targets/profile.js';
+import { counted, printable } from '../../shared/text.js';
+import { packageVersion } from '../files/locations.js';
+import { HeadlessViewport } from '../headless/headless-viewport.js';
+
+/** Sharp on a dense screen and on paper, and small enough to mail. */
+export const REPORT_ENCODING = { pixelRatio: 1.5, quality: PICTURE_QUALITY } as const;
+/** With about 15 kB to each, a report stays under what mail servers take. */
+const MOST_PICTURES = 400;
+
+export const imprintOf = (notices: readonly string[] = []): Imprint => ({
+  version: packageVersion(),
+  date: new Date(),
+  notices,
+});
+
+/** One browser for a whole report. A picture that cannot be had costs a notice, and never the report or its verdict. */
+export class Photographer {
+  readonly notices: string[] = [];
+  #viewport: Promise<HeadlessViewport | null> | undefined;
+
+  /** Undefined when the pictures could not be drawn. */
+  async shoot<T>(
+    files: readonly string[],
+    anims: readonly string[],
+    take: (viewport: HeadlessViewport) => Promise<T>,
+  ): Promise<T | undefined> {
+    this.#viewport ??= HeadlessViewport.start('webgl2', true).catch((error: unknown) => {
+      this.note(`This report has no pictures. ${messageOf(error)}`);
+      return null;
+    });
+    const viewport = await this.#viewport;
+    if (!viewport) return undefined;
+    try {
+      await viewport.openAll(files, anims);
+      return await take(viewport);
+    } catch (error) {
+      this.note(`${files.join(' and ')} could not be drawn: ${messageOf(error).split('\n')[0]}`);
+      // The page may be past drawing anything.
+      await this.close();
+      return undefined;
+    }
+  }
+
+  /** Which findings get a picture: the more severe first, and each file's worst before any file's next. */
+  choose(byFile: readonly (readonly Finding[])[]): ReadonlySet<Finding> {
+    const ranked = byFile
+      .flatMap((findings) => findings.filter(hasPicture).map((finding, rank) => ({ finding, rank })))
+      .sort(
+        (a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity) || a.rank - b.rank,
+      );
+    if (ranked.length > MOST_PICTURES) {
+      const left = counted(ranked.length - MOST_PICTURES, 'lesser finding');
+      this.note(`To keep this report small, it has no picture for ${left}. A report on fewer files has them all.`);
+    }
+    return new Set(ranked.slice(0, MOST_PICTURES).map(({ finding }) => finding));
+  }
+
+  note(notice: string): void {
+    this.notices.push(notice);
+    console.error(printable(`rigscope: ${notice}`));
+  }
+
+  async close(): Promise<void> {
+    const viewport = await this.#viewport;
+    this.#viewport = undefined;
+    await viewport?.close();
+  }
+}
+
+export async function drawPortrait(viewport: HeadlessViewport, model = 0): Promise<string> {
+  const columns = [{ model, clip: null, method: 'file' } as const];
+  return (await viewport.call('drawPicture', { ...PORTRAIT, ...REPORT_ENCODING, pixelRatio: 2, columns, bare: true }))
+    .url;
+}
+
+/** By position in `findings`, with none for those that are not `chosen`. */
+export async function drawFindings(
+  viewport: HeadlessViewport,
+  findings: readonly Finding[],
+  chosen: ReadonlySet<Finding>,
+  target: TargetProfile | null,
+  model = 0,
+): Promise<(string | undefined)[]> {
+  const encoding = { ...FINDING_PICTURE, ...REPORT_ENCODING };
+  const pictures: (string | undefined)[] = [];
+  for (const finding of findings) {
+    const drawn = chosen.has(finding) ? await viewport.call('drawFinding', finding, target, encoding, model) : null;
+    pictures.push(drawn?.url);
+  }
+  return pictures;
+}

@@ -1,0 +1,126 @@
+// Turns a request for a picture into the Staging that the window would have, and captures it.
+import type { ColumnRequest, DrawnPicture, Encoding, PictureRequest } from '../../main/service/headless-protocol.js';
+import type { Model } from '../../main/service/protocol.js';
+import { NO_HAND_POSE } from '../../shared/animation/hand-pose.js';
+import type { Finding } from '../../shared/checks/finding.js';
+import type { OverlayName, ViewName } from '../../shared/picture.js';
+import type { TargetProfile } from '../../shared/skin/targets/profile.js';
+import { type Character, characterOf } from '../viewport/character.js';
+import type { Composition } from '../viewport/composition.js';
+import { stageFinding } from '../viewport/finding-staging.js';
+import type { Pen } from '../viewport/overlays/pen.js';
+import type { Poser } from '../viewport/poser.js';
+import type { Column, Posing, Shading, Staging } from '../viewport/staging.js';
+import { RAMP_SETS } from '../viewport/surfaces/ramps.js';
+import { until } from '../viewport/until.js';
+import type { Viewport, ViewportSize } from '../viewport/viewport.js';
+import { aimed } from './aim.js';
+
+/** Does not compile while the window has a shading that VIEW_NAMES lacks. */
+export type EveryShadingIsNamed<Named extends ViewName = Shading> = Named;
+
+export const sizeOf = ({ width, height, pixelRatio = 1 }: Encoding): ViewportSize => ({ width, height, pixelRatio });
+
+export function encode(canvas: HTMLCanvasElement, { quality }: Encoding): string {
+  return quality === undefined ? canvas.toDataURL('image/png') : canvas.toDataURL('image/webp', quality);
+}
+
+/** An empty canvas, scaled so that it is drawn on in CSS pixels. */
+export function createPen({ width, height, pixelRatio }: ViewportSize): Pen {
+  const size = { width: Math.round(width * pixelRatio), height: Math.round(height * pixelRatio) };
+  const pen = Object.assign(document.createElement('canvas'), size).getContext('2d') as Pen;
+  pen.scale(pixelRatio, pixelRatio);
+  pen.lineJoin = pen.lineCap = 'round';
+  pen.textBaseline = 'middle';
+  return pen;
+}
+
+export class Pictures {
+  /** By model, made on first use: a proof needs none. */
+  private readonly characters: Character[] = [];
+  /** By their JSON. A profile arrives as a new object each time, which the Poser would take for a new target. */
+  private readonly targets = new Map<string, TargetProfile>();
+
+  constructor(
+    private readonly viewport: Viewport,
+    private readonly poser: Poser,
+    private readonly models: readonly Model[],
+  ) {}
+
+  async draw(request: PictureRequest): Promise<DrawnPicture> {
+    const staging = this.stage(request, [request.time ?? 0]);
+    if (!request.bare) return this.capture(staging, request);
+    const { pen } = await this.captureScene(staging, sizeOf(request));
+    return { url: encode(pen.canvas, request), camera: staging.orbit };
+  }
+
+  drawFinding(finding: Finding, target: TargetProfile | null, encoding: Encoding, model = 0): Promise<DrawnPicture> {
+    const aspect = encoding.width / encoding.height;
+    return this.capture(stageFinding(this.character(model), finding, this.known(target), aspect), encoding);
+  }
+
+  /** At the first of `times`, with a camera that fits them all. */
+  stage(request: PictureRequest, times: readonly number[], follow = false): Staging {
+    const { camera = {}, overlays = [], width, height } = request;
+    const { poser } = this;
+    const columns = request.columns.map((column) => this.column(column));
+    const posing: Posing = { columns, basis: request.bind ? 'bind' : 'clip', time: times[0], hand: NO_HAND_POSE };
+    // Lazily, since the Poser poses in place.
+    function* poses() {
+      for (const time of times) yield poser.pose({ ...posing, time });
+    }
+    const shows = (name: OverlayName): boolean => overlays.includes(name);
+    // With no mesh, the skeleton is all that there is to see. Names and axes are drawn on it.
+    const skeleton =
+      columns[0].character.rig.parts.length === 0 || (['skeleton', 'names', 'axes'] as const).some(shows);
+    return {
+      ...posing,
+      orbit: 'distance' in camera ? camera : aimed(camera, poses(), width / columns.length / height, follow),
+      follow,
+      shading: request.view ?? 'shaded',
+      ramps: RAMP_SETS[request.ramps ?? 'spectrum'],
+      differenceRange: request.differenceRange ?? null,
+      overlays: { skeleton, names: shows('names'), axes: shows('axes'), wire: shows('wire'), grid: shows('grid') },
+      hidden: null,
+      node: request.node ?? null,
+      vertex: null,
+      highlights: [],
+      tool: 'select',
+    };
+  }
+
+  /** What the GPU draws, with none of the overlays that `composition` would put above it. */
+  async captureScene(staging: Staging, size: ViewportSize): Promise<{ pen: Pen; composition: Composition }> {
+    const { viewport } = this;
+    const pen = createPen(size);
+    await until(() => {
+      if (!viewport.capture(staging, size)) return false;
+      pen.drawImage(viewport.stage.engine.getRenderingCanvas() as HTMLCanvasElement, 0, 0, size.width, size.height);
+      return true;
+    });
+    return { pen, composition: viewport.composition as Composition };
+  }
+
+  private async capture(staging: Staging, encoding: Encoding): Promise<DrawnPicture> {
+    const canvas = await until(() => this.viewport.capture(staging, sizeOf(encoding)));
+    return { url: encode(canvas, encoding), camera: staging.orbit };
+  }
+
+  private character(model: number): Character {
+    this.characters[model] ??= characterOf(this.models[model]);
+    return this.characters[model];
+  }
+
+  private known(target: TargetProfile | null): TargetProfile | null {
+    if (!target) return null;
+    const key = JSON.stringify(target);
+    if (!this.targets.has(key)) this.targets.set(key, target);
+    return this.targets.get(key) ?? target;
+  }
+
+  private column({ label = '', model = 0, clip, method, target = null, counterparts }: ColumnRequest): Column {
+    const character = this.character(model);
+    const index = clip === 'range-of-motion' ? character.rig.clips.length : (clip ?? -1);
+    return { label, character, clip: character.clips[index] ?? null, method, target: this.known(target), counterparts };
+  }
+}
