@@ -1,11 +1,12 @@
 // Pointing the camera.
 import { vertexPosition } from '../../shared/inspect/explain-vertex.js';
-import { nodeBounds, sampledBounds } from '../../shared/inspect/extent.js';
+import { nodeBounds, sampledPoints } from '../../shared/inspect/extent.js';
 import { type Bounds, diagonalOf, emptyBounds, enclose, isEmpty, type Point } from '../../shared/math/bounds.js';
-import { AXIS_VIEWS, type AxisView, framed, type Orbit } from '../viewport/camera.js';
+import { AXIS_VIEWS, type AxisView, framed, framedOn, type Orbit } from '../viewport/camera.js';
 import { shifted, travelOf } from '../viewport/follow.js';
+import { stagingFor } from '../viewport/staging.js';
 import { changeSettings } from './settings.js';
-import { hiddenOf, inspectedOf, poser, posingOf } from './staging.js';
+import { inspectedOf, poser, posingOf, stagingOf } from './staging.js';
 import { getState, type State, setState, subscribe } from './store.js';
 
 /** The smallest box that is framed, as a share of the model's size. */
@@ -13,9 +14,8 @@ const LEAST_FRAMED = 0.07;
 
 const paneAspectOf = (state: State): number => state.aspect / Math.max(1, posingOf(state).columns.length);
 
-/** Where the stored orbit must point for the camera to show the box, allowing for a camera that follows the body. */
-function orbitOnto(state: State, bounds: Bounds, margin?: number): Orbit {
-  const orbit = framed(state.orbit, bounds, paneAspectOf(state), margin);
+/** The orbit to store so that the camera stands there, allowing for a camera that follows the body. */
+function toStore(state: State, orbit: Orbit): Orbit {
   return state.settings.follow ? shifted(orbit, travelOf(poser.pose(posingOf(state))[0]), -1) : orbit;
 }
 
@@ -25,8 +25,11 @@ export function moveCamera(orbit: Orbit): void {
 
 export function frameAll(): void {
   const state = getState();
-  const posed = inspectedOf(state);
-  if (posed) setState({ orbit: orbitOnto(state, sampledBounds(posed.view, hiddenOf(state))), framingAll: true });
+  const staging = stagingOf(state);
+  const posed = poser.pose(staging);
+  if (posed.length === 0) return;
+  const points = posed.flatMap(({ column, view }) => sampledPoints(view, stagingFor(column, staging).hidden));
+  setState({ orbit: toStore(state, framedOn(state.orbit, points, paneAspectOf(state))), framingAll: true });
 }
 
 /** Shows a box with some of what surrounds it. */
@@ -38,7 +41,7 @@ export function frameBounds(bounds: Bounds): void {
     ...bounds.min.map((value) => value - pad),
     ...bounds.max.map((value) => value + pad),
   ]);
-  moveCamera(orbitOnto(state, around, 1.5));
+  moveCamera(toStore(state, framed(state.orbit, around, paneAspectOf(state), 1.5)));
 }
 
 /** The highlighted or selected vertices, else what the selected node moves, else everything. */

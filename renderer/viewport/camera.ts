@@ -1,7 +1,7 @@
 // The one camera, as plain values. Babylon's cameras, the overlays and picking all derive from it.
 import { quat, vec3 } from 'gl-matrix';
 import type { Ray } from '../../shared/inspect/pick.js';
-import { type Bounds, centreOf, diagonalOf, type Point } from '../../shared/math/bounds.js';
+import { type Bounds, centreOf, diagonalOf, emptyBounds, enclose, type Point } from '../../shared/math/bounds.js';
 
 export interface Orbit {
   /** The point turned about, in world space. */
@@ -38,6 +38,12 @@ export const AXIS_VIEWS = {
   bottom: { yaw: 0, pitch: -90 },
 } as const;
 export type AxisView = keyof typeof AXIS_VIEWS;
+
+/** The axis view that the camera is turned to, if any. */
+export function axisViewOf({ yaw, pitch }: Orbit): AxisView | null {
+  const views = Object.keys(AXIS_VIEWS) as AxisView[];
+  return views.find((view) => AXIS_VIEWS[view].yaw === yaw && AXIS_VIEWS[view].pitch === pitch) ?? null;
+}
 
 export function orientationOf({ yaw, pitch }: Orbit): quat {
   return quat.rotateX(
@@ -116,7 +122,7 @@ export function turned(orbit: Orbit, dx: number, dy: number): Orbit {
     ...orbit,
     yaw: orbit.yaw - dx * 0.4,
     pitch: Math.min(90, Math.max(-90, orbit.pitch + dy * 0.4)),
-    orthographic: false,
+    orthographic: orbit.orthographic && axisViewOf(orbit) === null,
   };
 }
 
@@ -146,4 +152,37 @@ export function framed(orbit: Orbit, bounds: Bounds, aspect: number, margin = 1.
     distance = Math.max(distance, (extent * margin) / HALF_HEIGHT + (orbit.orthographic ? 0 : vec3.dot(offset, back)));
   }
   return { ...orbit, target, distance };
+}
+
+/** As `framed`, for xyz triples: their outline is centred on screen, and fills the pane's width or its height. */
+export function framedOn(orbit: Orbit, points: ArrayLike<number>, aspect: number, margin = 1.22): Orbit {
+  const bounds = enclose(emptyBounds(), points);
+  const [centre, size] = [centreOf(bounds), diagonalOf(bounds)];
+  if (size === 0) return { ...orbit, target: centre };
+  const { right, up, back } = axesOf(orbit);
+  // From the centre, along the camera's axes. Without perspective, being nearer the eye changes nothing.
+  const [xs, ys, zs]: number[][] = [[], [], []];
+  for (let at = 0; at < points.length; at += 3) {
+    const offset: Point = [points[at] - centre[0], points[at + 1] - centre[1], points[at + 2] - centre[2]];
+    if (!offset.every(Number.isFinite)) continue;
+    xs.push(vec3.dot(offset, right));
+    ys.push(vec3.dot(offset, up));
+    zs.push(orbit.orthographic ? 0 : vec3.dot(offset, back));
+  }
+  const most = (value: (i: number) => number): number => zs.reduce((best, _, i) => Math.max(best, value(i)), -Infinity);
+  // Two opposite sides of the frustum each rest on a point, and meet at the eye.
+  const distanceFor = (across: number[], slope: number): number =>
+    (most((i) => zs[i] + across[i] / slope) + most((i) => zs[i] - across[i] / slope)) / 2;
+  const slope = HALF_HEIGHT / margin;
+  const distance = Math.max(distanceFor(xs, slope * aspect), distanceFor(ys, slope), most((i) => zs[i]) + size * 0.1);
+  // Bisects for the shift that leaves the same room on both sides.
+  const shiftFor = (across: number[]): number => {
+    let shift = 0;
+    for (let step = size / 4; step > size * 1e-5; step /= 2) {
+      const seen = (i: number): number => (across[i] - shift) / (distance - zs[i]);
+      shift += step * Math.sign(most(seen) - most((i) => -seen(i)));
+    }
+    return shift;
+  };
+  return { ...orbit, distance, target: along(along(centre, right, shiftFor(xs)), up, shiftFor(ys)) };
 }

@@ -1,47 +1,64 @@
-// Boxes to point a camera at. They sample a dense mesh, so that framing takes no longer for a million vertices.
+// Points and boxes to aim a camera at. They sample a dense mesh, so that framing takes no longer for a million vertices.
 import { type Bounds, emptyBounds, enclose, isEmpty } from '../math/bounds.js';
 import { withDescendants } from '../rig/skeleton.js';
 import type { View } from '../skin/view.js';
-import { nodeWeights, worldPosition } from './explain-joint.js';
+import { worldPosition } from './explain-joint.js';
 import { vertexPosition } from './explain-vertex.js';
 
 const MOST_SAMPLES = 20_000;
 
 /** `keepsIn` is asked once a part, and returns the test for that part's vertices, or null to pass over the part. */
-function encloseVertices(view: View, keepsIn: (part: number) => ((vertex: number) => boolean) | null): Bounds {
+function sampleVertices(view: View, keepsIn: (part: number) => ((vertex: number) => boolean) | null): number[] {
   const { parts } = view.rig;
   const step = Math.ceil(parts.reduce((total, { geometry }) => total + geometry.vertexCount, 0) / MOST_SAMPLES);
-  const bounds = emptyBounds();
+  const points: number[] = [];
   for (const [part, { geometry }] of parts.entries()) {
     const keeps = keepsIn(part);
     for (let vertex = 0; keeps && vertex < geometry.vertexCount; vertex += step) {
-      if (keeps(vertex)) enclose(bounds, vertexPosition(view, { part, vertex }));
+      if (keeps(vertex)) points.push(...vertexPosition(view, { part, vertex }));
     }
   }
-  return bounds;
+  return points;
 }
 
-/** Around the posed meshes that are not hidden, or around the nodes where there are none. */
-export function sampledBounds(view: View, hidden: Uint8Array | null = null): Bounds {
+/** World xyz on the posed meshes that are not hidden, or of the nodes where there are none. */
+export function sampledPoints(view: View, hidden: Uint8Array | null = null): number[] {
   const { rig, pose } = view;
-  const bounds = encloseVertices(view, (part) => (hidden?.[rig.parts[part].node] ? null : () => true));
-  if (isEmpty(bounds))
-    for (const node of rig.nodes.order) if (!hidden?.[node]) enclose(bounds, worldPosition(pose, node));
-  return bounds;
+  const points = sampleVertices(view, (part) => (hidden?.[rig.parts[part].node] ? null : () => true));
+  if (points.some(Number.isFinite)) return points;
+  return [...rig.nodes.order].flatMap((node) => (hidden?.[node] ? [] : worldPosition(pose, node)));
 }
 
-/** Around what a node mainly moves: its own mesh, the skin that leans on it, or else the meshes below it. */
-export function nodeBounds(view: View, node: number): Bounds {
-  const { rig } = view;
-  const own = encloseVertices(view, (part) => {
-    if (rig.parts[part].node === node) return () => true;
-    const weights = new Float32Array(rig.parts[part].geometry.vertexCount);
-    nodeWeights(rig, part, node, weights, 1);
-    return (vertex) => weights[vertex] > 0.2;
+export function sampledBounds(view: View, hidden: Uint8Array | null = null): Bounds {
+  return enclose(emptyBounds(), sampledPoints(view, hidden));
+}
+
+/** A vertex leans on joints that hold more of its weight than this. */
+const LEANING = 0.2;
+
+/** The meshes on the marked nodes, and the skin that leans on them. */
+function pointsMovedBy(view: View, marked: (node: number) => boolean): number[] {
+  return sampleVertices(view, (part) => {
+    const { node, skin } = view.rig.parts[part];
+    const influences = view.influences[part];
+    if (marked(node)) return () => true;
+    if (!influences) return null;
+    const { perVertex, slots, weights } = influences;
+    return (vertex) => {
+      let total = 0;
+      for (let i = vertex * perVertex; i < (vertex + 1) * perVertex; i++)
+        if (marked(view.rig.skins[skin].joints[slots[i]])) total += weights[i];
+      return total > LEANING;
+    };
   });
-  const below = withDescendants(rig, [node]);
-  const bounds = isEmpty(own)
-    ? encloseVertices(view, (part) => (below[rig.parts[part].node] ? () => true : null))
-    : own;
-  return rig.nodes.meshes[node] >= 0 && !isEmpty(bounds) ? bounds : enclose(bounds, worldPosition(view.pose, node));
+}
+
+/** Around what a node mainly moves: its own mesh or skin, or else that of the nodes below it. */
+export function nodeBounds(view: View, node: number): Bounds {
+  const below = withDescendants(view.rig, [node]);
+  const own = pointsMovedBy(view, (other) => other === node);
+  const bounds = enclose(emptyBounds(), own.length > 0 ? own : pointsMovedBy(view, (other) => below[other] === 1));
+  return view.rig.nodes.meshes[node] >= 0 && !isEmpty(bounds)
+    ? bounds
+    : enclose(bounds, worldPosition(view.pose, node));
 }
