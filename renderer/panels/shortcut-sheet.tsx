@@ -1,19 +1,21 @@
 import { X } from 'lucide-react';
 import { Dialog } from 'radix-ui';
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import { COMMAND_GROUPS } from '../state/command-list.js';
 import { describeKey, keysOf } from '../state/commands.js';
 import { changeSettings } from '../state/settings.js';
 import { setState, useStore } from '../state/store.js';
 import { Button, IconButton } from '../ui/button.js';
-import { GESTURE_HELP } from './viewport/gestures.js';
+import { GESTURE_HELP, KEY_GESTURE_HELP } from './viewport/gestures.js';
 
 export function ShortcutSheet(): ReactNode {
   const open = useStore((state) => state.showingShortcuts);
   const navigation = useStore((state) => state.settings.navigation);
+  const opener = useRef<Element | null>(null);
   const close = (): void => setState({ showingShortcuts: false });
   const groups = [
     ['Mouse', GESTURE_HELP[navigation]] as const,
+    ['In the viewport', KEY_GESTURE_HELP.map(([label, keys]) => [label, keys.map(describeKey)] as const)] as const,
     ...Object.entries(COMMAND_GROUPS).map(
       ([title, commands]) =>
         [
@@ -26,7 +28,12 @@ export function ShortcutSheet(): ReactNode {
     <Dialog.Root open={open} onOpenChange={close}>
       <Dialog.Portal>
         <Dialog.Overlay className="scrim" />
-        <Dialog.Content className="dialog" aria-describedby={undefined}>
+        <Dialog.Content
+          className="dialog"
+          aria-describedby={undefined}
+          onOpenAutoFocus={() => (opener.current = document.activeElement)}
+          onCloseAutoFocus={() => (opener.current as HTMLElement | null)?.focus()}
+        >
           <header>
             <Dialog.Title>Shortcuts</Dialog.Title>
             <div className="segments">

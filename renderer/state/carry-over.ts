@@ -1,21 +1,36 @@
 // A re-export may renumber every node, clip and vertex. Names and places find them again.
 import type { HandPose } from '../../shared/animation/hand-pose.js';
+import { groupBy } from '../../shared/group-by.js';
 import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import type { Character } from '../viewport/character.js';
 import { clampTo } from './playback.js';
 import type { Work } from './store.js';
 
-/** Maps each old position to the new one that has the same name, taking repeated names in order. */
-function matchByName(before: readonly string[], after: readonly string[]): (index: number | null) => number | null {
-  const places = new Map<string, number[]>();
-  for (const [index, name] of [...after.entries()].reverse()) {
-    if (!places.has(name)) places.set(name, []);
-    places.get(name)?.push(index);
+type Matcher = (index: number | null) => number | null;
+
+/**
+ * Maps each old position to the new one that has the same name, taking repeated names in order. Each further pair of
+ * lists names the same things another way, for those that are still unmatched.
+ */
+function matchByName(...namings: (readonly [before: readonly string[], after: readonly string[]])[]): Matcher {
+  const matches = new Map<number, number>();
+  for (const [before, after] of namings) {
+    const taken = new Set(matches.values());
+    const places = groupBy([...after.keys()].filter((index) => !taken.has(index)).reverse(), (index) => after[index]);
+    for (const [index, name] of before.entries()) {
+      const place = matches.get(index) ?? places.get(name)?.pop();
+      if (place !== undefined) matches.set(index, place);
+    }
   }
-  const matches = before.map((name) => places.get(name)?.pop());
-  return (index) => matches[index ?? -1] ?? null;
+  return (index) => matches.get(index ?? -1) ?? null;
 }
+
+/** Names that tell apart the "End" of a left hand from that of a right one. */
+const namesWithParents = ({ nodes: { names, parents } }: Rig): string[] =>
+  names.map((name, node) => `${names[parents[node]] ?? ''}\n${name}`);
+
+const clipNames = ({ clips }: Character): string[] => clips.map((clip) => clip.name);
 
 /** A name for each entry of `Pose.morphs`. */
 function morphKeys({ nodes, meshes }: Rig): string[] {
@@ -51,11 +66,12 @@ function matchVertex(before: Rig, after: Rig, { part, vertex }: VertexRef, node:
 
 /** The same work, on the document's next revision. */
 export function carryOver(work: Work, before: Character, after: Character): Work {
-  const matchNode = matchByName(before.rig.nodes.names, after.rig.nodes.names);
-  const matchMorph = matchByName(morphKeys(before.rig), morphKeys(after.rig));
-  const sameClip = matchByName(
-    ...([before, after].map(({ clips }) => clips.map((clip) => clip.name)) as [string[], string[]]),
-  )(work.clip);
+  const matchNode = matchByName(
+    [namesWithParents(before.rig), namesWithParents(after.rig)],
+    [before.rig.nodes.names, after.rig.nodes.names],
+  );
+  const matchMorph = matchByName([morphKeys(before.rig), morphKeys(after.rig)]);
+  const sameClip = matchByName([clipNames(before), clipNames(after)])(work.clip);
   const clip = sameClip ?? (after.clips.length > 0 ? 0 : null);
   const span = after.clips[clip ?? -1] ?? { start: 0, end: 0 };
   const hand: HandPose = { nodes: remap(work.hand.nodes, matchNode), morphs: remap(work.hand.morphs, matchMorph) };

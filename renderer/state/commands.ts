@@ -51,9 +51,12 @@ function keyOf(event: KeyboardEvent): string {
 }
 
 /** Whether the focused control has its own use for the key. */
-function belongsToControl({ target, code }: KeyboardEvent): boolean {
+function belongsToControl(event: KeyboardEvent): boolean {
+  const { target, code } = event;
   const within = (selector: string): boolean => target instanceof Element && target.closest(selector) !== null;
-  if (within('input:not([type=range]), textarea, [role=menu], [role=dialog]')) return true;
+  if (within('[role=menu], [role=dialog]')) return true;
+  // A text field has no use for help, or for a chord other than those that edit text.
+  if (within('input:not([type=range]), textarea')) return !/^(F\d+|Mod\+(Shift\+)?[BD-UW])$/.test(keyOf(event));
   if (code === 'Space') return within('button, summary');
   return /^(Arrow|Home|End|Page)/.test(code) && within('input, [role=separator]');
 }
@@ -65,6 +68,7 @@ export function listenForKeys(): void {
     const command = allCommands().find((candidate) => keysOf(candidate, getState().settings.navigation).includes(key));
     if (!command) return;
     event.preventDefault();
-    command.run();
+    // A held Space would start and stop playback many times a second.
+    if (!(event.repeat && key === 'Space')) command.run();
   });
 }

@@ -105,7 +105,10 @@ export function setRangeEnd(which: 'start' | 'end', frame: number): void {
 /** Renumbers the clip's frames. Its seconds, and so its speed, stay as they are. */
 export function setFrameRate(rate: number): void {
   const clip = clipOf(getState());
-  if (clip) setState({ frameRates: new Map(getState().frameRates).set(clip.name, rate) });
+  if (!clip) return;
+  setState({ frameRates: new Map(getState().frameRates).set(clip.name, rate) });
+  // The number shown stays the pose shown.
+  if (!getState().playing) setState({ time: timeIn(getState(), frameOf(getState())) });
 }
 
 /** A longer gap between two frames is a hidden tab or a stall, not time that the user watched. */

@@ -1,11 +1,16 @@
 import type { LucideIcon } from 'lucide-react';
-import type { ComponentProps, ReactNode } from 'react';
+import type { ComponentProps, MouseEvent, ReactNode } from 'react';
 import { commandOf, describeKey, keysOf } from '../state/commands.js';
 import { useStore } from '../state/store.js';
 
-/** A click leaves the keyboard where it was, so that Space still plays afterwards. */
+/** A click does not take the keyboard, so that Space still plays afterwards. What was being typed is finished first. */
+function leaveKeyboard(event: MouseEvent): void {
+  event.preventDefault();
+  if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
+}
+
 export function Button(props: ComponentProps<'button'>): ReactNode {
-  return <button type="button" onMouseDown={(event) => event.preventDefault()} {...props} />;
+  return <button type="button" onMouseDown={leaveKeyboard} {...props} />;
 }
 
 interface IconButtonProps extends ComponentProps<'button'> {

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
-import { notify } from '../state/notices.js';
+import { dismiss, notify } from '../state/notices.js';
 import { fixed, parseTyped } from './numbers.js';
 
 interface NumberFieldProps {
@@ -21,7 +21,10 @@ export function NumberField(props: NumberFieldProps): ReactNode {
   const [typed, setTyped] = useState<string | null>(null);
   const [held, setHeld] = useState<string | null>(null);
   const shown = fixed(value, decimals);
-  const commit = (next: number): void => onCommit(Math.min(max, Math.max(min, next)));
+  const commit = (next: number): void => {
+    dismiss((notice) => notice.topic === 'typing');
+    onCommit(Math.min(max, Math.max(min, next)));
+  };
 
   const finish = (): void => {
     const parsed = typed === null ? null : parseTyped(typed);
@@ -34,6 +37,7 @@ export function NumberField(props: NumberFieldProps): ReactNode {
 
   const onKeyDown = (event: KeyboardEvent<HTMLInputElement>): void => {
     const input = event.currentTarget;
+    if (event.nativeEvent.isComposing) return;
     if (event.key === 'ArrowUp' || event.key === 'ArrowDown') {
       commit((parseTyped(typed ?? '') ?? value) + (event.key === 'ArrowUp' ? step : -step) * (event.shiftKey ? 10 : 1));
       setTyped(null);

@@ -17,7 +17,11 @@ export const formatWeight = (weight: number): string =>
  * A number as typed, with a decimal point or comma, or null. "1,000" could be one or a thousand, so it is refused.
  */
 export function parseTyped(text: string): number | null {
-  const plain = text.trim().replace('−', '-');
+  // An East Asian keyboard may type full-width digits.
+  const plain = text
+    .replace(/[\uff0b-\uff19]/g, (wide) => wide.normalize('NFKC'))
+    .trim()
+    .replace('−', '-');
   if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(plain)) return null;
   const value = /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain.replace(',', '.')) : Number.NaN;
   return Number.isFinite(value) ? value : null;

@@ -28,6 +28,17 @@ interface VirtualListProps<Row> {
   onKey?(key: string): boolean;
 }
 
+/** Scrolls a row into view with its neighbours. One that was out of sight comes to the middle. */
+function reveal(list: HTMLElement, index: number): void {
+  const top = index * ROW_HEIGHT;
+  const spare = list.clientHeight - ROW_HEIGHT;
+  const room = Math.min(2 * ROW_HEIGHT, spare / 2);
+  const outOfSight = top + ROW_HEIGHT < list.scrollTop || top > list.scrollTop + list.clientHeight;
+  list.scrollTop = outOfSight
+    ? Math.round((top - spare / 2) / ROW_HEIGHT) * ROW_HEIGHT
+    : Math.min(top - room, Math.max(top - spare + room, list.scrollTop));
+}
+
 /** A list that holds only the rows in view, and is walked with the keyboard as one control. */
 export function VirtualList<Row>(props: VirtualListProps<Row>): ReactNode {
   const { label, role, rows, current, empty, describe, skips, onChoose, onKey } = props;
@@ -40,9 +51,13 @@ export function VirtualList<Row>(props: VirtualListProps<Row>): ReactNode {
     estimateSize: () => ROW_HEIGHT,
     overscan: 8,
   });
+  // A row that is clicked stays under the pointer, or a double click would land on another.
+  const clicked = useRef(-1);
   useEffect(() => {
-    if (current >= 0) virtualizer.scrollToIndex(current);
-  }, [current, virtualizer]);
+    const list = ref.current;
+    if (list && current >= 0 && current !== clicked.current) reveal(list, current);
+    clicked.current = -1;
+  }, [current, ref]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
@@ -76,7 +91,11 @@ export function VirtualList<Row>(props: VirtualListProps<Row>): ReactNode {
           const row = {
             role: role === 'tree' ? 'treeitem' : 'option',
             'aria-selected': index === current,
-            onClick: () => skips?.(rows[index]) || onChoose(rows[index], index),
+            onClick: () => {
+              if (skips?.(rows[index])) return;
+              if (index !== current) clicked.current = index;
+              onChoose(rows[index], index);
+            },
             ...own,
           };
           return (

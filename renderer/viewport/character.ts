@@ -6,12 +6,14 @@ import { rangeOfMotionClip } from '../../shared/animation/range-of-motion.js';
 import { sampledBounds } from '../../shared/inspect/extent.js';
 import { type Bounds, diagonalOf } from '../../shared/math/bounds.js';
 import type { Rig } from '../../shared/rig/rig.js';
-import { bodyNodeOf, type Skeleton, skeletonOf } from '../../shared/rig/skeleton.js';
+import { bodyNodeOf, controlsOf, type Skeleton, skeletonOf } from '../../shared/rig/skeleton.js';
 import { createView } from '../../shared/skin/view.js';
 
 /** One revision of a document, with what the page derives from it once. */
 export interface Character extends Model {
   readonly skeleton: Skeleton;
+  /** 1 for each bone that moves no skin and only steers others. */
+  readonly controls: Uint8Array;
   readonly restPose: Pose;
   readonly bindPose: Pose;
   /** The Rig's clips under their own indices, then the range of motion if the rig has one. */
@@ -31,9 +33,11 @@ function clipsOf(rig: Rig): Clip[] {
 export function characterOf(model: Model): Character {
   const { rig } = model;
   const restBounds = sampledBounds(createView(rig));
+  const skeleton = skeletonOf(rig);
   return {
     ...model,
-    skeleton: skeletonOf(rig),
+    skeleton,
+    controls: controlsOf(rig, skeleton),
     restPose: createPose(rig),
     bindPose: bindPoseOf(rig),
     clips: clipsOf(rig),

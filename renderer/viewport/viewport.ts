@@ -23,6 +23,8 @@ export class Viewport {
   private readonly pen: Pen;
   /** What the GPU last drew. */
   private drawn: readonly unknown[] = [];
+  /** What `draw` was last given, to put back on screen after a capture. */
+  private shown: [Staging, ViewportSize, Hover | null] | null = null;
 
   private constructor(
     readonly stage: Stage,
@@ -44,6 +46,11 @@ export class Viewport {
 
   /** False while textures or shaders are on their way, and the last picture still stands: ask again shortly. */
   draw(staging: Staging, size: ViewportSize, hover: Hover | null = null): boolean {
+    this.shown = [staging, size, hover];
+    return this.render(staging, size, hover);
+  }
+
+  private render(staging: Staging, size: ViewportSize, hover: Hover | null): boolean {
     const posed = this.poser.pose(staging);
     this.looks.splice(posed.length);
     const looks = posed.map(({ column, view }, index) => {
@@ -81,10 +88,11 @@ export class Viewport {
   capture(staging: Staging, size: ViewportSize): HTMLCanvasElement | null {
     // The scene's canvas can be read only in the task that drew it.
     this.drawn = [];
-    if (!this.draw(staging, size)) return null;
+    if (!this.render(staging, size, null)) return null;
     const { width, height } = this.pen.canvas;
     const picture = Object.assign(document.createElement('canvas'), { width, height });
     for (const canvas of this.canvases) picture.getContext('2d')?.drawImage(canvas, 0, 0);
+    if (this.shown) this.render(...this.shown);
     return picture;
   }
 

@@ -4,6 +4,7 @@ import type { Point } from '../math/bounds.js';
 import { degreesBetween, degreesOf } from '../math/euler.js';
 import { decomposeMatrix, matrixAt, ROTATION, SCALE, TRANSFORM_SIZE, TRANSLATION } from '../math/transform.js';
 import type { Rig } from '../rig/rig.js';
+import type { VertexRef } from './explain-vertex.js';
 
 /** A transform as an artist reads it. */
 export interface Channels {
@@ -19,15 +20,16 @@ export interface PoseGap {
   readonly degrees: number;
 }
 
-function channelsOf(transform: readonly number[]): Channels {
+function channelsOf(transform: readonly number[], near?: Point): Channels {
   const triple = (at: number): Point => transform.slice(at, at + 3) as Point;
-  return { translation: triple(TRANSLATION), degrees: degreesOf(rotationOf(transform)), scale: triple(SCALE) };
+  return { translation: triple(TRANSLATION), degrees: degreesOf(rotationOf(transform), near), scale: triple(SCALE) };
 }
 
 const rotationOf = (transform: readonly number[]): number[] => transform.slice(ROTATION, ROTATION + 4);
 
-export function localChannels(pose: Pose, node: number): Channels {
-  return channelsOf([...pose.locals.subarray(node * TRANSFORM_SIZE, (node + 1) * TRANSFORM_SIZE)]);
+/** With `near`, the degrees are those closest to it that give the rotation. */
+export function localChannels(pose: Pose, node: number, near?: Point): Channels {
+  return channelsOf([...pose.locals.subarray(node * TRANSFORM_SIZE, (node + 1) * TRANSFORM_SIZE)], near);
 }
 
 export function worldChannels(pose: Pose, node: number): Channels {
@@ -74,17 +76,25 @@ export function nodeWeights(rig: Rig, part: number, node: number, out: Float32Ar
   }
 }
 
-/** How many vertices have any weight on the node, and the largest such weight. */
-export function followersOf(rig: Rig, node: number): { vertices: number; heaviest: number } {
+export interface Followers {
+  /** How many vertices have any weight on the node. */
+  readonly vertices: number;
+  /** The largest such weight, and the first vertex that has it. */
+  readonly heaviest: number;
+  readonly heaviestAt: VertexRef | null;
+}
+
+export function followersOf(rig: Rig, node: number): Followers {
   let vertices = 0;
   let heaviest = 0;
+  let heaviestAt: VertexRef | null = null;
   for (const [part, { geometry }] of rig.parts.entries()) {
     const weights = new Float32Array(geometry.vertexCount);
     nodeWeights(rig, part, node, weights, 1);
-    for (const weight of weights) {
-      if (weight !== 0) vertices++;
-      if (weight > heaviest) heaviest = weight;
+    for (let vertex = 0; vertex < weights.length; vertex++) {
+      if (weights[vertex] !== 0) vertices++;
+      if (weights[vertex] > heaviest) [heaviest, heaviestAt] = [weights[vertex], { part, vertex }];
     }
   }
-  return { vertices, heaviest };
+  return { vertices, heaviest, heaviestAt };
 }

@@ -79,6 +79,37 @@ export function weightByNode(rig: Rig): Float64Array {
 }
 
 /**
+ * 1 for each bone that only steers others, such as an IK target: no vertex follows it or any bone above or below it,
+ * and it carries no mesh. A skeleton that moves no skin at all has none.
+ */
+export function controlsOf(rig: Rig, { bones }: Skeleton): Uint8Array {
+  const { count, order, parents } = rig.nodes;
+  const weights = weightByNode(rig);
+  const weighted = bones.filter((node) => weights[node] > 0);
+  const controls = new Uint8Array(count);
+  if (weighted.length === 0) return controls;
+  const underSkin = withDescendants(rig, weighted);
+  const bearing = new Set([...weighted, ...rig.parts.filter(({ skin }) => skin < 0).map(({ node }) => node)]);
+  for (const node of order.toReversed()) if (bearing.has(node)) bearing.add(parents[node]);
+  for (const node of bones) controls[node] = Number(!underSkin[node] && !bearing.has(node));
+  return controls;
+}
+
+/** 1 for what stays in sight when a node is isolated: all below it, the skins that those move, and the joints of its meshes. */
+export function keptByIsolating(rig: Rig, node: number): Uint8Array {
+  const below = withDescendants(rig, [node]);
+  const kept = below.slice();
+  for (const { node: holder, skin, geometry } of rig.parts) {
+    if (skin < 0) continue;
+    const { joints } = rig.skins[skin];
+    const { slots, weights } = geometry.influences;
+    if (below[holder]) for (const joint of joints) kept[joint] = 1;
+    else if (slots.some((slot, i) => weights[i] > 0 && below[joints[slot]])) kept[holder] = 1;
+  }
+  return kept;
+}
+
+/**
  * The node that travels with the body, for a camera to follow: the deepest one that has most of the character below
  * it. That is the hips, whether root motion is keyed on them or on a root above. -1 when there is none.
  */

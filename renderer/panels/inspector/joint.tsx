@@ -1,12 +1,19 @@
 import { RotateCcw } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import { followersOf, gapBetween, isStill, worldChannels } from '../../../shared/inspect/explain-joint.js';
+import {
+  type Followers,
+  followersOf,
+  gapBetween,
+  isStill,
+  worldChannels,
+} from '../../../shared/inspect/explain-joint.js';
 import { matrixAt } from '../../../shared/math/transform.js';
 import { nodeName, type Rig } from '../../../shared/rig/rig.js';
 import { counted, formatLength } from '../../../shared/text.js';
+import { selectVertex } from '../../state/selection.js';
 import { useInspected } from '../../state/staging.js';
-import { useStore } from '../../state/store.js';
-import { CommandButton } from '../../ui/button.js';
+import { getState, useStore } from '../../state/store.js';
+import { Button, CommandButton } from '../../ui/button.js';
 import { decimalsFor, fixed, formatWeight } from '../../ui/numbers.js';
 import { Facts, Section } from '../../ui/section.js';
 import { RoleIcon } from '../role-icon.js';
@@ -23,6 +30,24 @@ function meshFacts(rig: Rig, node: number): [string, string][] {
   ];
 }
 
+/** Its link is also the keyboard's way to a vertex. */
+function FollowedBy({ followers: { vertices, heaviest, heaviestAt } }: { followers: Followers }): ReactNode {
+  if (vertices === 0) return 'No vertex';
+  return (
+    <>
+      {counted(vertices, 'vertex', 'vertices')},{' '}
+      <Button
+        className="link"
+        title="Select the vertex that follows it most"
+        disabled={!heaviestAt}
+        onClick={() => heaviestAt && selectVertex(heaviestAt, getState().pane)}
+      >
+        up to {formatWeight(heaviest)}
+      </Button>
+    </>
+  );
+}
+
 export function JointInspector({ node }: { node: number }): ReactNode {
   const posed = useInspected();
   const posedByHand = useStore((state) => state.hand.nodes.has(node));
@@ -34,13 +59,8 @@ export function JointInspector({ node }: { node: number }): ReactNode {
   const role = skeleton.roles[node];
   const world = worldChannels(view.pose, node);
   const gap = gapBetween(restPose, bindPose, node);
-  const jointFacts: [string, string][] = [
-    [
-      'Followed by',
-      followers.vertices > 0
-        ? `${counted(followers.vertices, 'vertex', 'vertices')}, up to ${formatWeight(followers.heaviest)}`
-        : 'No vertex',
-    ],
+  const jointFacts: [string, ReactNode][] = [
+    ['Followed by', <FollowedBy key="followers" followers={followers} />],
     ['Rest from bind', isStill(gap, size) ? 'The same' : `${formatLength(gap.metres)}, ${fixed(gap.degrees, 1)}°`],
   ];
   return (
@@ -60,7 +80,7 @@ export function JointInspector({ node }: { node: number }): ReactNode {
         <p className="caption">In no skin’s list: it bends nothing, and carries what is below it.</p>
       )}
       <Section title="Local" aside={posedByHand ? 'posed by hand' : 'X, then Y, then Z'}>
-        <LocalChannels posed={posed} node={node} />
+        <LocalChannels key={node} posed={posed} node={node} />
       </Section>
       <Section title="World">
         <Triples label="World transform">

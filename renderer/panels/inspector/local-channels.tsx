@@ -1,8 +1,9 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { localChannels, worldChannels } from '../../../shared/inspect/explain-joint.js';
 import type { Point } from '../../../shared/math/bounds.js';
 import { quaternionOf } from '../../../shared/math/euler.js';
 import { setLocal } from '../../state/posing.js';
+import { useStore } from '../../state/store.js';
 import { NumberField } from '../../ui/number-field.js';
 import { decimalsFor } from '../../ui/numbers.js';
 import type { PosedColumn } from '../../viewport/poser.js';
@@ -11,7 +12,15 @@ import { AXES, TripleRow, Triples } from './values.js';
 /** A node's local transform, to read and to type over. */
 export function LocalChannels({ posed: { view, column }, node }: { posed: PosedColumn; node: number }): ReactNode {
   const { size, skeleton } = column.character;
-  const { translation, degrees, scale } = localChannels(view.pose, node);
+  // While the node is posed by hand, its angles read as they were typed, even past 90° or 180°.
+  const [typed, setTyped] = useState<Point>();
+  const posedByHand = useStore((state) => state.hand.nodes.has(node));
+  if (typed && !posedByHand) setTyped(undefined);
+  const { translation, degrees, scale } = localChannels(view.pose, node, typed);
+  const turnTo = (angles: Point): void => {
+    setLocal(node, 'rotation', quaternionOf(angles));
+    setTyped(angles);
+  };
   const parent = skeleton.parents[node];
   // Metres, even under an armature that is scaled by 100.
   const metresPerUnit =
@@ -34,7 +43,7 @@ export function LocalChannels({ posed: { view, column }, node }: { posed: PosedC
             label={`Position ${AXES[axis]}`}
             value={metresOf(axis)}
             decimals={decimals}
-            step={10 ** (2 - decimals)}
+            step={10 ** Math.round(Math.log10(size / 200))}
             onCommit={(metres) => setLocal(node, 'translation', moveTo(axis, metres))}
           />
         )}
@@ -47,7 +56,7 @@ export function LocalChannels({ posed: { view, column }, node }: { posed: PosedC
             label={`Rotation ${AXES[axis]}`}
             value={degrees[axis]}
             decimals={2}
-            onCommit={(value) => setLocal(node, 'rotation', quaternionOf(degrees.with(axis, value) as Point))}
+            onCommit={(value) => turnTo(degrees.with(axis, value) as Point)}
           />
         )}
       />

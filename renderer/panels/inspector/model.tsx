@@ -38,7 +38,7 @@ export function ModelInspector({ character }: { character: Character }): ReactNo
           facts={[
             ['Height', height],
             ['Width × depth', `${width} × ${depth}`],
-            ...(facts.facing ? [['Faces', facts.facing] as const] : []),
+            ...(facts.facing ? [['Facing', facts.facing] as const] : []),
           ]}
         />
       </Section>

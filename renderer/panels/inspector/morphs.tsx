@@ -16,6 +16,13 @@ export function MorphSliders({ character: { rig } }: { character: Character }): 
   const posed = useStore((state) => state.hand.morphs.size > 0);
   const matches = matcherFor(query);
   const { order, meshes, morphStarts } = rig.nodes;
+  const groups = [...order]
+    .filter((node) => morphStarts[node + 1] > morphStarts[node])
+    .map((node) => ({
+      node,
+      morphs: [...rig.meshes[meshes[node]].morphNames.entries()].filter(([, name]) => matches(name)),
+    }))
+    .filter(({ morphs }) => morphs.length > 0);
   return (
     <>
       <div className="list-bar">
@@ -23,17 +30,14 @@ export function MorphSliders({ character: { rig } }: { character: Character }): 
         <IconButton icon={RotateCcw} label="Reset morphs" disabled={!posed} onClick={resetMorphs} />
       </div>
       <div className="scroller">
-        {[...order]
-          .filter((node) => morphStarts[node + 1] > morphStarts[node])
-          .map((node) => (
-            <Section key={node} title={nodeName(rig, node)}>
-              {[...rig.meshes[meshes[node]].morphNames.entries()]
-                .filter(([, name]) => matches(name))
-                .map(([morph, name]) => (
-                  <MorphSlider key={morph} name={name} index={morphStarts[node] + morph} />
-                ))}
-            </Section>
-          ))}
+        {groups.map(({ node, morphs }) => (
+          <Section key={node} title={nodeName(rig, node)}>
+            {morphs.map(([morph, name]) => (
+              <MorphSlider key={morph} name={name} index={morphStarts[node] + morph} />
+            ))}
+          </Section>
+        ))}
+        {groups.length === 0 && <p className="hint">No morph has that name.</p>}
       </div>
     </>
   );

@@ -18,15 +18,39 @@ export function gestureOf(
 export const GESTURE_HELP: Readonly<Record<Settings['navigation'], readonly (readonly [string, readonly string[]])[]>> =
   {
     maya: [
-      ['Orbit', ['Alt+Left', 'Left']],
-      ['Pan', ['Alt+Middle', 'Shift+Left']],
-      ['Zoom', ['Alt+Right', 'Wheel']],
+      ['Orbit', ['Alt+LMB', 'LMB']],
+      ['Pan', ['Alt+MMB', 'Shift+LMB']],
+      ['Zoom', ['Alt+RMB', 'Wheel']],
       ['Select a bone or vertex', ['Click']],
     ],
     blender: [
-      ['Orbit', ['Middle', 'Left']],
-      ['Pan', ['Shift+Middle', 'Shift+Left']],
-      ['Zoom', ['Ctrl+Middle', 'Wheel']],
+      ['Orbit', ['MMB', 'LMB']],
+      ['Pan', ['Shift+MMB', 'Shift+LMB']],
+      ['Zoom', ['Ctrl+MMB', 'Wheel']],
       ['Select a bone or vertex', ['Click']],
     ],
   };
+
+/** Pixels of drag that one press of a key stands for: 15° of orbit. */
+const KEY_STEP = 37.5;
+const ARROWS: Readonly<Record<string, readonly [dx: number, dy: number]>> = {
+  ArrowLeft: [KEY_STEP, 0],
+  ArrowRight: [-KEY_STEP, 0],
+  ArrowUp: [0, KEY_STEP],
+  ArrowDown: [0, -KEY_STEP],
+};
+
+/** The drag that a key stands for while the viewport has the keyboard, if any. */
+export function keyGestureOf(event: KeyboardEvent): readonly [Gesture, dx: number, dy: number] | null {
+  const { key, shiftKey } = event;
+  if (event.ctrlKey || event.metaKey) return key in ARROWS ? [shiftKey ? 'pan' : 'orbit', ...ARROWS[key]] : null;
+  if (key === '+' || key === '=') return ['zoom', KEY_STEP, 0];
+  return key === '-' ? ['zoom', -KEY_STEP, 0] : null;
+}
+
+/** Keys as the commands write them. */
+export const KEY_GESTURE_HELP: readonly (readonly [string, readonly string[]])[] = [
+  ['Orbit', ['Mod+Arrows']],
+  ['Pan', ['Mod+Shift+Arrows']],
+  ['Zoom', ['+', '-']],
+];

@@ -1,4 +1,4 @@
-// The mouse in the viewport: navigating, selecting, and dragging gizmos.
+// The mouse in the viewport, and the keys that stand in for it: navigating, selecting, and dragging gizmos.
 import { vec3 } from 'gl-matrix';
 import { NO_OFFSET, withOffset } from '../../../shared/animation/hand-pose.js';
 import { moveCamera } from '../../state/framing.js';
@@ -9,7 +9,7 @@ import { panned, turned, zoomed } from '../../viewport/camera.js';
 import type { Composition, Hover } from '../../viewport/composition.js';
 import type { Pixel } from '../../viewport/overlays/pen.js';
 import type { Viewport } from '../../viewport/viewport.js';
-import { gestureOf } from './gestures.js';
+import { type Gesture, gestureOf, keyGestureOf } from './gestures.js';
 
 /** A press that moves less than this many pixels is a click. */
 const CLICK_SLACK = 4;
@@ -32,6 +32,12 @@ function gizmoDrag(composition: Composition, { pane, handle }: Hover, from: Pixe
   };
 }
 
+function navigate({ lens }: Composition, gesture: Gesture, dx: number, dy: number): void {
+  const { orbit } = getState();
+  if (gesture === 'orbit') moveCamera(turned(orbit, dx, dy));
+  else moveCamera(gesture === 'pan' ? panned(lens, orbit, dx, dy) : zoomed(orbit, Math.exp((dy - dx) * 0.005)));
+}
+
 function cameraDrag(composition: Composition, event: PointerEvent, from: Pixel, click: () => void): Drag {
   const gesture = gestureOf(event, getState().settings.navigation);
   let last: Pixel | null = null;
@@ -40,12 +46,7 @@ function cameraDrag(composition: Composition, event: PointerEvent, from: Pixel, 
       if (!last && Math.hypot(to[0] - from[0], to[1] - from[1]) < CLICK_SLACK) return;
       const [dx, dy] = [to[0] - (last ?? from)[0], to[1] - (last ?? from)[1]];
       last = to;
-      const { orbit } = getState();
-      if (gesture === 'orbit') moveCamera(turned(orbit, dx, dy));
-      else
-        moveCamera(
-          gesture === 'pan' ? panned(composition.lens, orbit, dx, dy) : zoomed(orbit, Math.exp((dy - dx) * 0.005)),
-        );
+      navigate(composition, gesture, dx, dy);
     },
     end() {
       if (!last && event.button === 0 && !event.altKey) click();
@@ -115,9 +116,11 @@ export function listenToPointer(
   // The middle button would start the browser's own scrolling.
   on('mousedown', (event) => event.button === 1 && event.preventDefault());
   on('keydown', (event) => {
-    if (event.key !== 'Escape' || !drag) return;
+    const gesture = keyGestureOf(event);
+    if (event.key === 'Escape' && drag) cancel();
+    else if (gesture && viewport.composition) navigate(viewport.composition, ...gesture);
+    else return;
     event.preventDefault();
-    cancel();
   });
   on('wheel', (event) => {
     event.preventDefault();

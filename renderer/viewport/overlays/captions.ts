@@ -1,6 +1,6 @@
 // The fixed furniture of the viewport: legend, pane labels and axes. It is on the canvas, so saved pictures have it.
 import { formatLength } from '../../../shared/text.js';
-import type { Lens } from '../camera.js';
+import { axisViewOf, type Lens } from '../camera.js';
 import { gridCellOf } from '../grid.js';
 import { cssOf, rampColour } from '../surfaces/ramps.js';
 import type { Legend } from '../surfaces/surface.js';
@@ -66,6 +66,15 @@ export function drawPaneLabel(pen: Pen, { rect }: Lens, label: string): void {
   if (rect.left > 0) pen.fillRect(rect.left - 1, 0, 2, rect.height);
 }
 
+/** Seen level and without perspective the grid has no area, yet that is when feet are judged against it. */
+export function drawGroundLine(pen: Pen, lens: Lens): void {
+  const { orbit, rect } = lens;
+  const origin = orbit.orthographic && orbit.pitch === 0 ? lens.project([0, 0, 0]) : null;
+  if (!origin) return;
+  pen.fillStyle = 'rgb(204 204 204 / 0.35)';
+  pen.fillRect(rect.left, Math.round(origin[1]), rect.width, 1);
+}
+
 /** The world's axes at the bottom left, and what a grid cell measures. */
 export function drawCompass(pen: Pen, lens: Lens, grid: boolean): void {
   const [x, y] = [MARGIN + 30, lens.rect.height - MARGIN - 48];
@@ -80,6 +89,8 @@ export function drawCompass(pen: Pen, lens: Lens, grid: boolean): void {
   }
   pen.textAlign = 'left';
   pen.font = font(400);
-  const notes = [grid && `Grid ${formatLength(gridCellOf(lens.orbit))}`, lens.orbit.orthographic && 'Orthographic'];
+  const view = axisViewOf(lens.orbit);
+  const projection = lens.orbit.orthographic && (view ? `Orthographic, ${view}` : 'Orthographic');
+  const notes = [grid && `Grid ${formatLength(gridCellOf(lens.orbit))}`, projection];
   drawText(pen, notes.filter(Boolean).join(' · '), MARGIN, lens.rect.height - MARGIN - 5, INK.faint);
 }

@@ -9,12 +9,14 @@ import { along, type Lens } from '../camera.js';
 import type { Tool } from '../staging.js';
 import {
   AXIS_INKS,
+  type Box,
   distanceToSegment,
   drawDot,
   fillShape,
   INK,
   type Pen,
   type Pixel,
+  squareAround,
   strokePath,
   tracePath,
 } from './pen.js';
@@ -61,6 +63,11 @@ export class Gizmo {
       const direction = vec3.transformQuat([0, 0, 0], unit(axis), rotation);
       return vec3.normalize(direction, vec3.transformMat3(direction, direction, this.parent)) as Point;
     });
+  }
+
+  /** The room that the handles take on screen. */
+  get boxes(): Box[] {
+    return this.centre ? [squareAround(this.centre, SIZE + REACH)] : [];
   }
 
   draw(pen: Pen, active: number | null): void {

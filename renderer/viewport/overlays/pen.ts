@@ -4,6 +4,16 @@ export type Pen = CanvasRenderingContext2D;
 /** A place on screen, in CSS pixels. Further entries are ignored. */
 export type Pixel = readonly [x: number, y: number, ...rest: number[]];
 
+/** An upright rectangle on screen, by its centre and half its sides. */
+export interface Box {
+  readonly x: number;
+  readonly y: number;
+  readonly halfWidth: number;
+  readonly halfHeight: number;
+}
+
+export const squareAround = ([x, y]: Pixel, reach: number): Box => ({ x, y, halfWidth: reach, halfHeight: reach });
+
 export const INK = {
   x: '#f2565c',
   y: '#7ed04a',
@@ -11,6 +21,7 @@ export const INK = {
   accent: '#ffb13d',
   alarm: '#ff3df0',
   bone: '#dfe3ea',
+  control: '#9d8fe8',
   socket: '#5fdcc8',
   text: '#e6e8ec',
   faint: '#a4a9b3',

@@ -7,14 +7,13 @@ import type { PosedColumn } from '../poser.js';
 import type { Staging } from '../staging.js';
 import { jointColour } from '../surfaces/joint-colours.js';
 import { cssOf } from '../surfaces/ramps.js';
+import { NameLayer } from './names.js';
 import {
   AXIS_INKS,
+  type Box,
   distanceToSegment,
   drawDot,
-  drawText,
   fillShape,
-  fitText,
-  font,
   INK,
   type Pen,
   type Pixel,
@@ -25,7 +24,6 @@ import {
 /** Pixels. */
 const REACH = { joint: 7, bone: 3.5 };
 const AXIS_LENGTH = 16;
-const NAME_WIDTH = 160;
 
 /** One pane's skeleton as it lies on screen. */
 export class SkeletonOverlay {
@@ -48,6 +46,7 @@ export class SkeletonOverlay {
 
   /** The joint at a pixel, or the one whose bone is there. */
   pick(at: Pixel): number | null {
+    const { controls } = this.posed.column.character;
     let [picked, best]: [number | null, number] = [null, 2];
     const consider = (node: number, score: number): void => {
       if (score <= best) [picked, best] = [node, score];
@@ -56,17 +55,19 @@ export class SkeletonOverlay {
       const fromJoint = Math.hypot(at[0] - pixel[0], at[1] - pixel[1]) / REACH.joint;
       if (fromJoint <= 1) consider(node, fromJoint);
       const parent = this.parentOf(node);
-      if (parent) consider(parent.node, 1 + distanceToSegment(at, parent.pixel, pixel) / REACH.bone);
+      if (parent && !controls[node]) consider(parent.node, 1 + distanceToSegment(at, parent.pixel, pixel) / REACH.bone);
     }
     return picked;
   }
 
   draw(pen: Pen, hovered: number | null): void {
     const { node: selected, shading, overlays } = this.staging;
-    const { roles } = this.posed.column.character.skeleton;
+    const { skeleton, controls } = this.posed.column.character;
+    const { roles } = skeleton;
     const inkOf = (node: number): string => {
       if (node === selected) return INK.accent;
       if (node === hovered) return '#fff';
+      if (controls[node]) return INK.control;
       return shading === 'joints' ? cssOf(jointColour(node)) : roles[node] === 'socket' ? INK.socket : INK.bone;
     };
     // A joint's dot is sized by its shortest bone, so that fingers do not become one blob.
@@ -74,23 +75,41 @@ export class SkeletonOverlay {
     for (const [node, pixel] of this.pixels) {
       const parent = this.parentOf(node);
       if (!parent) continue;
+      // A control's link to its parent is no bone, and a fan of them from the root would hide the real ones.
+      if (controls[node]) {
+        if (node === selected || node === hovered) drawTether(pen, parent.pixel, pixel, INK.control);
+        continue;
+      }
       const length = Math.hypot(pixel[0] - parent.pixel[0], pixel[1] - parent.pixel[1]);
       for (const end of [node, parent.node]) shortest.set(end, Math.min(shortest.get(end) ?? length, length));
       pen.globalAlpha = parent.node === selected || parent.node === hovered ? 0.95 : 0.5;
-      if (roles[node] === 'socket') drawTether(pen, parent.pixel, pixel);
+      if (roles[node] === 'socket') drawTether(pen, parent.pixel, pixel, INK.socket);
       else drawBone(pen, parent.pixel, pixel, length, inkOf(parent.node));
     }
     pen.globalAlpha = 0.9;
     for (const [node, pixel] of this.pixels) {
       if (overlays.axes) this.drawAxes(pen, node, pixel);
-      drawDot(pen, pixel, Math.min(3, Math.max(1.2, (shortest.get(node) ?? 30) / 8)), inkOf(node));
+      if (controls[node]) drawCross(pen, pixel, inkOf(node));
+      else drawDot(pen, pixel, Math.min(3, Math.max(1.2, (shortest.get(node) ?? 30) / 8)), inkOf(node));
     }
     pen.globalAlpha = 1;
     for (const node of [hovered, selected]) {
       const pixel = this.pixels.get(node ?? -1);
       if (pixel && node !== null) drawDot(pen, pixel, 4, inkOf(node));
     }
-    this.drawNames(pen, new Set([selected, hovered, ...(overlays.names ? this.pixels.keys() : [])]));
+  }
+
+  /** Drawn last, and clear of the boxes that other overlays have taken. */
+  drawNames(pen: Pen, hovered: number | null, obstacles: readonly Box[]): void {
+    const { node: selected, overlays } = this.staging;
+    const names = new NameLayer(pen, this.lens.rect, obstacles);
+    for (const node of new Set([selected, hovered, ...(overlays.names ? this.pixels.keys() : [])])) {
+      const pixel = this.pixels.get(node ?? -1);
+      if (!pixel || node === null) continue;
+      const name = nodeName(this.posed.view.rig, node);
+      if (node === selected || node === hovered) names.tag(name, pixel, node === selected ? INK.accent : INK.text);
+      else names.offer(name, pixel);
+    }
   }
 
   private parentOf(node: number): { node: number; pixel: Point } | null {
@@ -109,27 +128,6 @@ export class SkeletonOverlay {
       if (tip) strokePath(pen, [pixel, tip], ink, 1.25);
     }
   }
-
-  /** In order of importance. A name that would cover another is left out until the camera comes closer. */
-  private drawNames(pen: Pen, nodes: ReadonlySet<number | null>): void {
-    const { left, width, height } = this.lens.rect;
-    const taken: [x: number, y: number, width: number][] = [];
-    pen.font = font(500);
-    for (const node of nodes) {
-      const pixel = this.pixels.get(node ?? -1);
-      if (!pixel || node === null || pixel[0] < left || pixel[0] > left + width || pixel[1] < 0 || pixel[1] > height)
-        continue;
-      const [x, y] = [pixel[0] + 9, pixel[1] - 8];
-      const collides = (reach: number): boolean =>
-        taken.some(([tx, ty, tw]) => Math.abs(ty - y) < 13 && x < tx + tw + 4 && tx < x + reach + 4);
-      if (collides(0)) continue;
-      const name = fitText(pen, nodeName(this.posed.view.rig, node), NAME_WIDTH);
-      const reach = pen.measureText(name).width;
-      if (collides(reach)) continue;
-      taken.push([x, y, reach]);
-      drawText(pen, name, x, y, node === this.staging.node ? INK.accent : INK.text);
-    }
-  }
 }
 
 /** A kite, widest near the parent, as in authoring tools. */
@@ -146,8 +144,24 @@ function drawBone(pen: Pen, from: Pixel, to: Pixel, length: number, colour: stri
   fillShape(pen, colour);
 }
 
-function drawTether(pen: Pen, from: Pixel, to: Pixel): void {
+function drawTether(pen: Pen, from: Pixel, to: Pixel, colour: string): void {
   pen.setLineDash([3, 3]);
-  strokePath(pen, [from, to], INK.socket, 1);
+  strokePath(pen, [from, to], colour, 1);
   pen.setLineDash([]);
+}
+
+function drawCross(pen: Pen, [x, y]: Pixel, colour: string): void {
+  for (const [dx, dy] of [
+    [3, 0],
+    [0, 3],
+  ])
+    strokePath(
+      pen,
+      [
+        [x - dx, y - dy],
+        [x + dx, y + dy],
+      ],
+      colour,
+      1,
+    );
 }
