@@ -10,7 +10,7 @@ import { HeadlessViewport } from '../headless/headless-viewport.js';
 
 /** Sharp on a dense screen and on paper, and small enough to mail. */
 export const REPORT_ENCODING = { pixelRatio: 1.5, quality: PICTURE_QUALITY } as const;
-/** With about 15 kB to each, a report stays under what mail servers take. */
+/** With about 25 kB to each, a report stays under what mail servers take. */
 const MOST_PICTURES = 400;
 
 export const imprintOf = (notices: readonly string[] = []): Imprint => ({

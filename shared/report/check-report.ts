@@ -1,8 +1,7 @@
 // The sign-off report: what `check` and the window found, as one offline page.
-import { RULES, type RuleId } from '../checks/catalogue.js';
 import { type FailOn, type FileReport, type Report, summariseFiles } from '../checks/report.js';
 import { counted } from '../text.js';
-import { type Evidence, findingCards } from './findings.js';
+import { type Evidence, findingCards, skippedLines } from './findings.js';
 import { html } from './markup.js';
 import { modelHeading, targetFields } from './model.js';
 import { type Chapter, chapters, type Imprint, pageHtml, titledList, type Verdict } from './page.js';
@@ -53,8 +52,6 @@ function tally({ error, warning, info, waived }: Report['summary']): string {
   return counts.filter(Boolean).join(', ');
 }
 
-const titles = (rules: readonly RuleId[]): string => rules.map((rule) => RULES[rule].title).join('; ');
-
 function chapterOf(report: FileReport, failOn: FailOn, evidence: Evidence | undefined): Chapter {
   const { file, error, findings, waived, skipped, off } = report;
   const summary = summariseFiles([report], failOn);
@@ -63,11 +60,7 @@ function chapterOf(report: FileReport, failOn: FailOn, evidence: Evidence | unde
     return { file, verdict, gist: error, body: modelHeading({ file, verdict, more: [['Cause', error]] }) };
   }
   const gist = tally(summary) || 'Nothing';
-  const notChecked = [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
-    const rules = skipped.filter((skip) => skip.reason === reason).map(({ rule }) => rule);
-    return html`${titles(rules)}. <span class="faint">${reason}</span>`;
-  });
-  if (off.length > 0) notChecked.push(html`${titles(off)}. <span class="faint">Turned off in the config.</span>`);
+  const turnedOff = off.map((rule) => ({ rule, reason: 'Turned off in the config.' }));
   return {
     file,
     verdict,
@@ -84,7 +77,7 @@ function chapterOf(report: FileReport, failOn: FailOn, evidence: Evidence | unde
         'Waived',
         waived.map(({ message, waiver }) => html`${message} <span class="faint">Reason: ${waiver?.reason}</span>`),
       ),
-      titledList('Skipped', notChecked),
+      titledList('Skipped', skippedLines([...skipped, ...turnedOff])),
     ],
   };
 }

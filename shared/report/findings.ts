@@ -1,6 +1,7 @@
 import { RULES } from '../checks/catalogue.js';
-import type { Finding, Severity } from '../checks/finding.js';
+import type { Finding, Severity, Skipped } from '../checks/finding.js';
 import { lapseOf, type ReportedFinding } from '../checks/report.js';
+import { groupBy } from '../group-by.js';
 import { html, type Markup } from './markup.js';
 import type { ModelFacts } from './model.js';
 import { badge, fields, image } from './page.js';
@@ -14,7 +15,7 @@ export interface Evidence {
   readonly pictures?: readonly (string | undefined)[];
 }
 
-/** CSS pixels. WebP at `PICTURE_QUALITY` and a pixel ratio of 1.5 takes about 15 kB a finding. */
+/** CSS pixels. WebP at `PICTURE_QUALITY` and a pixel ratio of 1.5 takes about 25 kB a finding. */
 export const FINDING_PICTURE = { width: 480, height: 360 } as const;
 export const PORTRAIT = { width: 132, height: 132 } as const;
 export const PICTURE_QUALITY = 0.8;
@@ -31,7 +32,20 @@ function whereOf({ pose, clipName, frame, time }: ReportedFinding): string | und
   return `${clip}, frame ${frame} (${time.toFixed(3)} s)`;
 }
 
-export function findingCards(findings: readonly ReportedFinding[], evidence?: Evidence): Markup[] {
+export const jointNames = (nodes: readonly number[], evidence?: Evidence): string =>
+  nodes.map((node) => evidence?.facts.nodeNames[node] ?? `Node ${node}`).join(', ');
+
+/** A line for each reason, with the rules that it kept from running. */
+export function skippedLines(skipped: readonly Skipped[]): Markup[] {
+  return Array.from(
+    groupBy(skipped, ({ reason }) => reason),
+    ([reason, skips]) =>
+      html`${skips.map(({ rule }) => RULES[rule].title).join('; ')}. <span class="faint">${reason}</span>`,
+  );
+}
+
+/** `label` stands in for the severity's name. */
+export function findingCards(findings: readonly ReportedFinding[], evidence?: Evidence, label?: string): Markup[] {
   return findings.map((finding, at) => {
     const { rule, severity, message, nodes, fix } = finding;
     const picture = evidence?.pictures?.[at];
@@ -39,11 +53,11 @@ export function findingCards(findings: readonly ReportedFinding[], evidence?: Ev
       ${picture && image(picture, `${RULES[rule].title}: ${finding.subject}`)}
       <div class="stack">
         <div class="title">
-          ${badge({ tone: severity, label: LABELS[severity] })}<h3>${RULES[rule].title}</h3><small>${rule}</small>
+          ${badge({ tone: severity, label: label ?? LABELS[severity] })}<h3>${RULES[rule].title}</h3><small>${rule}</small>
         </div>
         <p>${message}</p>
         ${fields([
-          ['Joints', nodes.map((node) => evidence?.facts.nodeNames[node] ?? `Node ${node}`).join(', ')],
+          ['Joints', jointNames(nodes, evidence)],
           ['Clip', whereOf(finding)],
           ['Waiver', lapseOf(finding)],
           ['Fix', fix],

@@ -2,6 +2,7 @@
 import type { ReportedTarget } from '../checks/report.js';
 import { nodeName, type Rig } from '../rig/rig.js';
 import { totalsOf } from '../rig/summary.js';
+import { describeProfile, profileFor, type TargetProfile } from '../skin/targets/profile.js';
 import { counted } from '../text.js';
 import { html, type Markup } from './markup.js';
 import { badge, type Field, fields, image, type Verdict } from './page.js';
@@ -59,6 +60,14 @@ function hashList([own, ...others]: readonly FileHash[]): Markup | undefined {
   const rest = others.map(({ name, sha256 }) => html`<p><code>${sha256}</code> ${name}</p>`);
   const folded = html`<details><summary>and ${counted(others.length, 'file')} that it uses</summary>${rest}</details>`;
   return own && html`<code>${own.sha256}</code>${others.length > 0 && folded}`;
+}
+
+/** The profile as it applies to this model's format. */
+export function reportedTarget(target: TargetProfile | null, rig: Rig): ReportedTarget | undefined {
+  if (!target) return undefined;
+  const profile = profileFor(target, rig.source.format);
+  const { id, label, assumptions } = profile;
+  return { id, label, description: describeProfile(profile), assumptions };
 }
 
 export function targetFields(target: ReportedTarget | undefined): Field[] {

@@ -32,6 +32,7 @@ section > * + * { border-top: 1px solid var(--line); }
 .title { display: flex; flex-wrap: wrap; gap: 2px 10px; align-items: center; }
 .stack { display: grid; gap: 8px; align-content: start; }
 .beside { display: grid; gap: 20px; grid-template-columns: 42% 1fr; }
+.wide { grid-template-columns: 58% 1fr; }
 .model.beside { grid-template-columns: 132px 1fr; }
 .strip { display: grid; gap: 10px; grid-template-columns: repeat(3, 1fr); }
 .gallery { display: grid; gap: 10px; grid-template-columns: repeat(auto-fill, minmax(140px, 1fr)); }
