@@ -99,7 +99,6 @@ class ClipWriter {
   }
 
   private samplerOf(curve: Curve, { property }: Track, delay: number): Sampler {
-    const { width, values } = curve;
     const times = curve.times.map((time) => time + delay);
     // Rounding after the delay must not close the gap of a jump.
     for (let key = 1; key < times.length; key++)
@@ -109,17 +108,23 @@ class ClipWriter {
     this.inputs.set(id, input);
 
     const cubic = curve.interpolation === 'cubic' && times.length > 1;
-    const parts = cubic ? [curve.inTangents, values, curve.outTangents] : [values];
-    const output = new Float32Array(values.length * parts.length);
-    for (const [part, numbers] of parts.entries()) {
-      for (let i = 0; i < numbers.length; i++) {
-        output[(Math.floor(i / width) * parts.length + part) * width + (i % width)] = numbers[i];
-      }
-    }
+    const output = samplerOutput(curve, cubic);
     const type = property === 'weights' ? 'SCALAR' : property === 'rotation' ? 'VEC4' : 'VEC3';
     const interpolation = cubic ? 'CUBICSPLINE' : curve.interpolation === 'step' ? 'STEP' : 'LINEAR';
     return { input, output: this.editor.addAccessor(output, type), interpolation };
   }
+}
+
+/** A curve's values as a glTF sampler stores them: if cubic, each between its two tangents. */
+export function samplerOutput({ width, values, inTangents, outTangents }: Curve, cubic: boolean): Float32Array {
+  const parts = cubic ? [inTangents, values, outTangents] : [values];
+  const output = new Float32Array(values.length * parts.length);
+  for (const [part, numbers] of parts.entries()) {
+    for (let i = 0; i < numbers.length; i++) {
+      output[(Math.floor(i / width) * parts.length + part) * width + (i % width)] = numbers[i];
+    }
+  }
+  return output;
 }
 
 /** glTF animates no node that is stored as a matrix. */

@@ -1,0 +1,23 @@
+import { jointLimit } from './joint-limit.js';
+import { jointOrder } from './joint-order.js';
+import { lateStart } from './late-start.js';
+import type { Repair } from './repair.js';
+import type { RepairRule } from './request.js';
+import { seamSplit } from './seam-split.js';
+import { strayWeight } from './stray-weight.js';
+import { unusedJoint } from './unused-joint.js';
+import { unweightedVertex } from './unweighted-vertex.js';
+import { weightInvalid } from './weight-invalid.js';
+import { weightSum } from './weight-sum.js';
+
+export const ALL_REPAIRS: { readonly [Rule in RepairRule]?: Repair<Rule> } = {
+  'joint-order': jointOrder,
+  'weight-invalid': weightInvalid,
+  'unweighted-vertex': unweightedVertex,
+  'weight-sum': weightSum,
+  'stray-weight': strayWeight,
+  'seam-split': seamSplit,
+  'late-start': lateStart,
+  'unused-joint': unusedJoint,
+  'joint-limit': jointLimit,
+};

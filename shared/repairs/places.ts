@@ -1,0 +1,54 @@
+// Finds in the Rig what a request names.
+import type { Clip } from '../animation/clip.js';
+import { groupBy } from '../checks/analysis/groups.js';
+import { layoutOf } from '../checks/analysis/layout.js';
+import type { Context } from '../checks/rule.js';
+import { describeVertices } from '../checks/wording.js';
+import { InputError } from '../errors.js';
+
+interface PrimitivePlace {
+  readonly mesh: number;
+  readonly primitive: number;
+  readonly vertices?: readonly number[];
+}
+
+/** Tells whether a vertex, numbered as in the Layout, is in any of the places, at any node that draws them. */
+export function within(context: Context, places: readonly PrimitivePlace[]): (vertex: number) => boolean {
+  const { rig } = context;
+  const { starts, partOf } = layoutOf(context);
+  const partsOf = groupBy(rig.parts.keys(), (part) => `${rig.parts[part].mesh}/${rig.parts[part].primitive}`);
+  const chosen = new Uint8Array(partOf.length);
+  for (const { mesh, primitive, vertices } of places) {
+    const parts = partsOf.get(`${mesh}/${primitive}`)?.filter((part) => rig.parts[part].skin >= 0) ?? [];
+    if (parts.length === 0) throw new InputError(`${rig.name} has no skinned primitive ${primitive} in mesh ${mesh}.`);
+    for (const part of parts) {
+      const own = chosen.subarray(starts[part], starts[part + 1]);
+      if (vertices) for (const vertex of vertices) own[vertex] = 1;
+      else own.fill(1);
+    }
+  }
+  return (vertex) => chosen[vertex] === 1;
+}
+
+export function clipAt({ rig }: Context, clip: number): Clip {
+  if (clip >= rig.clips.length) throw new InputError(`${rig.name} has no clip ${clip}.`);
+  return rig.clips[clip];
+}
+
+export function skinsOf({ rig }: Context, requests: readonly { readonly skin: number }[]): number[] {
+  const lacking = requests.find(({ skin }) => skin >= rig.skins.length);
+  if (lacking) throw new InputError(`${rig.name} has no skin ${lacking.skin}.`);
+  return [...new Set(requests.map(({ skin }) => skin))];
+}
+
+/** Such as "14 vertices of Body", once for each mesh, however many nodes draw it. */
+export function describeByMesh(context: Context, vertices: Iterable<number>): string[] {
+  const { parts } = context.rig;
+  const { starts, partOf } = layoutOf(context);
+  return [...groupBy(vertices, (vertex) => parts[partOf[vertex]].mesh).values()].map((own) => {
+    const stored = groupBy(own, (vertex) => parts[partOf[vertex]].geometry.influences);
+    const counts = [...stored.values()].map((some) => new Set(some.map((v) => v - starts[partOf[v]])).size);
+    const count = counts.reduce((sum, size) => sum + size, 0);
+    return describeVertices(context, partOf[own[0]], count, undefined);
+  });
+}

@@ -1,0 +1,29 @@
+import { straysOf } from '../checks/analysis/strays.js';
+import { fillFromSurface, soundWeightsOf } from '../checks/analysis/weight-flaws.js';
+import { type Blend, blendAt } from '../checks/analysis/weights.js';
+import { listed, nameOf } from '../checks/wording.js';
+import { groupBy } from '../group-by.js';
+import { rowsOf } from './edit/rows.js';
+import { describeByMesh, within } from './places.js';
+import type { Repair } from './repair.js';
+
+export const strayWeight: Repair<'stray-weight'> = (context, requests) => {
+  const isNamed = within(context, requests);
+  const strays = straysOf(context).strays.filter(({ vertices }) => vertices.some(isNamed));
+  const weights = soundWeightsOf(context);
+  const blends = new Map<number, Blend>();
+  for (const { node, vertices } of strays) {
+    for (const vertex of vertices) {
+      const blend = blends.get(vertex) ?? blendAt(weights, vertex);
+      blend.delete(node);
+      blends.set(vertex, blend);
+    }
+  }
+  const emptied = [...blends.keys()].filter((vertex) => blends.get(vertex)?.size === 0);
+  for (const [vertex, blend] of fillFromSurface(context, weights, emptied)) blends.set(vertex, blend);
+  const changes = [...groupBy(strays, ({ node }) => node)].map(([node, patches]) => {
+    const vertices = patches.flatMap((patch) => patch.vertices);
+    return `Took ${nameOf(context, node)} off ${listed(describeByMesh(context, vertices))}.`;
+  });
+  return { rows: rowsOf(context, blends), changes };
+};

@@ -1,0 +1,14 @@
+import { weightFlawsOf } from '../checks/analysis/weight-flaws.js';
+import { rowsOf } from './edit/rows.js';
+import { fillHoles } from './fill-holes.js';
+import { describeByMesh, within } from './places.js';
+import type { Repair } from './repair.js';
+
+export const unweightedVertex: Repair<'unweighted-vertex'> = (context, requests) => {
+  const isNamed = within(context, requests);
+  const flaws = weightFlawsOf(context);
+  // Every hole is filled, so that one which spans several meshes gets the same weights whichever is repaired first.
+  const holes = [...flaws.keys()].filter((vertex) => flaws.get(vertex) === 'unweighted');
+  const rows = rowsOf(context, new Map([...fillHoles(context, holes)].filter(([vertex]) => isNamed(vertex))));
+  return { rows, changes: describeByMesh(context, rows.keys()).map((some) => `Filled ${some} from the surface.`) };
+};
