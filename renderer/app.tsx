@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
 import { Panel } from 'react-resizable-panels';
 import { ClipList } from './panels/clip-list.js';
+import { CurveEditor } from './panels/curves/curve-editor.js';
 import { DropZone } from './panels/drop-zone.js';
 import { Inspector } from './panels/inspector/inspector.js';
 import { Outliner } from './panels/outliner/outliner.js';
+import { QuestionDialog } from './panels/question-dialog.js';
 import { ShortcutSheet } from './panels/shortcut-sheet.js';
 import { Timeline } from './panels/timeline/timeline.js';
 import { Toolbar } from './panels/toolbar.js';
@@ -17,34 +19,50 @@ export function App(): ReactNode {
   const character = useStore((state) => state.character);
   // Panels keep their searches and folds over a reload, but not from one file to the next.
   const key = character?.document.id;
+  const curves = useStore((state) => state.settings.curves);
   const wide = innerWidth > 1600;
   return (
     <DropZone>
       <Toolbar />
-      <main>
-        <Split id="columns" orientation="horizontal">
-          <Panel id="left" defaultSize={wide ? 310 : 250} {...SIDE}>
-            <Split id="left-rows" orientation="vertical">
-              <Panel id="outliner" minSize={110}>
-                <Outliner key={key} character={character} />
-              </Panel>
-              <Divider label="Resize the clip list" />
-              <Panel id="clips" defaultSize="34%" minSize={32}>
-                <ClipList key={key} character={character} />
-              </Panel>
-            </Split>
-          </Panel>
-          <Divider label="Resize the outliner" />
-          <Panel id="viewport" minSize={240}>
-            <ViewportPanel />
-          </Panel>
-          <Divider label="Resize the inspector" />
-          <Panel id="right" defaultSize={wide ? 360 : 304} {...SIDE}>
-            <Inspector key={key} character={character} />
-          </Panel>
-        </Split>
-      </main>
-      <Timeline />
+      <Split id="rows" orientation="vertical">
+        <Panel id="upper" minSize={260}>
+          <div className="above-curves">
+            <main>
+              <Split id="columns" orientation="horizontal">
+                <Panel id="left" defaultSize={wide ? 310 : 250} {...SIDE}>
+                  <Split id="left-rows" orientation="vertical">
+                    <Panel id="outliner" minSize={110}>
+                      <Outliner key={key} character={character} />
+                    </Panel>
+                    <Divider label="Resize the clip list" />
+                    <Panel id="clips" defaultSize="34%" minSize={32}>
+                      <ClipList key={key} character={character} />
+                    </Panel>
+                  </Split>
+                </Panel>
+                <Divider label="Resize the outliner" />
+                <Panel id="viewport" minSize={240}>
+                  <ViewportPanel />
+                </Panel>
+                <Divider label="Resize the inspector" />
+                <Panel id="right" defaultSize={wide ? 360 : 304} {...SIDE}>
+                  <Inspector key={key} character={character} />
+                </Panel>
+              </Split>
+            </main>
+            <Timeline />
+          </div>
+        </Panel>
+        {curves && character && (
+          <>
+            <Divider label="Resize the curve editor" />
+            <Panel id="curves" defaultSize="34%" minSize={120}>
+              <CurveEditor key={key} character={character} />
+            </Panel>
+          </>
+        )}
+      </Split>
+      <QuestionDialog />
       <ShortcutSheet />
     </DropZone>
   );

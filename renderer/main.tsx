@@ -1,9 +1,12 @@
 import { createRoot } from 'react-dom/client';
 import { App } from './app.js';
 import { listenForKeys } from './state/commands.js';
+import { keepComparing } from './state/compare.js';
+import { keepChecking } from './state/findings.js';
 import { drivePlayback } from './state/playback.js';
 import { startSession } from './state/session.js';
 import { loadSettings } from './state/settings.js';
+import { guardUnsaved } from './state/unsaved.js';
 import '@fontsource-variable/inter/wght.css';
 import './styles/base.css';
 import './styles/controls.css';
@@ -11,11 +14,15 @@ import './styles/layout.css';
 import './styles/lists.css';
 import './styles/inspector.css';
 import './styles/timeline.css';
+import './styles/findings.css';
 
 // Settings come first, since they choose the back end and the layout.
 void loadSettings().then(() => {
   createRoot(document.getElementById('root') as HTMLElement).render(<App />);
   listenForKeys();
   drivePlayback();
+  keepChecking();
+  keepComparing();
+  guardUnsaved();
   return startSession();
 });

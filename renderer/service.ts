@@ -1,5 +1,5 @@
 // The page's side of main/service/protocol.ts.
-import type { Failure, Model } from '../main/service/protocol.js';
+import type { DesktopBridge, Failure, Model } from '../main/service/protocol.js';
 import { unpack } from '../shared/packet.js';
 
 /** Rejects with the service's own message when it refuses. */
@@ -13,6 +13,17 @@ export async function requestJson<T>(path: string, init?: RequestInit): Promise<
   return (await request(path, init)).json();
 }
 
-export async function fetchModel(id: string): Promise<Model> {
-  return unpack(new Uint8Array(await (await request(`documents/${id}/model`)).arrayBuffer()));
+export async function requestPacket<T>(path: string, init?: RequestInit): Promise<T> {
+  return unpack(new Uint8Array(await (await request(path, init)).arrayBuffer()));
 }
+
+export const post = (body: unknown = {}, signal?: AbortSignal): RequestInit => ({
+  method: 'POST',
+  body: JSON.stringify(body),
+  signal,
+});
+
+export const fetchModel = (id: string): Promise<Model> => requestPacket(`documents/${id}/model`);
+
+/** Only Electron's preload defines it. */
+export const desktop = (window as { desktop?: DesktopBridge<File> }).desktop;

@@ -2,8 +2,9 @@ import { basename } from 'node:path';
 import type { Config } from '../../shared/checks/config.js';
 import type { CheckResult } from '../../shared/checks/finding.js';
 import type { ReportedTarget } from '../../shared/checks/report.js';
-import { runChecks } from '../../shared/checks/run-checks.js';
+import { type CheckOptions, runChecks } from '../../shared/checks/run-checks.js';
 import { InputError, messageOf, ReadError } from '../../shared/errors.js';
+import type { OpenedFile } from '../../shared/formats/open.js';
 import { describeProfile, profileFor } from '../../shared/skin/targets/profile.js';
 import { loadRig } from '../files/load-rig.js';
 
@@ -17,16 +18,19 @@ export type CheckOutcome =
   | { readonly result: CheckResult; readonly clipNames: readonly string[]; readonly target?: ReportedTarget }
   | { readonly error: string };
 
+export async function checkOpened(opened: OpenedFile, options: CheckOptions): Promise<CheckOutcome> {
+  const result = await runChecks(opened, options);
+  const clipNames = opened.rig.clips.map(({ name }) => name);
+  if (!options.target) return { result, clipNames };
+  const profile = profileFor(options.target, opened.rig.source.format);
+  const { id, label, assumptions } = profile;
+  return { result, clipNames, target: { id, label, description: describeProfile(profile), assumptions } };
+}
+
 /** Never rejects: whatever stops one file is that file's outcome. */
-export async function checkFile({ path, anims, target, severities, thresholds }: CheckJob): Promise<CheckOutcome> {
+export async function checkFile({ path, anims, ...options }: CheckJob): Promise<CheckOutcome> {
   try {
-    const opened = await loadRig(path, anims);
-    const result = await runChecks(opened, { target, severities, thresholds });
-    const clipNames = opened.rig.clips.map(({ name }) => name);
-    if (!target) return { result, clipNames };
-    const profile = profileFor(target, opened.rig.source.format);
-    const { id, label, assumptions } = profile;
-    return { result, clipNames, target: { id, label, description: describeProfile(profile), assumptions } };
+    return await checkOpened(await loadRig(path, anims), options);
   } catch (error) {
     // The report names the model already, but not an --anim file.
     if (error instanceof ReadError && error.file === basename(path)) return { error: error.reason };

@@ -46,7 +46,10 @@ export async function checkModels(models: readonly Model[], settings: CheckSetti
   );
 }
 
-function reportOn({ file, path, config }: Model, outcome: CheckOutcome): { report: FileReport; stale: StaleWaiver[] } {
+export function reportOn(
+  { file, path, config }: Model,
+  outcome: CheckOutcome,
+): { report: FileReport; stale: StaleWaiver[] } {
   const shown = path === null ? undefined : pathFrom('.', path);
   if ('error' in outcome) {
     const { error } = outcome;

@@ -1,7 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, posix, relative, resolve, sep } from 'node:path';
 import { CONFIG_NAME, type Config, DEFAULT_CONFIG, parseConfig } from '../../shared/checks/config.js';
 import { InputError, messageOf, ReadError } from '../../shared/errors.js';
+import type { Drop } from '../files/dropped-file.js';
 
 export interface FoundConfig {
   /** Absolute. Null where there is none, and `config` holds the defaults. */
@@ -40,11 +41,32 @@ export const waiverFileOf = (configPath: string, model: string): string => pathF
 /** With forward slashes on every system. */
 export const pathFrom = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, '/');
 
-async function readConfig(path: string): Promise<FoundConfig> {
+/** The config nearest a model among files that were uploaded with it, by their paths inside the drop. */
+export async function findDroppedConfig(model: string, drop: Drop): Promise<FoundConfig> {
+  for (let folder = posix.dirname(model); ; folder = posix.dirname(folder)) {
+    const path = posix.join(folder, CONFIG_NAME);
+    const blob = drop.get(path);
+    if (blob) return readConfig(path, async () => blob);
+    if (posix.dirname(folder) === folder) return { path: null, config: DEFAULT_CONFIG };
+  }
+}
+
+interface ConfigFile {
+  readonly size: number;
+  arrayBuffer(): Promise<ArrayBuffer | Uint8Array>;
+}
+
+const onDisk = async (path: string): Promise<ConfigFile> => ({
+  size: (await stat(path)).size,
+  arrayBuffer: () => readFile(path),
+});
+
+async function readConfig(path: string, open: (path: string) => Promise<ConfigFile> = onDisk): Promise<FoundConfig> {
   try {
-    if ((await stat(path)).size > MOST_BYTES) throw new InputError('A config can be at most 16 MiB.');
+    const file = await open(path);
+    if (file.size > MOST_BYTES) throw new InputError('A config can be at most 16 MiB.');
     // Decoding strictly keeps a name saved in a local code page from silently matching nothing.
-    return { path, config: parseConfig(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path))) };
+    return { path, config: parseConfig(new TextDecoder('utf-8', { fatal: true }).decode(await file.arrayBuffer())) };
   } catch (error) {
     throw new ReadError(pathFrom('.', path) || '.', causeOf(error));
   }

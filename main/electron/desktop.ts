@@ -1,12 +1,14 @@
 // The desktop app's life: one instance, one window, and the ways in which files reach it.
 import { mkdirSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type * as electronModule from 'electron';
-import { CLIP_EXTENSIONS, MODEL_EXTENSIONS } from '../../shared/formats/file-types.js';
+import { CLIP_EXTENSIONS, extensionOf, MODEL_EXTENSIONS } from '../../shared/formats/file-types.js';
 import { JsonStore } from '../files/json-store.js';
 import { configFolder } from '../files/locations.js';
+import type { SaveRequest } from '../service/edit-protocol.js';
 import type { OpenOptions, OpenResult } from '../service/protocol.js';
+import { saveDocument } from '../service/save-document.js';
 import { createService } from '../service/service.js';
 import { CHANNELS } from './bridge.js';
 import { type MenuActions, menuTemplate } from './menu.js';
@@ -104,18 +106,25 @@ export async function startDesktop(electron: ElectronModule, launch: Launch): Pr
     void Promise.all([service.close(), recentStore.read()]).finally(() => app.exit(0));
   });
 
-  const answer = (channel: string, pathsFor: (given: string[]) => string[] | Promise<string[]>): void =>
-    ipcMain.handle(
-      channel,
-      async ({ senderFrame }, { onto, as }: OpenOptions = {}, given = []): Promise<OpenResult> => {
-        if (!senderFrame?.url.startsWith(APP_ROOT)) throw new Error('Only Rigscope’s own page may open files.');
-        const paths = await pathsFor(given);
-        if (paths.length === 0) return { documents: [], errors: [] };
-        return remember(await service.openPaths(paths, { onto, as }), onto);
-      },
-    );
-  answer(CHANNELS.openDropped, (paths) => paths);
-  answer(CHANNELS.openDialog, () => ask('files'));
+  const answer = <Args extends unknown[]>(channel: string, handle: (...args: Args) => Promise<unknown>): void =>
+    ipcMain.handle(channel, async ({ senderFrame }, ...args) => {
+      if (!senderFrame?.url.startsWith(APP_ROOT)) throw new Error('Only Rigscope’s own page may open and save files.');
+      return handle(...(args as Args));
+    });
+  const openFor = async ({ onto, as }: OpenOptions, paths: string[]): Promise<OpenResult> =>
+    paths.length === 0 ? { documents: [], errors: [] } : remember(await service.openPaths(paths, { onto, as }), onto);
+  answer(CHANNELS.openDropped, openFor);
+  answer(CHANNELS.openDialog, async (options: OpenOptions) => openFor(options, await ask('files')));
+  answer(CHANNELS.saveDialog, (id: string, request: SaveRequest) =>
+    saveDocument(service.documents.get(id), request, async (name) => {
+      const { canceled, filePath } = await dialog.showSaveDialog(raiseWindow(), {
+        defaultPath: join(lastFolder(), name),
+        filters: [{ name: extensionOf(name).toUpperCase(), extensions: [extensionOf(name)] }],
+        properties: ['createDirectory', 'showOverwriteConfirmation'],
+      });
+      return canceled ? null : filePath;
+    }),
+  );
 
   await openWaiting();
 }

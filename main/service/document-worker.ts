@@ -4,11 +4,18 @@ import { InputError, messageOf } from '../../shared/errors.js';
 import { type JobContext, type JobReply, type JobRequest, jobs } from './jobs.js';
 
 const port = parentPort as MessagePort;
-const context = { clipFiles: new Map() as JobContext['clipFiles'] } as JobContext;
+const empty: Partial<JobContext> = { clipFiles: new Map(), steps: [] };
+const context = empty as JobContext;
 const reply = (message: JobReply, transfer: ArrayBuffer[] = []): void => port.postMessage(message, transfer);
 
 async function run({ id, name, input }: JobRequest): Promise<void> {
-  context.progress = (stage, share) => reply({ id, type: 'progress', stage, share });
+  let last = { stage: '', share: 0 };
+  context.progress = (stage, share) => {
+    // A sweep reports every frame, which is far more than a progress bar can show.
+    if (stage === last.stage && share - last.share < 0.01) return;
+    last = { stage, share };
+    reply({ id, type: 'progress', stage, share });
+  };
   try {
     const output: unknown = await jobs[name](context, input as never);
     reply({ id, type: 'done', output }, output instanceof Uint8Array ? [output.buffer as ArrayBuffer] : []);

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
-import { InputError, messageOf } from '../../shared/errors.js';
+import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import { type FileRead, FileWatch, stayUnchanged, survey } from '../files/watch.js';
+import { EditLog } from './edit-log.js';
+import type { EditOutcome } from './edit-protocol.js';
 import type { Events } from './events.js';
 import { JobRunner, type OnProgress, type StartWorker } from './job-runner.js';
 import type { JobInput, JobName, JobOutput } from './jobs.js';
@@ -26,8 +28,13 @@ export class Document {
   /** The model, then its attached clip files. */
   #files: LoadedFile[] = [];
   #changes: Promise<unknown> = Promise.resolve();
-  #closed = false;
-  readonly #watch = new FileWatch(() => this.#inTurn(() => this.#reload()));
+  readonly #life = new AbortController();
+  /** Aborts when the document is closed. */
+  readonly closing: AbortSignal = this.#life.signal;
+  #log = new EditLog();
+  /** The worker that is being started in place of one that died. */
+  #reviving: Promise<void> | null = null;
+  readonly #watch = new FileWatch(() => this.#inTurn(() => this.#reload(false)));
 
   constructor(
     readonly source: FileSource,
@@ -39,19 +46,46 @@ export class Document {
   }
 
   get info(): DocumentInfo {
-    return { id: this.id, name: this.name, revision: this.#revision, watched: !this.source.drop };
+    return {
+      id: this.id,
+      name: this.name,
+      revision: this.#revision,
+      watched: !this.source.drop,
+      unsaved: this.#log.unsaved,
+    };
   }
 
-  run<Name extends JobName>(name: Name, input: JobInput<Name>, onProgress?: OnProgress): Promise<JobOutput<Name>> {
+  /** A job fails if the worker dies under it. The next one starts a new worker, in the same state. */
+  async run<Name extends JobName>(
+    name: Name,
+    input: JobInput<Name>,
+    onProgress?: OnProgress,
+  ): Promise<JobOutput<Name>> {
+    if (this.#runner.ended && !this.closing.aborted && this.#files.length > 0) {
+      this.#reviving ??= this.#revive().finally(() => (this.#reviving = null));
+      await this.#reviving;
+    }
     return this.#runner.run(name, input, onProgress);
   }
 
-  /** Runs a job that makes the next revision, after every other change and reload that came first. */
-  change(apply: (revision: number) => Promise<void>): Promise<void> {
-    return this.#inTurn(async () => {
-      await apply(this.#revision + 1);
-      this.#revision++;
+  /** Makes, undoes or redoes an edit: `next` is given the log as it is when its turn comes. */
+  edit(next: (log: EditLog) => EditLog): Promise<EditOutcome> {
+    return this.#change(async (revision) => {
+      const log = next(this.#log);
+      const outcome = await this.run('setEdits', { edits: log.applied, revision });
+      this.#log = log;
+      return outcome;
     });
+  }
+
+  /** Call once a file that holds these edits has been written. */
+  markSaved(edits: readonly number[]): void {
+    this.#log.markSaved(edits);
+  }
+
+  /** Reads the files again, giving up every edit. */
+  revert(): Promise<void> {
+    return this.#inTurn(() => this.#reload(true));
   }
 
   async load(onProgress: OnProgress): Promise<{ clipsOnly: boolean }> {
@@ -61,18 +95,36 @@ export class Document {
   }
 
   attach(source: FileSource, onProgress: OnProgress): Promise<void> {
-    return this.change(async (revision) =>
-      this.#keep(source, await this.run('attach', { source, revision }, onProgress)),
-    );
+    return this.#change(async (revision) => {
+      const { applied } = this.#log;
+      if (applied.length > 0 && this.#files.slice(1).some((file) => file.source.path === source.path)) {
+        throw new ReadError(
+          basename(source.path),
+          'Its clips are already attached, and may be edited. Undo your edits first.',
+        );
+      }
+      this.#keep(source, await this.run('attach', { source, revision }, onProgress));
+      // New clips come last, so the edits' clip numbers still hold.
+      await this.run('setEdits', { edits: applied, revision });
+    });
   }
 
   async close(): Promise<void> {
-    this.#closed = true;
+    this.#life.abort();
     this.#watch.follow([]);
     await Promise.all([this.#runner.close(), this.#candidate?.close()]);
   }
 
-  #inTurn(task: () => Promise<void>): Promise<void> {
+  /** Runs what makes the next revision, after every other change and reload that came first. */
+  #change<T>(apply: (revision: number) => Promise<T>): Promise<T> {
+    return this.#inTurn(async () => {
+      const result = await apply(this.#revision + 1);
+      this.#revision++;
+      return result;
+    });
+  }
+
+  #inTurn<T>(task: () => Promise<T>): Promise<T> {
     const done = this.#changes.then(task);
     this.#changes = done.catch(() => {});
     return done;
@@ -82,11 +134,29 @@ export class Document {
     if (result.error) throw new InputError(result.error);
     const earlier = this.#files.findIndex((file, at) => at > 0 && file.source.path === source.path);
     this.#files[earlier < 0 ? this.#files.length : earlier] = { source, result };
-    if (!this.#closed) this.#watch.follow(readsOf(this.#files));
+    if (!this.closing.aborted) this.#watch.follow(readsOf(this.#files));
   }
 
-  async #reload(): Promise<void> {
-    if (this.#closed) return;
+  async #revive(): Promise<void> {
+    const runner = new JobRunner(this.name, this.startWorker());
+    try {
+      const { files, fault } = await this.#readAgain(runner);
+      // Edits name vertices and keys by number, so they fit only the files that they were made on.
+      if (fault || files.some(({ result }, at) => wasRewritten(this.#files[at].result, result))) {
+        throw new ReadError(
+          this.name,
+          'Work on this file stopped unexpectedly, and it has changed since. Open it again.',
+        );
+      }
+      await runner.run('setEdits', { edits: this.#log.applied, revision: this.#revision });
+      this.#runner = runner;
+    } finally {
+      if (this.#runner !== runner || this.closing.aborted) await runner.close();
+    }
+  }
+
+  async #reload(discardingEdits: boolean): Promise<void> {
+    if (this.closing.aborted) return;
     const runner = new JobRunner(this.name, this.startWorker());
     this.#candidate = runner;
     const { files, fault, patience } = await this.#readAgain(runner);
@@ -94,8 +164,10 @@ export class Document {
     // If the files move meanwhile, the watch sees that and this reading is dropped without a word.
     const settled = await stayUnchanged(reads, fault ? 0 : patience);
     this.#candidate = null;
-    if (this.#closed) return;
-    if (settled && !fault) {
+    if (this.closing.aborted) return;
+    const held = this.#log.unsaved && !discardingEdits;
+    if (settled && !fault && !held) {
+      this.#log = new EditLog();
       void this.#runner.closeWhenIdle();
       this.#runner = runner;
       this.#files = files;
@@ -104,6 +176,7 @@ export class Document {
     } else {
       void runner.close();
       if (settled && fault) this.events.send({ type: 'reload-failed', document: this.info, error: fault });
+      else if (settled) this.events.send({ type: 'reload-held', document: this.info });
     }
     this.#watch.follow(reads);
   }

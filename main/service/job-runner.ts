@@ -37,6 +37,11 @@ export class JobRunner {
     worker.on('exit', () => this.#end('Work on this file stopped unexpectedly. Open it again.'));
   }
 
+  /** Whether the thread is gone, by a crash or by `close`. */
+  get ended(): boolean {
+    return this.#ended !== null;
+  }
+
   run<Name extends JobName>(name: Name, input: JobInput<Name>, onProgress?: OnProgress): Promise<JobOutput<Name>> {
     if (this.#ended) return Promise.reject(this.#ended);
     const job = new Promise<JobOutput<Name>>((resolve, reject) => {

@@ -6,31 +6,39 @@ import { extractMaterials } from '../../shared/formats/gltf/materials.js';
 import type { OpenedFile } from '../../shared/formats/open.js';
 import { pack } from '../../shared/packet.js';
 import type { Rig } from '../../shared/rig/rig.js';
+import { type EditStep, editedFile, save, setEdits } from './edit-jobs.js';
 import { addNotice, attach, load } from './load-jobs.js';
 import type { DocumentInfo, Model } from './protocol.js';
+import { check, compare, subject, worst } from './study-jobs.js';
 import { splitUpload } from './upload.js';
 
 /** What stays in the worker between jobs. */
 export interface JobContext {
-  /** The file's own Asset and Rig. `load`, always the first job, sets them. */
+  /** The file as read, and its own Asset and Rig. `load`, a document's first job, sets them. */
+  file: ModelFile;
   opened: OpenedFile;
-  /** What the page shows: the file's Rig with the clips of `clipFiles`. */
+  /** The file's Rig with the clips of `clipFiles`. */
   rig: Rig;
   /** Attached clip files by path, in order. */
   clipFiles: ReadonlyMap<string, ModelFile>;
+  /** By clip of `rig`, the file that it came from. */
+  clipSources: readonly ModelFile[];
+  /** The edits made to `rig`, each with its outcome. The page shows the last. */
+  steps: readonly EditStep[];
   /** The revision that the above amount to. A result should carry this one, as a change may be queued behind it. */
   revision: number;
   /** `share` runs from 0 to 1. */
   progress(stage: string, share: number): void;
 }
 
-function model({ opened, rig, revision }: JobContext, info: DocumentInfo): Uint8Array<ArrayBuffer> {
-  const document = { ...info, revision };
-  return pack({ document, rig, materials: extractMaterials(opened.asset) } satisfies Model);
+async function model(context: JobContext, info: DocumentInfo): Promise<Uint8Array<ArrayBuffer>> {
+  const { asset, rig } = editedFile(context);
+  const document = { ...info, revision: context.revision };
+  return pack({ document, rig, materials: await extractMaterials(asset) } satisfies Model);
 }
 
 /** A job that returns a bare Uint8Array gives up its buffer, which crosses threads without a copy. */
-export const jobs = { load, attach, addNotice, model, splitUpload };
+export const jobs = { load, attach, addNotice, model, splitUpload, setEdits, save, subject, check, worst, compare };
 
 export type JobName = keyof typeof jobs;
 export type JobInput<Name extends JobName> = Parameters<(typeof jobs)[Name]>[1];

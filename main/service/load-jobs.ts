@@ -33,8 +33,10 @@ export interface ReadResult {
 
 export async function load(context: JobContext, request: ReadRequest): Promise<ReadResult & { clipsOnly: boolean }> {
   const result = await readSource(context, request, async (file, { gaps }) => {
+    context.file = file;
     context.opened = await openFile(file);
     context.rig = context.opened.rig;
+    context.clipSources = context.rig.clips.map(() => file);
     gaps.push(...bufferGaps(context.opened.asset));
   });
   return { ...result, clipsOnly: !result.error && context.rig.parts.length === 0 && context.rig.clips.length > 0 };
@@ -46,8 +48,12 @@ export function attach(context: JobContext, request: ReadRequest): Promise<ReadR
     const again = context.clipFiles.has(request.source.path);
     const clipFiles = new Map(context.clipFiles).set(request.source.path, file);
     let rig = again ? context.opened.rig : context.rig;
-    for (const clipFile of again ? clipFiles.values() : [file]) rig = await attachClips(rig, clipFile);
-    Object.assign(context, { rig, clipFiles });
+    let clipSources = context.clipSources.slice(0, rig.clips.length);
+    for (const clipFile of again ? clipFiles.values() : [file]) {
+      rig = await attachClips(rig, clipFile);
+      clipSources = rig.clips.map((_, clip) => clipSources[clip] ?? clipFile);
+    }
+    Object.assign(context, { rig, clipFiles, clipSources, steps: [] });
   });
 }
 

@@ -7,6 +7,7 @@
 //   POST   /api/open-sample/NAME        → OpenResult
 //   GET    /api/documents/ID/model      → a packet (shared/packet.ts) of the Model at its newest revision
 //   DELETE /api/documents/ID            closes it
+//   …      /api/documents/ID/…          checks and comparisons: study-protocol.ts; edits and saving: edit-protocol.ts
 //   GET    /api/settings                → the JSON object last stored, or {}
 //   PUT    /api/settings                stores a JSON object
 //
@@ -14,6 +15,8 @@
 // document its clips instead of opening. A failed request answers with a status of 400 or more and a Failure.
 // A newer request to open cancels the one under way, which then answers with an empty OpenResult.
 import type { Rig } from '../../shared/rig/rig.js';
+import type { Saved, SaveRequest } from './edit-protocol.js';
+import type { StudyName } from './study-protocol.js';
 
 export interface DocumentInfo {
   readonly id: string;
@@ -23,6 +26,8 @@ export interface DocumentInfo {
   readonly revision: number;
   /** Whether it came from disk, and so reloads when it or a side file changes. */
   readonly watched: boolean;
+  /** Whether it has edits that have not been saved to any file. */
+  readonly unsaved: boolean;
 }
 
 export interface Model {
@@ -55,7 +60,18 @@ export interface Session {
 
 /** What a native menu can ask of the page. */
 export type MenuCommand =
-  'add-clips' | 'close' | 'save-picture' | 'undo' | 'redo' | 'frame-all' | 'shortcuts' | 'open-sample';
+  | 'add-clips'
+  | 'close'
+  | 'save-picture'
+  | 'undo'
+  | 'redo'
+  | 'frame-all'
+  | 'shortcuts'
+  | 'open-sample'
+  | 'save-glb'
+  | 'save-anim'
+  | 'save-report'
+  | 'compare';
 
 export type ServiceEvent =
   /** `share` runs from 0 to 1. */
@@ -66,6 +82,16 @@ export type ServiceEvent =
   | { readonly type: 'changed'; readonly document: DocumentInfo }
   /** The files changed but cannot be read, so the last good revision stays. */
   | { readonly type: 'reload-failed'; readonly document: DocumentInfo; readonly error: string }
+  /** The files changed, but reloading would lose unsaved edits, so it waits to be asked for. */
+  | { readonly type: 'reload-held'; readonly document: DocumentInfo }
+  /** How far a study of the document has come. `share` runs from 0 to 1. */
+  | {
+      readonly type: 'study-progress';
+      readonly id: string;
+      readonly study: StudyName;
+      readonly stage: string;
+      readonly share: number;
+    }
   | { readonly type: 'command'; readonly command: MenuCommand };
 
 export interface OpenOptions {
@@ -79,4 +105,6 @@ export interface DesktopBridge<DroppedFile> {
   openDropped(files: readonly DroppedFile[], options: OpenOptions): Promise<OpenResult | null>;
   /** Shows the system's Open dialog. Cancelling gives an empty result. */
   openDialog(options: OpenOptions): Promise<OpenResult>;
+  /** Shows the system's Save dialog and writes the file. Null when the user cancels. */
+  saveDialog(id: string, request: SaveRequest): Promise<Saved | Failure | null>;
 }

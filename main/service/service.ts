@@ -10,10 +10,12 @@ import { safetyHeaders } from './headers.js';
 import { type StartWorker, startDocumentWorker } from './job-runner.js';
 import type { Failure, OpenResult, Session } from './protocol.js';
 import { documentRoutes } from './routes/documents.js';
+import { editRoutes } from './routes/edits.js';
 import { openRoutes } from './routes/open.js';
 import { pageRoutes } from './routes/page.js';
 import { sessionRoutes } from './routes/session.js';
 import { settingsRoutes } from './routes/settings.js';
+import { studyRoutes } from './routes/studies.js';
 
 export interface ServiceOptions {
   readonly host: Session['host'];
@@ -30,6 +32,7 @@ export interface ServiceParts {
   readonly documents: Documents;
   readonly events: Events;
   readonly settings: JsonStore;
+  readonly startWorker: StartWorker;
   readonly pageFolder: string;
   readonly samplesFolder: string;
 }
@@ -46,14 +49,15 @@ export interface Service {
   close(): Promise<void>;
 }
 
-const API_ROUTES = [sessionRoutes, openRoutes, documentRoutes, settingsRoutes];
+const API_ROUTES = [sessionRoutes, openRoutes, documentRoutes, editRoutes, studyRoutes, settingsRoutes];
 
 export function createService(options: ServiceOptions): Service {
   const { host, settingsFolder = configFolder(), pageFolder = PAGE_FOLDER, samplesFolder = SAMPLES_FOLDER } = options;
   const events = new Events();
-  const documents = new Documents(events, options.startWorker ?? startDocumentWorker);
+  const startWorker = options.startWorker ?? startDocumentWorker;
+  const documents = new Documents(events, startWorker);
   const settings = new JsonStore(settingsFolder, 'settings');
-  const parts: ServiceParts = { host, documents, events, settings, pageFolder, samplesFolder };
+  const parts: ServiceParts = { host, documents, events, settings, startWorker, pageFolder, samplesFolder };
 
   const app = new Hono().use(safetyHeaders);
   for (const routes of API_ROUTES) app.route('/api', routes(parts));

@@ -46,13 +46,26 @@ export function Toolbar(): ReactNode {
 function FileMenu(): ReactNode {
   const shown = useStore((state) => state.character?.document);
   const documents = useStore((state) => state.documents);
+  const hasNodes = useStore((state) => Boolean(state.character?.rig.nodes.count));
+  const hasClip = useStore((state) => Boolean(state.character?.rig.clips[state.clip ?? -1]));
+  const unsaved = documents.some(({ id, unsaved }) => id === shown?.id && unsaved);
   return (
-    <Menu label="File" icon={FolderOpen} text={shown?.name ?? 'Open'} className="file-name">
+    <Menu
+      label="File"
+      icon={FolderOpen}
+      text={shown ? `${shown.name}${unsaved ? ' (edited)' : ''}` : 'Open'}
+      className="file-name"
+    >
       <MenuCommand command="open" />
       <MenuCommand command="add-clips" disabled={!shown} />
+      <MenuCommand command="compare" disabled={!hasNodes} />
       <MenuCommand command="open-sample" />
       <MenuSeparator />
+      <MenuCommand command="save-glb" disabled={!hasNodes} />
+      <MenuCommand command="save-anim" disabled={!hasClip} />
+      <MenuCommand command="save-report" disabled={!shown} />
       <MenuCommand command="save-picture" disabled={!shown} />
+      <MenuSeparator />
       <MenuCommand command="close" disabled={!shown} />
       {shown && documents.length > 1 && (
         <>
@@ -159,9 +172,11 @@ function MethodMenu(): ReactNode {
 function TargetMenu(): ReactNode {
   const target = useStore((state) => state.target);
   const format = useStore((state) => state.character?.rig.source.format ?? 'gltf');
+  const custom = useStore((state) => state.customTargets);
+  const targets = [...ENGINES, ...custom];
   const choices = [
     { value: '', label: 'As authored' },
-    ...ENGINES.map((engine) => ({
+    ...targets.map((engine) => ({
       value: engine.id,
       label: engine.label,
       hint: describeProfile(profileFor(engine, format)),
@@ -172,7 +187,7 @@ function TargetMenu(): ReactNode {
       <MenuChoices
         value={target?.id ?? ''}
         choices={choices}
-        onChange={(id) => setState({ target: ENGINES.find((engine) => engine.id === id) ?? null })}
+        onChange={(id) => setState({ target: targets.find((engine) => engine.id === id) ?? null })}
       />
     </Menu>
   );

@@ -1,15 +1,19 @@
 // Every command that has a key or a menu item. The shortcut sheet is made from this list.
 import { AXIS_VIEWS, type AxisView } from '../viewport/camera.js';
 import { SHADINGS, type Shading, type Tool } from '../viewport/staging.js';
+import { chooseOldExport } from './compare.js';
 import { closeDocuments } from './documents.js';
+import { stepFinding } from './findings.js';
 import { frameAll, frameSelection, lookAlong, toggleFollow, toggleOrthographic } from './framing.js';
 import { redo, undo } from './history.js';
 import { chooseFiles, openSample, SAMPLES } from './opening.js';
 import { savePicture } from './picture.js';
 import { goToEnd, showBasis, showClip, stepFrames, stepKey, togglePlayback } from './playback.js';
 import { resetNode, resetPose } from './posing.js';
+import { saveReport } from './report.js';
+import { saveShown } from './saving.js';
 import { clearSelection, showAll, toggleHidden, toggleIsolated, walk } from './selection.js';
-import { toggleSetting } from './settings.js';
+import { changeSettings, toggleSetting } from './settings.js';
 import { getState, setState } from './store.js';
 
 /** A key is its modifiers (Mod is Ctrl, or Command on a Mac), then a letter, a digit or a KeyboardEvent code. */
@@ -47,6 +51,10 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly Command[]>> = {
     { id: 'open', label: 'Open…', keys: ['Mod+O'], run: () => chooseFiles() },
     { id: 'add-clips', label: 'Add clips from a file…', run: () => chooseFiles('clips') },
     { id: 'open-sample', label: 'Open the sample', run: () => openSample(SAMPLES.sound) },
+    { id: 'compare', label: 'Compare with an older export…', run: chooseOldExport },
+    { id: 'save-glb', label: 'Save as GLB…', keys: ['Mod+S'], run: () => void saveShown('glb') },
+    { id: 'save-anim', label: 'Save clip as .anim…', run: () => void saveShown('unity') },
+    { id: 'save-report', label: 'Save report…', run: () => void saveReport() },
     { id: 'save-picture', label: 'Save picture', keys: ['Shift+P'], run: () => void savePicture() },
     { id: 'close', label: 'Close', run: () => void closeDocuments() },
     {
@@ -93,6 +101,8 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly Command[]>> = {
       blender: ['Shift+BracketRight'],
       run: () => walk('next'),
     },
+    { id: 'next-finding', label: 'Next finding', keys: ['J'], run: () => stepFinding(1) },
+    { id: 'previous-finding', label: 'Previous finding', keys: ['Shift+J'], run: () => stepFinding(-1) },
     { id: 'deselect', label: 'Select nothing', keys: ['Escape'], run: clearSelection },
     { id: 'hide', label: 'Hide or show', keys: ['H'], run: () => toggleHidden() },
     { id: 'isolate', label: 'Isolate', keys: ['I'], blender: ['NumpadDivide'], run: toggleIsolated },
@@ -131,6 +141,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly Command[]>> = {
     { id: 'names', label: 'Joint names', keys: ['N'], run: () => toggleSetting('names') },
     { id: 'axes', label: 'Joint axes', keys: ['Shift+X'], run: () => toggleSetting('axes') },
     { id: 'wire', label: 'Wire on surface', keys: ['Z'], run: () => toggleSetting('wire') },
+    { id: 'curves', label: 'Curves', keys: ['K'], run: () => changeSettings({ curves: !getState().settings.curves }) },
     { id: 'grid', label: 'Grid', keys: ['Shift+G'], run: () => toggleSetting('grid') },
   ],
 };

@@ -9,18 +9,22 @@ import { frameAll } from './framing.js';
 import { dismiss, notify, notifyAll } from './notices.js';
 import { showClip } from './playback.js';
 import { getState, NO_WORK, setState } from './store.js';
+import { mayDiscard } from './unsaved.js';
+
+/** Why there is a new revision: the files were read (again), an edit was made, or the page must be put right. */
+type Cause = 'files' | 'edit' | 'mend';
 
 /** Counts fetches, so that a slow answer never replaces a newer one. */
 let latest = 0;
 
 /** Shows a document at its newest revision. False when it failed or was overtaken, and what was on show stays. */
-export async function showDocument(document: DocumentInfo): Promise<boolean> {
+export async function showDocument(document: DocumentInfo, cause: Cause = 'files'): Promise<boolean> {
   const ticket = ++latest;
   if (document.id !== getState().character?.document.id)
     setState({ loading: { name: document.name, stage: 'Preparing', share: 0.9 } });
   try {
     const model = await fetchModel(document.id);
-    if (ticket === latest) showModel(model);
+    if (ticket === latest) showModel(model, cause);
     return ticket === latest;
   } catch (error) {
     if (ticket === latest) notify('error', `${document.name}: ${messageOf(error)}`, 'open');
@@ -30,12 +34,14 @@ export async function showDocument(document: DocumentInfo): Promise<boolean> {
   }
 }
 
-function showModel(model: Model): void {
+function showModel(model: Model, cause: Cause): void {
   const before = getState().character;
   const same = before?.document.id === model.document.id;
-  if (same && model.document.revision <= before.document.revision) return;
-  const character = characterOf(model);
-  if (same) setState({ ...carryOver(getState(), before, character), framingAll: false });
+  if (same && cause !== 'mend' && model.document.revision <= before.document.revision) return;
+  // No edit touches a material, so the textures on the GPU can stay.
+  const character = characterOf(same && cause !== 'files' ? { ...model, materials: before.materials } : model);
+  noteDocument(model.document);
+  if (same) setState({ ...carryOver(getState(), before, character), comparison: null, framingAll: false });
   else begin(character);
   const known = new Set(same ? before.rig.notices : []);
   notifyAll(
@@ -56,12 +62,19 @@ function begin(character: Character): void {
     ...NO_WORK,
     character,
     orbit: HOME_ORBIT,
-    inspectorTab: 'model',
+    inspectorTab: 'findings',
     ...(first
       ? { clip: clips.indexOf(first), basis: 'clip', time: first.start, playing: first.end > first.start }
       : { clip: character.clips.length > 0 ? 0 : null }),
   });
+  if (character.rig.nodes.count === 0 && clips.length > 0)
+    setState({ settings: { ...getState().settings, curves: true } });
   frameAll();
+}
+
+/** Records what the service now says of an open document. */
+export function noteDocument(info: DocumentInfo): void {
+  setState({ documents: getState().documents.map((document) => (document.id === info.id ? info : document)) });
 }
 
 /** Takes the outcome of opening files: new documents replace the open ones, once one of them is on show. */
@@ -69,8 +82,16 @@ export async function takeResult({ documents, errors }: OpenResult): Promise<voi
   notifyAll('error', errors, 'open');
   const { character: before, documents: open } = getState();
   if (documents.length === 0) return setState({ loading: null });
+  const others = (list: readonly DocumentInfo[], kept: readonly DocumentInfo[]): DocumentInfo[] =>
+    list.filter(({ id }) => !kept.some((document) => document.id === id));
+  const attaching = documents[0].id === before?.document.id;
+  if (!attaching && others(open, documents).some(({ unsaved }) => unsaved)) {
+    setState({ loading: null });
+    if (!(await mayDiscard(others(open, documents), `open ${documents[0].name}`)))
+      return release(others(documents, open));
+  }
   if (!(await showDocument(documents[0]))) return;
-  if (documents[0].id === before?.document.id && documents.length === 1) {
+  if (attaching && documents.length === 1) {
     // The files gave their clips to the character on show.
     if ((getState().character?.rig.clips.length ?? 0) > before.rig.clips.length) {
       showClip(before.rig.clips.length);
@@ -79,17 +100,18 @@ export async function takeResult({ documents, errors }: OpenResult): Promise<voi
     return;
   }
   setState({ documents });
-  await release(open.filter(({ id }) => !documents.some((kept) => kept.id === id)));
+  await release(others(open, documents));
 }
 
 export async function closeDocuments(): Promise<void> {
   const { documents } = getState();
+  if (!(await mayDiscard(documents, 'close'))) return;
   latest++;
   setState({ ...NO_WORK, documents: [], loading: null, notices: [], orbit: HOME_ORBIT });
   document.title = 'Rigscope';
   await release(documents);
 }
 
-async function release(documents: readonly DocumentInfo[]): Promise<void> {
+export async function release(documents: readonly Pick<DocumentInfo, 'id'>[]): Promise<void> {
   await Promise.allSettled(documents.map(({ id }) => request(`documents/${id}`, { method: 'DELETE' })));
 }

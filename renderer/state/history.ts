@@ -20,3 +20,9 @@ export function redo(): void {
   setState({ undos: [...undos, step], redos: redos.slice(0, -1) });
   step.redo();
 }
+
+/** Drops steps that the service no longer has: all its own after a reload, or one that it refused. */
+export function forgetEdits(only?: Step): void {
+  const keeps = (step: Step): boolean => (only ? step !== only : !step.inDocument);
+  setState({ undos: getState().undos.filter(keeps), redos: getState().redos.filter(keeps) });
+}

@@ -1,15 +1,15 @@
 // The ways in which the user hands over files.
-import type { DesktopBridge, OpenOptions, OpenResult } from '../../main/service/protocol.js';
+import type { OpenOptions, OpenResult } from '../../main/service/protocol.js';
 import { messageOf } from '../../shared/errors.js';
-import { requestJson } from '../service.js';
+import { desktop, requestJson } from '../service.js';
 import { takeResult } from './documents.js';
 import { notify } from './notices.js';
 import { getState, setState } from './store.js';
 
-const desktop = (window as { desktop?: DesktopBridge<File> }).desktop;
-
 /** A dropped home folder must not be walked for ever. */
 const MOST_DROPPED_FILES = 10_000;
+
+type TakeResult = (result: OpenResult) => Promise<void>;
 
 let underWay: AbortController | null = null;
 
@@ -17,7 +17,11 @@ let underWay: AbortController | null = null;
 export const isOpening = (): boolean => underWay !== null;
 
 /** Runs one request to open. A later one cancels it. `name` is null while the user is still choosing. */
-async function open(name: string | null, send: (signal: AbortSignal) => Promise<OpenResult>): Promise<void> {
+async function open(
+  name: string | null,
+  send: (signal: AbortSignal) => Promise<OpenResult>,
+  take: TakeResult = takeResult,
+): Promise<void> {
   underWay?.abort();
   const controller = new AbortController();
   underWay = controller;
@@ -26,7 +30,7 @@ async function open(name: string | null, send: (signal: AbortSignal) => Promise<
     const result = await send(controller.signal);
     if (underWay !== controller) return;
     underWay = null;
-    await takeResult(result);
+    await take(result);
   } catch (error) {
     if (underWay !== controller) return;
     underWay = null;
@@ -97,15 +101,20 @@ export function openDrop(transfer: DataTransfer): void {
 /** With `as`, the chosen files give their clips to the character on show, even if they have meshes of their own. */
 export function chooseFiles(as?: 'clips'): void {
   const options = optionsFor(as);
-  if (as && !options.onto) return;
+  if (!as || options.onto) askForFiles(options, takeResult);
+}
+
+/** Shows an Open dialog, and hands what opens to `take`. */
+export function askForFiles(options: OpenOptions, take: TakeResult): void {
   if (desktop) {
-    void open(null, () => desktop.openDialog(options));
+    const { openDialog } = desktop;
+    void open(null, () => openDialog(options), take);
     return;
   }
   const input = Object.assign(document.createElement('input'), { type: 'file', multiple: true });
   input.addEventListener('change', () => {
     const files = [...(input.files ?? [])];
-    if (files.length > 0) void open(files[0].name, (signal) => upload(byName(files), options, signal));
+    if (files.length > 0) void open(files[0].name, (signal) => upload(byName(files), options, signal), take);
   });
   input.click();
 }

@@ -2,10 +2,13 @@
 import type { ServiceEvent, Session } from '../../main/service/protocol.js';
 import { request, requestJson } from '../service.js';
 import { runCommand } from './commands.js';
-import { showDocument, takeResult } from './documents.js';
+import { noteDocument, showDocument, takeResult } from './documents.js';
+import { forgetEdits } from './history.js';
 import { dismiss, notify } from './notices.js';
 import { isOpening } from './opening.js';
 import { getState, setState } from './store.js';
+import { noteProgress } from './studies.js';
+import { offerReload } from './unsaved.js';
 
 const RECONNECT_MS = 2000;
 
@@ -21,7 +24,9 @@ function handle(event: ServiceEvent): void {
       void takeResult(event);
       break;
     case 'changed':
+      noteDocument(event.document);
       if (!isOnShow(event.document.id)) break;
+      forgetEdits();
       void showDocument(event.document).then(
         (shown) => shown && notify('done', `Reloaded ${event.document.name}`, 'reload'),
       );
@@ -29,6 +34,12 @@ function handle(event: ServiceEvent): void {
     case 'reload-failed':
       if (isOnShow(event.document.id))
         notify('error', `${event.error}\nThe last good version stays on show.`, 'reload');
+      break;
+    case 'reload-held':
+      void offerReload(event.document);
+      break;
+    case 'study-progress':
+      if (isOnShow(event.id)) noteProgress(event);
       break;
     case 'command':
       // A native menu takes Undo and Redo even while the user is typing.

@@ -5,7 +5,7 @@ import { withDescendants } from '../../shared/rig/skeleton.js';
 import type { Method } from '../../shared/skin/view.js';
 import { type PosedColumn, Poser } from '../viewport/poser.js';
 import type { Column, Posing, Staging } from '../viewport/staging.js';
-import { RAMP_SETS } from '../viewport/surfaces/ramps.js';
+import { rampsOf } from './ramps.js';
 import { clipOf, type State, useStore } from './store.js';
 
 /** Shared by the viewport and the panels, so that both read one posing. */
@@ -18,9 +18,20 @@ export const METHOD_LABELS: Readonly<Record<Method, string>> = {
 };
 
 function columnsOf(state: State): Column[] {
-  const { character, method, target } = state;
+  const { character, method, target, comparison } = state;
   if (!character) return [];
   const column = { character, clip: clipOf(state), target: null };
+  if (comparison) {
+    const { kind, before, clipMap, nodeMap, counterparts } = comparison;
+    const alike = { target, method: method === 'both' ? 'linear' : method } as const;
+    const [left, right] =
+      kind === 'repair' ? ['Before', 'After'] : [`Old: ${before.document.name}`, `New: ${character.document.name}`];
+    const as = target ? `, in ${target.label}` : '';
+    return [
+      { ...alike, character: before, clip: before.clips[clipMap[state.clip ?? -1]] ?? null, label: left + as, nodeMap },
+      { ...column, ...alike, label: right + as, counterparts },
+    ];
+  }
   const authored: Column[] =
     method === 'both'
       ? (['linear', 'dual-quaternion'] as const).map((each) => ({
@@ -60,7 +71,7 @@ export function stagingOf(state: State): Staging {
     ...{ orbit, differenceRange, node, vertex, highlights, tool },
     shading: shading === 'difference' && posing.columns.length < 2 ? 'shaded' : shading,
     follow: settings.follow,
-    ramps: RAMP_SETS[settings.ramps],
+    ramps: rampsOf(state),
     overlays: bare ? { ...settings, skeleton: true } : settings,
     hidden: hiddenOf(state),
   };
@@ -69,7 +80,9 @@ export function stagingOf(state: State): Staging {
 /** The view that the inspector describes, posed as the state says. */
 export function inspectedOf(state: State): PosedColumn | null {
   const posed = poser.pose(posingOf(state));
-  return posed[state.pane] ?? posed.at(0) ?? null;
+  // The selection is numbered in the character, so another file's view cannot be the one.
+  const own = posed.filter(({ column }) => !column.nodeMap);
+  return own.find((each) => each === posed[state.pane]) ?? own.at(0) ?? null;
 }
 
 /** Renders again whenever that view's pose changes. */

@@ -23,8 +23,21 @@ export interface Notice {
 /** One thing that the user did, and can take back. */
 export interface Step {
   readonly label: string;
+  /** Whether it is in the service's undo log, which a reload from disk empties. */
+  readonly inDocument?: boolean;
   undo(): void;
   redo(): void;
+}
+
+/** Another state of the character, shown to its left. */
+export interface Comparison {
+  /** A repair's `before` is numbered as the character is. An older export is not, and has the maps to bridge that. */
+  readonly kind: 'repair' | 'export';
+  readonly before: Character;
+  /** For each of the character's clips, its index among those of `before`, or -1. */
+  readonly clipMap: ArrayLike<number>;
+  readonly nodeMap?: Int32Array;
+  readonly counterparts?: readonly Int32Array[];
 }
 
 /** What belongs to the document on show. It starts afresh with each one, and is carried over a reload. */
@@ -53,6 +66,7 @@ export interface Work {
   /** Nodes that the user hid. What is below them is hidden too. */
   readonly hiddenNodes: ReadonlySet<number>;
   readonly isolated: number | null;
+  readonly comparison: Comparison | null;
   /** Metres at the top of the difference ramp. Null picks it from the model's size. */
   readonly differenceRange: number | null;
 }
@@ -75,6 +89,8 @@ export interface State extends Work {
   readonly shading: Shading;
   readonly method: Method | 'both';
   readonly target: TargetProfile | null;
+  /** Those that the document's rigscope.config.json adds to the engines. */
+  readonly customTargets: readonly TargetProfile[];
   readonly tool: Tool;
   readonly inspectorTab: string;
   readonly showingShortcuts: boolean;
@@ -98,6 +114,7 @@ export const NO_WORK: Work = {
   pane: 0,
   hiddenNodes: new Set(),
   isolated: null,
+  comparison: null,
   differenceRange: null,
 };
 
@@ -116,8 +133,9 @@ export const useStore = create<State>(() => ({
   shading: 'shaded',
   method: 'file',
   target: null,
+  customTargets: [],
   tool: 'select',
-  inspectorTab: 'model',
+  inspectorTab: 'findings',
   showingShortcuts: false,
 }));
 

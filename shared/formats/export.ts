@@ -33,6 +33,16 @@ export function exportGlb(asset: Asset, rig: Rig): Exported {
   return { bytes: writeGlb(skins.asset), notes };
 }
 
+/** The character with its edits. A glTF keeps everything else as stored, flaws too; other formats are exported. */
+export function saveGlb(asset: Asset, rig: Rig): Exported {
+  if (asset.source.format !== 'gltf') {
+    const { bytes, notes } = exportGlb(asset, rig);
+    return { bytes, notes: [`${asset.name} is saved as GLB, since Rigscope writes no other model format.`, ...notes] };
+  }
+  const written = writeClips(asset, rig);
+  return { bytes: writeGlb(written.asset), notes: written.notes };
+}
+
 /** Has tracks written as they play where glTF forbids how they are stored: before time 0, unsorted or not finite. */
 function markIllegalTracks(clip: Clip): Clip {
   const tracks = clip.tracks.map((track) =>

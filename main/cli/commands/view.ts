@@ -44,6 +44,11 @@ async function serve(paths: readonly string[], open: boolean): Promise<void> {
   const { startBrowserHost } = await import('../../browser/host.js');
   const { url, service } = await startBrowserHost();
   console.log(url);
+  process.once('SIGINT', () => {
+    const unsaved = service.documents.list().find((document) => document.unsaved);
+    if (unsaved) console.error(printable(`${unsaved.name} has unsaved edits. Press Ctrl+C again to discard them.`));
+    else process.kill(process.pid, 'SIGINT');
+  });
   if (open) {
     console.error('Press Ctrl+C to stop.');
     void openLink(url).then((opened) => opened || console.error('No browser started. Open the link above in one.'));

@@ -1,7 +1,10 @@
 import type { ReactNode } from 'react';
+import { useCompare } from '../../state/compare.js';
 import { setState, useStore } from '../../state/store.js';
 import { type Tab, Tabs } from '../../ui/tabs.js';
 import type { Character } from '../../viewport/character.js';
+import { Changes } from '../findings/changes.js';
+import { Findings, FindingsLabel } from '../findings/findings.js';
 import { JointInspector } from './joint.js';
 import { ModelInspector } from './model.js';
 import { MorphSliders } from './morphs.js';
@@ -9,10 +12,13 @@ import { VertexInspector } from './vertex.js';
 
 export function Inspector({ character }: { character: Character | null }): ReactNode {
   const current = useStore((state) => state.inspectorTab);
+  const comparing = useCompare((state) => state.old !== null);
   const tabs: Tab[] = [
+    { id: 'findings', label: <FindingsLabel />, content: character && <Findings /> },
     { id: 'model', label: 'Model', content: character && <ModelInspector character={character} /> },
     { id: 'selection', label: 'Selection', content: character && <Selection /> },
   ];
+  if (comparing) tabs.push({ id: 'changes', label: 'Changes', content: <Changes /> });
   if (character?.rig.nodes.restMorphs.length)
     tabs.push({ id: 'morphs', label: 'Morphs', content: <MorphSliders character={character} /> });
   return (

@@ -4,6 +4,7 @@ import { frameAt } from '../../../shared/animation/frames.js';
 import { frameOf, goToEnd, goToFrame, keyTimesOf, setRangeEnd, stepFrames } from '../../state/playback.js';
 import { useStore } from '../../state/store.js';
 import { useSize } from '../../ui/use-size.js';
+import { FindingMarks } from './finding-marks.js';
 import { multiplesWithin, roundStep } from './ticks.js';
 
 /** Pixels. */
@@ -39,6 +40,7 @@ export function Ruler({ clip, rate }: { clip: Clip | null; rate: number }): Reac
           <Keys clip={clip} scale={scale} />
           <Scrubber scale={scale} />
           <RangeHandles clip={clip} scale={scale} />
+          <FindingMarks xOf={(seconds) => scale.xOf(seconds * rate)} />
         </>
       )}
     </div>

@@ -1,4 +1,15 @@
-import { ChevronFirst, ChevronLast, Footprints, Pause, Play, Repeat, StepBack, StepForward, X } from 'lucide-react';
+import {
+  ChevronFirst,
+  ChevronLast,
+  Footprints,
+  Pause,
+  Play,
+  Repeat,
+  Spline,
+  StepBack,
+  StepForward,
+  X,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Clip } from '../../../shared/animation/clip.js';
 import { frameAt } from '../../../shared/animation/frames.js';
@@ -23,7 +34,7 @@ const RATE_HINTS: Readonly<Record<Clip['frameRateBasis'] | 'typed', string>> = {
 export function Timeline(): ReactNode {
   const clip = useStore(clipOf);
   const playing = useStore((state) => state.playing);
-  const { loop, follow } = useStore((state) => state.settings);
+  const { loop, follow, curves } = useStore((state) => state.settings);
   const speed = useStore((state) => state.speed);
   const rate = useStore(frameRateOf);
   const basis = !clip || rate === clip.frameRate ? (clip?.frameRateBasis ?? 'stated') : 'typed';
@@ -69,6 +80,7 @@ export function Timeline(): ReactNode {
           </Menu>
           <IconButton icon={Repeat} label="Loop" aria-pressed={loop} onClick={() => toggleSetting('loop')} />
           <CommandButton command="follow" icon={Footprints} aria-pressed={follow} />
+          <CommandButton command="curves" icon={Spline} aria-pressed={curves} />
         </div>
       </fieldset>
       <Ruler clip={clip} rate={rate} />

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import { isPosed } from '../../../shared/animation/hand-pose.js';
 import { useStore } from '../../state/store.js';
 import { CommandButton } from '../../ui/button.js';
+import { SideBySideBar } from '../side-by-side-bar.js';
 import { mountViewport } from './mount.js';
 import { Notices, Progress } from './notices.js';
 import { Welcome } from './welcome.js';
@@ -20,6 +21,7 @@ export function ViewportPanel(): ReactNode {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: an application region takes keys of its own */}
       <div className="canvases" ref={host} role="application" aria-label="Viewport" tabIndex={0} />
       {open ? <Tools /> : !loading && <Welcome />}
+      <SideBySideBar />
       <Progress />
       <Notices />
     </div>

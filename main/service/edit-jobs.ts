@@ -1,0 +1,83 @@
+// The jobs that edit and export. What they need is loaded on first use, so that opening a file does not wait for it.
+import { InputError } from '../../shared/errors.js';
+import { extensionOf } from '../../shared/formats/file-types.js';
+import { isUnityFile, type OpenedFile } from '../../shared/formats/open.js';
+import type { LoggedEdit } from './edit-log.js';
+import type { EditOutcome, Exported, SaveRequest } from './edit-protocol.js';
+import type { JobContext } from './jobs.js';
+
+export interface EditStep extends EditOutcome {
+  readonly edit: LoggedEdit;
+  /** It shares with the step before it all that the edit left alone. */
+  readonly opened: OpenedFile;
+}
+
+const NOTHING_TO_SAY: EditOutcome = { changes: [], moved: null };
+
+const after = (context: JobContext, steps: readonly EditStep[]): OpenedFile =>
+  steps.at(-1)?.opened ?? { asset: context.opened.asset, rig: context.rig };
+
+/** What the page shows: the file with its attached clips and every edit in force. */
+export const editedFile = (context: JobContext): OpenedFile => after(context, context.steps);
+
+async function apply(opened: OpenedFile, edit: LoggedEdit): Promise<EditStep> {
+  if (edit.type === 'repair') {
+    const { applyRepair } = await import('../../shared/repairs/apply.js');
+    return { edit, ...(await applyRepair(opened, edit.request, edit.options)) };
+  }
+  const { applyClipEdit } = await import('../../shared/animation/clip-edit.js');
+  return { edit, opened: { ...opened, rig: applyClipEdit(opened.rig, edit.edit) }, ...NOTHING_TO_SAY };
+}
+
+/** Puts exactly these edits in force, making only those that are not yet. If one fails, nothing changes. */
+export async function setEdits(
+  context: JobContext,
+  { edits, revision }: { edits: readonly LoggedEdit[]; revision: number },
+): Promise<EditOutcome> {
+  const steps: EditStep[] = [];
+  for (const [at, edit] of edits.entries()) {
+    const made = context.steps[at];
+    steps.push(made?.edit.number === edit.number ? made : await apply(after(context, steps), edit));
+  }
+  Object.assign(context, { steps, revision });
+  const { changes, moved } = steps.at(-1) ?? NOTHING_TO_SAY;
+  return { changes, moved };
+}
+
+export async function save(context: JobContext, request: SaveRequest): Promise<Exported> {
+  const { asset, rig } = editedFile(context);
+  const held = (test: (edit: LoggedEdit) => boolean): number[] =>
+    context.steps.flatMap(({ edit }) => (test(edit) ? edit.number : []));
+  if (request.format === 'glb') {
+    if (rig.nodes.count === 0) throw new InputError(`${rig.name} has no character to save as GLB.`);
+    const { saveGlb } = await import('../../shared/formats/export.js');
+    const { bytes, notes } = saveGlb(asset, rig);
+    // A Unity curve that drives nothing on this character has no place in a GLB.
+    const fits = (clip: number): boolean =>
+      !rig.clips[clip].namedCurves?.some(({ edited, binding }) => edited && !binding);
+    const name = offeredName(rig.name, extensionOf(rig.name) === 'vrm' ? 'vrm' : 'glb');
+    return { name, bytes, notes, edits: held((edit) => edit.type === 'repair' || fits(edit.edit.clip)) };
+  }
+
+  const clip = rig.clips[request.clip];
+  if (!clip) throw new InputError('Only a clip from a file can be saved, not the generated range of motion.');
+  const edits = held((edit) => edit.type === 'clip' && edit.edit.clip === request.clip);
+  const source = context.clipSources[request.clip];
+  if (isUnityFile(source)) {
+    const { patchUnityFile } = await import('../../shared/formats/unity/patch-anim.js');
+    return {
+      name: offeredName(source.name, extensionOf(source.name)),
+      bytes: new Uint8Array(patchUnityFile(source.bytes, clip)),
+      notes: [],
+      edits,
+    };
+  }
+  const { writeAnim } = await import('../../shared/formats/unity/write-anim.js');
+  const { bytes, notes } = writeAnim(rig, clip);
+  return { name: `${clip.name.replace(/[\p{Cc}/\\:*?"<>|]/gu, '_')}.anim`, bytes: new Uint8Array(bytes), notes, edits };
+}
+
+/** Never the source's own name: replacing that is for the user to ask. */
+function offeredName(source: string, extension: string): string {
+  return `${source.replace(/\.[^.]*$/, '')}${extensionOf(source) === extension ? '-edited' : ''}.${extension}`;
+}

@@ -1,0 +1,49 @@
+import type { ClipEdit } from '../../shared/animation/clip-edit.js';
+import type { Config } from '../../shared/checks/config.js';
+import { InputError } from '../../shared/errors.js';
+import type { RepairRequest } from '../../shared/repairs/offers.js';
+
+/** An edit with all that it depends on, so that making it again gives the same result whatever the config says by then. */
+export type Patch =
+  | { readonly type: 'clip'; readonly edit: ClipEdit }
+  | {
+      readonly type: 'repair';
+      readonly request: RepairRequest;
+      readonly options: Pick<Config, 'target' | 'thresholds'>;
+    };
+
+export type LoggedEdit = Patch & { readonly number: number };
+
+let lastNumber = 0;
+
+/** A document's undo log. Each step gives a new log, which the document adopts only if its worker could follow. */
+export class EditLog {
+  constructor(
+    readonly applied: readonly LoggedEdit[] = [],
+    private readonly undone: readonly LoggedEdit[] = [],
+    /** Shared by all steps of one log. */
+    private readonly saved = new Set<number>(),
+  ) {}
+
+  get unsaved(): boolean {
+    return this.applied.some(({ number }) => !this.saved.has(number));
+  }
+
+  markSaved(numbers: readonly number[]): void {
+    for (const number of numbers) this.saved.add(number);
+  }
+
+  with(patch: Patch): EditLog {
+    return new EditLog([...this.applied, { ...patch, number: ++lastNumber }], [], this.saved);
+  }
+
+  undo(): EditLog {
+    if (this.applied.length === 0) throw new InputError('There is no edit to undo.');
+    return new EditLog(this.applied.slice(0, -1), [...this.undone, ...this.applied.slice(-1)], this.saved);
+  }
+
+  redo(): EditLog {
+    if (this.undone.length === 0) throw new InputError('There is no edit to redo.');
+    return new EditLog([...this.applied, ...this.undone.slice(-1)], this.undone.slice(0, -1), this.saved);
+  }
+}

@@ -1,0 +1,42 @@
+// Edits and saving. Each route follows /api/documents/ID/, and takes JSON.
+//
+//   POST edits         an Edit → EditResult
+//   POST undo, redo    → EditResult
+//   POST revert        reads the files again and gives up every edit; the outcome arrives as an event
+//   POST export        a SaveRequest → a packet of an Exported. Nothing is written
+//   POST saved         an Exported's `edits`, once its bytes are safe in a file → DocumentInfo
+import type { ClipEdit } from '../../shared/animation/clip-edit.js';
+import type { RepairRequest } from '../../shared/repairs/offers.js';
+import type { DocumentInfo } from './protocol.js';
+
+/** A patch over the unchanged source. A repair's `target` is the id of the engine that its finding was made for. */
+export type Edit =
+  | { readonly type: 'clip'; readonly edit: ClipEdit }
+  | { readonly type: 'repair'; readonly request: RepairRequest; readonly target: string };
+
+/** What the last edit in force did. Only a repair has anything to say. */
+export interface EditOutcome {
+  readonly changes: readonly string[];
+  /** The farthest that the skin moved. `clip` is null for the rest pose. */
+  readonly moved: { readonly metres: number; readonly clip: number | null; readonly time: number } | null;
+}
+
+export interface EditResult extends EditOutcome {
+  readonly document: DocumentInfo;
+}
+
+/** The whole character as a GLB, or one clip in Unity's form. */
+export type SaveRequest = { readonly format: 'glb' } | { readonly format: 'unity'; readonly clip: number };
+
+export interface Saved {
+  /** The name that the file has, or is offered. */
+  readonly name: string;
+  /** What could not be stored as it is, a sentence each. */
+  readonly notes: readonly string[];
+}
+
+export interface Exported extends Saved {
+  readonly bytes: Uint8Array<ArrayBuffer>;
+  /** The edits that these bytes hold, by their number in the log. */
+  readonly edits: readonly number[];
+}

@@ -1,0 +1,57 @@
+import { Hono } from 'hono';
+import * as z from 'zod/mini';
+import { parseClipEdit } from '../../../shared/animation/clip-edit.js';
+import { pack } from '../../../shared/packet.js';
+import { parseRepairRequest } from '../../../shared/repairs/offers.js';
+import type { Document } from '../document.js';
+import { configOf, rulesOf } from '../document-config.js';
+import type { EditLog, Patch } from '../edit-log.js';
+import type { EditResult } from '../edit-protocol.js';
+import type { ServiceParts } from '../service.js';
+import { bodyOf, sendPacket } from './bodies.js';
+
+const EDIT = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('clip'), edit: z.unknown() }),
+  z.object({ type: z.literal('repair'), request: z.unknown(), target: z.string() }),
+]);
+const SAVE = z.discriminatedUnion('format', [
+  z.object({ format: z.literal('glb') }),
+  z.object({ format: z.literal('unity'), clip: z.int() }),
+]);
+
+async function patchOf(document: Document, edit: z.infer<typeof EDIT>): Promise<Patch> {
+  if (edit.type === 'clip') return { type: 'clip', edit: parseClipEdit(edit.edit) };
+  const { config } = await configOf(document);
+  return { type: 'repair', request: parseRepairRequest(edit.request), options: rulesOf(config, edit.target) };
+}
+
+export function editRoutes({ documents }: ServiceParts): Hono {
+  const step = async (id: string, next: (log: EditLog) => EditLog): Promise<EditResult> => {
+    const document = documents.get(id);
+    return { ...(await document.edit(next)), document: document.info };
+  };
+  return new Hono()
+    .post('/documents/:id/edits', async (context) => {
+      const id = context.req.param('id');
+      const patch = await patchOf(documents.get(id), await bodyOf(context, EDIT));
+      return context.json(await step(id, (log) => log.with(patch)));
+    })
+    .post('/documents/:id/undo', async (context) =>
+      context.json(await step(context.req.param('id'), (log) => log.undo())),
+    )
+    .post('/documents/:id/redo', async (context) =>
+      context.json(await step(context.req.param('id'), (log) => log.redo())),
+    )
+    .post('/documents/:id/revert', async (context) => {
+      await documents.get(context.req.param('id')).revert();
+      return context.json({});
+    })
+    .post('/documents/:id/export', async (context) =>
+      sendPacket(context, pack(await documents.get(context.req.param('id')).run('save', await bodyOf(context, SAVE)))),
+    )
+    .post('/documents/:id/saved', async (context) => {
+      const document = documents.get(context.req.param('id'));
+      document.markSaved(await bodyOf(context, z.array(z.int())));
+      return context.json(document.info);
+    });
+}

@@ -1,0 +1,82 @@
+import { basename } from 'node:path';
+import { type Context, Hono } from 'hono';
+import * as z from 'zod/mini';
+import { InputError } from '../../../shared/errors.js';
+import { reportOn } from '../../check/check-models.js';
+import { waiverFileOf } from '../../check/find-config.js';
+import type { Document } from '../document.js';
+import { configOf, rulesOf } from '../document-config.js';
+import { JobRunner } from '../job-runner.js';
+import type { JobInput, JobOutput } from '../jobs.js';
+import type { ServiceParts } from '../service.js';
+import type { Checked, StudyName, Targets } from '../study-protocol.js';
+import { bodyOf, sendPacket } from './bodies.js';
+
+const CHECK = z.object({ target: z.string() });
+const WORST = z.object({ target: z.string(), method: z.enum(['file', 'linear', 'dual-quaternion']) });
+const COMPARE = z.object({ target: z.string(), old: z.string() });
+
+export function studyRoutes({ documents, events, startWorker }: ServiceParts): Hono {
+  /** The thread ends with the study, the request or the document, whichever is first. */
+  async function study<Name extends StudyName>(
+    context: Context,
+    document: Document,
+    name: Name,
+    input: JobInput<Name>,
+  ): Promise<JobOutput<Name>> {
+    const runner = new JobRunner(document.name, startWorker());
+    const stop = (): void => void runner.close();
+    const signals = [context.req.raw.signal, document.closing];
+    for (const signal of signals) signal.addEventListener('abort', stop);
+    try {
+      if (signals.some(({ aborted }) => aborted)) stop();
+      return await runner.run(name, input, (stage, share) =>
+        events.send({ type: 'study-progress', id: document.id, study: name, stage, share }),
+      );
+    } finally {
+      for (const signal of signals) signal.removeEventListener('abort', stop);
+      stop();
+    }
+  }
+  const packetOf = (document: Document): Promise<Uint8Array> => document.run('subject', undefined);
+
+  return new Hono()
+    .get('/documents/:id/targets', async (context) => {
+      const { config } = await configOf(documents.get(context.req.param('id')));
+      return context.json({ usual: config.target, custom: config.targets } satisfies Targets);
+    })
+    .post('/documents/:id/check', async (context) => {
+      const document = documents.get(context.req.param('id'));
+      const found = await configOf(document);
+      const rules = rulesOf(found.config, (await bodyOf(context, CHECK)).target);
+      const { outcome, ...stamp } = await study(context, document, 'check', {
+        packet: await packetOf(document),
+        rules,
+      });
+      const file = document.source.path;
+      const { report, stale } = reportOn({ ...found, file }, outcome);
+      return context.json({
+        ...stamp,
+        // A report gets mailed, so it names files without the user's folders.
+        report: { ...report, file: document.name, config: report.config && basename(report.config) },
+        staleWaivers: stale.map((waiver) => ({ ...waiver, config: basename(waiver.config) })),
+        waiverFile: found.path === null ? document.name : waiverFileOf(found.path, file),
+      } satisfies Checked);
+    })
+    .post('/documents/:id/worst', async (context) => {
+      const document = documents.get(context.req.param('id'));
+      const { target: id, method } = await bodyOf(context, WORST);
+      const { target } = rulesOf((await configOf(document)).config, id);
+      if (!target) throw new InputError('Choose a target to compare with.');
+      return context.json(
+        await study(context, document, 'worst', { packet: await packetOf(document), target, method }),
+      );
+    })
+    .post('/documents/:id/compare', async (context) => {
+      const document = documents.get(context.req.param('id'));
+      const request = await bodyOf(context, COMPARE);
+      const rules = rulesOf((await configOf(document)).config, request.target);
+      const [old, packet] = await Promise.all([documents.get(request.old), document].map(packetOf));
+      return sendPacket(context, await study(context, document, 'compare', { old, packet, rules }));
+    });
+}

@@ -1,0 +1,65 @@
+// `subject` runs in the document's worker. The studies take its packet to a worker of their own, so that the
+// document can be edited and fetched meanwhile.
+import { createHash } from 'node:crypto';
+import type { Config } from '../../shared/checks/config.js';
+import type { OpenedFile } from '../../shared/formats/open.js';
+import { pack, unpack } from '../../shared/packet.js';
+import type { TargetProfile } from '../../shared/skin/targets/profile.js';
+import type { Method } from '../../shared/skin/view.js';
+import type { CheckOutcome } from '../check/check-file.js';
+import { editedFile } from './edit-jobs.js';
+import type { JobContext } from './jobs.js';
+import type { Checked, Compared, Worst } from './study-protocol.js';
+
+type Stamp = Pick<Checked, 'revision' | 'sha256' | 'edits'>;
+
+interface Subject extends Stamp {
+  readonly opened: OpenedFile;
+}
+
+type Rules = Pick<Config, 'target' | 'severities' | 'thresholds'>;
+
+export function subject(context: JobContext): Uint8Array<ArrayBuffer> {
+  const { revision, file, steps } = context;
+  const sha256 = createHash('sha256').update(file.bytes).digest('hex');
+  return pack({ opened: editedFile(context), revision, sha256, edits: steps.length } satisfies Subject);
+}
+
+export async function check(
+  context: JobContext,
+  { packet, rules }: { packet: Uint8Array; rules: Rules },
+): Promise<Stamp & { outcome: CheckOutcome }> {
+  const { checkOpened } = await import('../check/check-file.js');
+  const { opened, ...stamp } = unpack<Subject>(packet);
+  return {
+    ...stamp,
+    outcome: await checkOpened(opened, { ...rules, onProgress: (share, stage) => context.progress(stage, share) }),
+  };
+}
+
+export async function worst(
+  context: JobContext,
+  { packet, target, method }: { packet: Uint8Array; target: TargetProfile; method: Method },
+): Promise<Worst> {
+  const { findWorstDifference } = await import('../../shared/skin/targets/difference.js');
+  const { rangeOfMotionClip } = await import('../../shared/animation/range-of-motion.js');
+  const { opened, revision } = unpack<Subject>(packet);
+  const { rig } = opened;
+  const generated = rig.clips.length === 0 ? rangeOfMotionClip(rig) : null;
+  const onProgress = (share: number): void => context.progress('Looking for the worst frame', share);
+  return {
+    revision,
+    worst: findWorstDifference(rig, target, { clips: generated ? [generated] : rig.clips, method, onProgress }),
+  };
+}
+
+export async function compare(
+  context: JobContext,
+  input: { old: Uint8Array; packet: Uint8Array; rules: Rules },
+): Promise<Uint8Array<ArrayBuffer>> {
+  const { diffFiles } = await import('../../shared/diff/diff-files.js');
+  const { opened, revision } = unpack<Subject>(input.packet);
+  const onProgress = (share: number, stage: string): void => context.progress(stage, share);
+  const outcome = await diffFiles(unpack<Subject>(input.old).opened, opened, { ...input.rules, onProgress });
+  return pack({ ...outcome, revision } satisfies Compared);
+}

@@ -1,0 +1,99 @@
+import { CircleCheck, Equal, GitCompareArrows, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Change, ChangeKind, DiffResult } from '../../../shared/diff/result.js';
+import { counted, formatLength } from '../../../shared/text.js';
+import { goToChange, stopComparing, useCompare } from '../../state/compare.js';
+import { Button, IconButton } from '../../ui/button.js';
+import { Section } from '../../ui/section.js';
+import { FindingCard } from './finding-card.js';
+import { StudyBar } from './study-bar.js';
+
+const KIND_TITLES: Readonly<Record<ChangeKind, string>> = {
+  joint: 'Joints',
+  slots: 'Slots',
+  weights: 'Weights',
+  bind: 'Bind pose',
+  mesh: 'Mesh',
+  morph: 'Morphs',
+  clip: 'Clip',
+};
+
+/** What changed since an older export. */
+export function Changes(): ReactNode {
+  const { result, error } = useCompare();
+  const differences = (result?.changes.filter(({ counts }) => counts).length ?? 0) + (result?.newErrors.length ?? 0);
+  return (
+    <>
+      <div className="verdict">
+        {result ? (
+          <output aria-label="Comparison">
+            {result.differs ? (
+              <GitCompareArrows aria-hidden className="severity-warning" />
+            ) : (
+              <CircleCheck aria-hidden className="severity-none" />
+            )}
+            {result.differs ? counted(differences, 'difference') : 'The same deformation'}
+          </output>
+        ) : (
+          <output className="faint">{error ? 'Not compared' : 'Comparing…'}</output>
+        )}
+        <IconButton icon={X} label="Stop comparing" onClick={stopComparing} />
+      </div>
+      <StudyBar study="compare" />
+      {error && (
+        <p className="prose wrong" role="alert">
+          {error}
+        </p>
+      )}
+      <div className="scroller">{result && <Results result={result} />}</div>
+    </>
+  );
+}
+
+function Results({ result: { changes, newErrors, compared, toleranceMetres } }: { result: DiffResult }): ReactNode {
+  const harmless = changes.filter(({ counts }) => !counts);
+  return (
+    <>
+      <ChangeList label="Differences" changes={changes.filter(({ counts }) => counts)} />
+      {newErrors.length > 0 && (
+        <Section title="New errors" aside={`${newErrors.length}`}>
+          <ul>
+            {newErrors.map((finding) => (
+              <FindingCard key={`${finding.rule} ${finding.subject}`} finding={finding} />
+            ))}
+          </ul>
+        </Section>
+      )}
+      {harmless.length > 0 && (
+        <Section title="Changes that move nothing" aside={`${harmless.length}`}>
+          <ChangeList label="Changes that move nothing" changes={harmless} />
+        </Section>
+      )}
+      <p className="hint">
+        Compared {counted(compared.vertices, 'vertex', 'vertices')} in {counted(compared.poses, 'pose')}, to within{' '}
+        {formatLength(toleranceMetres)}.
+      </p>
+    </>
+  );
+}
+
+function ChangeList({ label, changes }: { label: string; changes: readonly Change[] }): ReactNode {
+  return (
+    <ul aria-label={label}>
+      {[...changes.entries()].map(([order, change]) => (
+        <li key={order} className="finding">
+          <Button className="finding-summary" onClick={() => goToChange(change)}>
+            {change.counts ? (
+              <GitCompareArrows aria-hidden className="severity-warning" />
+            ) : (
+              <Equal aria-hidden className="faint" />
+            )}
+            <strong>{KIND_TITLES[change.kind]}</strong>
+            <span className="aside">{change.metres > 0 && formatLength(change.metres)}</span>
+            <span className="message">{change.message}</span>
+          </Button>
+        </li>
+      ))}
+    </ul>
+  );
+}

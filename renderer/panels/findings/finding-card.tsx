@@ -1,0 +1,77 @@
+import { Wrench } from 'lucide-react';
+import { type ReactNode, useEffect, useRef } from 'react';
+import { RULES } from '../../../shared/checks/catalogue.js';
+import { CONFIG_NAME } from '../../../shared/checks/config.js';
+import { lapseOf, type ReportedFinding } from '../../../shared/checks/report.js';
+import { waiverText } from '../../../shared/checks/waivers.js';
+import { messageOf } from '../../../shared/errors.js';
+import { offersFor } from '../../../shared/repairs/offers.js';
+import { formatLength } from '../../../shared/text.js';
+import { goToFinding, keyOf, useFindings } from '../../state/findings.js';
+import { notify } from '../../state/notices.js';
+import { repair, useRepair } from '../../state/repairs.js';
+import { Button } from '../../ui/button.js';
+import { SeverityIcon } from './severity-icon.js';
+
+/** The config is the user's file, so the window never writes to it. */
+function copyWaiver(finding: ReportedFinding): void {
+  navigator.clipboard.writeText(waiverText(finding, useFindings.getState().checked?.waiverFile ?? '')).then(
+    () => notify('notice', `Copied. Paste it into "waivers" in ${CONFIG_NAME}, and give it a reason.`, 'waiver'),
+    (error) => notify('error', `The waiver could not be copied. ${messageOf(error)}`, 'waiver'),
+  );
+}
+
+export function FindingCard({ finding, waived = false }: { finding: ReportedFinding; waived?: boolean }): ReactNode {
+  const open = useFindings((state) => state.chosen === keyOf(finding));
+  const fresh = useFindings((state) => state.fresh);
+  const busy = useRepair((state) => state.busy);
+  const ref = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    if (open) ref.current?.scrollIntoView({ block: 'nearest' });
+  }, [open]);
+  const { rule, severity, message, fix, metres } = finding;
+  const offers = waived ? [] : offersFor(finding);
+  const note = waived ? `Waived: ${finding.waiver?.reason}` : lapseOf(finding);
+  return (
+    <li className={`finding ${open ? 'open' : ''}`} ref={ref}>
+      <Button className="finding-summary" aria-expanded={open} disabled={!fresh} onClick={() => goToFinding(finding)}>
+        <SeverityIcon severity={severity} />
+        <strong className="clipped">{RULES[rule].title}</strong>
+        <span className="aside">{metres ? formatLength(metres) : ''}</span>
+        <span className="message">{message}</span>
+        {note && <span className="message faint">{note}</span>}
+      </Button>
+      {open && (
+        <div className="finding-detail">
+          {offers.length > 0 && (
+            <div className="actions">
+              {offers.map((offer) => (
+                <Button
+                  key={offer.label}
+                  className="button primary"
+                  title={offer.description}
+                  disabled={!fresh || busy}
+                  onClick={() => void repair(finding, offer)}
+                >
+                  <Wrench aria-hidden /> Fix: {offer.label}
+                </Button>
+              ))}
+            </div>
+          )}
+          {offers.some(({ guesses }) => guesses) && (
+            <p className="faint">The fix guesses at what was meant, so look before you save.</p>
+          )}
+          <p>{fix}</p>
+          <p className="footnote">
+            <span>{rule}</span>
+            {!waived && severity !== 'info' && (
+              <Button className="link" onClick={() => copyWaiver(finding)}>
+                Copy waiver
+              </Button>
+            )}
+          </p>
+        </div>
+      )}
+    </li>
+  );
+}

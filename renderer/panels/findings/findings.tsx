@@ -1,0 +1,144 @@
+import { CircleCheck, FileText, RefreshCw } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Checked } from '../../../main/service/study-protocol.js';
+import { RULES } from '../../../shared/checks/catalogue.js';
+import type { ReportedFinding } from '../../../shared/checks/report.js';
+import { counted } from '../../../shared/text.js';
+import { check, keyOf, useFindings } from '../../state/findings.js';
+import { Button, CommandButton, IconButton } from '../../ui/button.js';
+import { Section } from '../../ui/section.js';
+import { FindingCard } from './finding-card.js';
+import { SeverityIcon } from './severity-icon.js';
+import { StudyBar } from './study-bar.js';
+
+const alarmsOf = (checked: Checked | null): readonly ReportedFinding[] =>
+  checked?.report.findings.filter(({ severity }) => severity !== 'info') ?? [];
+
+export function FindingsLabel(): ReactNode {
+  const alarms = alarmsOf(useFindings((state) => state.checked));
+  return (
+    <>Findings {alarms.length > 0 && <span className={`tally severity-${alarms[0].severity}`}>{alarms.length}</span>}</>
+  );
+}
+
+export function Findings(): ReactNode {
+  const { checked, fresh, error } = useFindings();
+  return (
+    <>
+      <div className="verdict">
+        <Verdict checked={fresh ? checked : null} failed={error !== null} />
+        <IconButton icon={RefreshCw} label="Check again" onClick={() => void check()} />
+        <CommandButton command="save-report" icon={FileText} disabled={!fresh} />
+      </div>
+      <StudyBar study="check" />
+      {error && (
+        <p className="prose wrong" role="alert">
+          {error}
+        </p>
+      )}
+      <div className={`scroller ${fresh ? '' : 'stale'}`} aria-busy={!fresh && !error}>
+        {checked && <Results checked={checked} />}
+      </div>
+    </>
+  );
+}
+
+function Verdict({ checked, failed }: { checked: Checked | null; failed: boolean }): ReactNode {
+  if (!checked) return <output className="faint">{failed ? 'Not checked' : 'Checking…'}</output>;
+  const alarms = alarmsOf(checked);
+  const errors = alarms.filter(({ severity }) => severity === 'error').length;
+  const parts = [
+    errors > 0 && counted(errors, 'error'),
+    alarms.length > errors && counted(alarms.length - errors, 'warning'),
+  ];
+  return (
+    <output aria-label="Verdict">
+      {alarms.length > 0 ? (
+        <SeverityIcon severity={alarms[0].severity} />
+      ) : (
+        <CircleCheck aria-hidden className="severity-none" />
+      )}
+      <span className="clipped">{parts.filter(Boolean).join(', ') || 'No errors or warnings'}</span>
+    </output>
+  );
+}
+
+const PAGE = 50;
+
+function Cards({
+  label,
+  findings,
+  waived,
+}: {
+  label: string;
+  findings: readonly ReportedFinding[];
+  waived?: boolean;
+}): ReactNode {
+  const [shown, setShown] = useState(PAGE);
+  // The keyboard can step to a finding beyond those on show.
+  const reached = useFindings((state) => findings.findIndex((finding) => keyOf(finding) === state.chosen) + 1);
+  const count = Math.max(shown, reached);
+  return (
+    <ul aria-label={label}>
+      {findings.slice(0, count).map((finding) => (
+        <FindingCard key={keyOf(finding)} finding={finding} waived={waived} />
+      ))}
+      {findings.length > count && (
+        <li className="hint">
+          <Button className="link" onClick={() => setShown(count + PAGE)}>
+            {findings.length - count} more…
+          </Button>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+function Results({ checked }: { checked: Checked }): ReactNode {
+  const { findings, waived, skipped, off, target, config } = checked.report;
+  const infos = findings.filter(({ severity }) => severity === 'info');
+  const unchecked = [
+    ...skipped.map(({ rule, reason }) => [RULES[rule].title, reason]),
+    ...off.map((rule) => [RULES[rule].title, `${config} turns it off.`]),
+  ];
+  const sentences = (entries: readonly string[][]): ReactNode =>
+    entries.map(([title, text]) => (
+      <p key={`${title} ${text}`} className="prose">
+        {title && `${title}: `}
+        <span className="faint">{text}</span>
+      </p>
+    ));
+  return (
+    <>
+      <Cards label="Errors and warnings" findings={alarmsOf(checked)} />
+      {infos.length > 0 && (
+        <Section title="Harmless" aside={`${infos.length}`}>
+          <Cards label="Info" findings={infos} />
+        </Section>
+      )}
+      {waived.length > 0 && (
+        <Section title="Waived" aside={`${waived.length}`} folded>
+          <Cards label="Waived findings" findings={waived} waived />
+        </Section>
+      )}
+      {checked.staleWaivers.length > 0 && (
+        <Section title="Waivers no longer needed" aside={`${checked.staleWaivers.length}`} folded>
+          {sentences(checked.staleWaivers.map(({ rule, subject }) => [RULES[rule].title, subject]))}
+        </Section>
+      )}
+      {unchecked.length > 0 && (
+        <Section title="Not checked" aside={`${unchecked.length}`}>
+          {sentences(unchecked)}
+        </Section>
+      )}
+      {target && (
+        <Section title={`Target: ${target.label}`}>
+          {sentences([
+            ['Skins with', `${target.description}.`],
+            ...target.assumptions.map((assumption) => ['Assumed', assumption]),
+          ])}
+        </Section>
+      )}
+    </>
+  );
+}

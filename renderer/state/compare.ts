@@ -1,0 +1,97 @@
+// The character on show against an older export of it.
+import { create } from 'zustand';
+import type { OpenResult } from '../../main/service/protocol.js';
+import type { Compared } from '../../main/service/study-protocol.js';
+import type { Change, DiffResult } from '../../shared/diff/result.js';
+import { messageOf } from '../../shared/errors.js';
+import { fetchModel, requestPacket } from '../service.js';
+import { characterOf } from '../viewport/character.js';
+import { rangeFor } from '../viewport/finding-staging.js';
+import { release } from './documents.js';
+import { notifyAll } from './notices.js';
+import { askForFiles } from './opening.js';
+import { type Comparison, getState, setState, subscribe } from './store.js';
+import { cancelStudy, runStudy } from './studies.js';
+import { goToWorst } from './worst.js';
+
+interface CompareState {
+  /** The id of the older export's document. */
+  readonly old: string | null;
+  /** For the revision and target on show, or null while it is being worked out. */
+  readonly result: DiffResult | null;
+  readonly error: string | null;
+}
+
+const IDLE: CompareState = { old: null, result: null, error: null };
+
+export const useCompare = create<CompareState>(() => IDLE);
+
+/** The maps that show the two side by side. They are kept, so that the pair can come back after a look at a finding. */
+let pairing: Comparison | null = null;
+
+async function compare(): Promise<void> {
+  const { old } = useCompare.getState();
+  if (!old) return;
+  useCompare.setState({ result: null, error: null });
+  try {
+    const [compared, model] = await Promise.all([
+      runStudy<Compared>('compare', requestPacket, { old }),
+      fetchModel(old),
+    ]);
+    const { character } = getState();
+    if (!compared || !character || useCompare.getState().old !== old) return;
+    const before = characterOf(model);
+    const { clipMap, nodeMap, counterparts } = compared.matching;
+    // Each file's generated range of motion follows its own clips.
+    pairing = { kind: 'export', before, clipMap: [...clipMap, before.rig.clips.length], nodeMap, counterparts };
+    setState({ comparison: pairing, pane: 1, differenceRange: rangeFor(compared.result.worst?.metres ?? 0) });
+    useCompare.setState({ result: compared.result });
+  } catch (error) {
+    if (useCompare.getState().old === old) useCompare.setState({ error: messageOf(error) });
+  }
+}
+
+async function takeOld({ documents: [old, ...surplus], errors }: OpenResult): Promise<void> {
+  notifyAll('error', errors, 'open');
+  setState({ loading: null });
+  await release(surplus);
+  if (!old) return;
+  stopComparing();
+  useCompare.setState({ old: old.id });
+  setState({ inspectorTab: 'changes' });
+  await compare();
+}
+
+export function chooseOldExport(): void {
+  if (getState().character) askForFiles({}, takeOld);
+}
+
+export function stopComparing(): void {
+  const { old } = useCompare.getState();
+  if (!old) return;
+  cancelStudy('compare');
+  useCompare.setState(IDLE);
+  pairing = null;
+  if (getState().comparison?.kind === 'export') setState({ comparison: null });
+  void release([{ id: old }]);
+}
+
+/** Compares again after a re-export, an edit or a change of target, and stops when another file opens. */
+export function keepComparing(): void {
+  subscribe(({ character, target }, previous) => {
+    if (character?.document.id !== previous.character?.document.id) stopComparing();
+    else if (character?.document.revision !== previous.character?.document.revision || target !== previous.target)
+      void compare();
+  });
+}
+
+/** To where one change, or with null any, moves the skin most. */
+export function goToChange(change: Change | null): void {
+  const { result } = useCompare.getState();
+  const { character } = getState();
+  if (!result || !character) return;
+  setState({ comparison: pairing, node: change?.nodes.at(0) ?? null });
+  const { worst } = change ?? result;
+  if (worst) goToWorst({ ...worst, clip: worst.pose === 'range-of-motion' ? character.rig.clips.length : worst.clip });
+  else setState({ highlights: change?.vertices ?? [] });
+}

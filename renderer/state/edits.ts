@@ -1,0 +1,78 @@
+// Edits to the document. The service keeps the undo log; the window's own steps call on it.
+import type { Edit, EditResult } from '../../main/service/edit-protocol.js';
+import { applyClipEdit, type ClipEdit } from '../../shared/animation/clip-edit.js';
+import { messageOf } from '../../shared/errors.js';
+import { post, requestJson } from '../service.js';
+import { noteDocument, showDocument } from './documents.js';
+import { forgetEdits, record } from './history.js';
+import { notify } from './notices.js';
+import { getState, type Step, setState } from './store.js';
+
+let queue: Promise<unknown> = Promise.resolve();
+let waiting = 0;
+/** Whether the page may differ from the service in a way that only fetching the model puts right. */
+let diverged = false;
+
+/** Resolves once the service has every edit made so far. */
+export const editsSettled = (): Promise<unknown> => queue;
+
+/**
+ * Sends one step, after those before it. `shown` says that the page has already made it, so that no model need be
+ * fetched. Null, after a notice, when the service refuses.
+ */
+function send(action: 'edits' | 'undo' | 'redo', edit: Edit | undefined, shown: boolean): Promise<EditResult | null> {
+  const document = getState().character?.document;
+  if (!document) return Promise.resolve(null);
+  waiting++;
+  // From now on, closing must ask first.
+  if (edit) noteDocument({ ...document, unsaved: true });
+  const sent = queue.then(async () => {
+    const result = await requestJson<EditResult>(`documents/${document.id}/${action}`, post(edit)).catch((error) => {
+      notify('error', messageOf(error), 'edit');
+      return null;
+    });
+    diverged ||= !shown || !result;
+    const { character } = getState();
+    // Only the last of a burst is shown, or it would take back edits that are still on their way.
+    if (--waiting > 0) return result;
+    if (result) noteDocument(result.document);
+    if (character?.document.id !== document.id) return result;
+    if (diverged) await showDocument(document, result ? 'edit' : 'mend');
+    else if (result) setState({ character: { ...character, document: result.document } });
+    diverged = false;
+    return result;
+  });
+  queue = sent;
+  return sent;
+}
+
+/** Makes an edit as one step of Undo. */
+export async function makeEdit(label: string, edit: Edit, shown = false): Promise<EditResult | null> {
+  const step: Step = {
+    label,
+    inDocument: true,
+    undo: () => void send('undo', undefined, false),
+    redo: () => void send('redo', undefined, false),
+  };
+  record(step);
+  const result = await send('edits', edit, shown);
+  if (!result) forgetEdits(step);
+  return result;
+}
+
+/** The character follows at once, without waiting for the service. */
+export function editClip(label: string, edit: ClipEdit): void {
+  const { character } = getState();
+  if (!character) return;
+  try {
+    const rig = applyClipEdit(character.rig, edit);
+    setState({
+      character: { ...character, rig, clips: character.clips.with(edit.clip, rig.clips[edit.clip]) },
+      previewClip: null,
+    });
+    void makeEdit(label, { type: 'clip', edit }, true);
+  } catch (error) {
+    setState({ previewClip: null });
+    notify('error', messageOf(error), 'edit');
+  }
+}

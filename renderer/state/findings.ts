@@ -1,0 +1,103 @@
+// Checking the document on show, and going to what was found.
+import { create } from 'zustand';
+import type { Checked, Targets } from '../../main/service/study-protocol.js';
+import type { ReportedFinding } from '../../shared/checks/report.js';
+import { messageOf } from '../../shared/errors.js';
+import { requestJson } from '../service.js';
+import { clipIndexOf, stageFinding } from '../viewport/finding-staging.js';
+import { goToPose, pointCamera } from './going-there.js';
+import { getState, type State, setState, subscribe } from './store.js';
+import { cancelStudy, runStudy } from './studies.js';
+
+interface FindingsState {
+  /** The last result for this document. It stays, greyed, while the next is on its way. */
+  readonly checked: Checked | null;
+  /** Whether `checked` is for the revision and target on show. Only then may its numbers be used. */
+  readonly fresh: boolean;
+  /** Why the checks could not run, such as a fault in the config. */
+  readonly error: string | null;
+  /** The `keyOf` the finding that is open. */
+  readonly chosen: string | null;
+}
+
+const UNCHECKED: FindingsState = { checked: null, fresh: false, error: null, chosen: null };
+
+export const useFindings = create<FindingsState>(() => UNCHECKED);
+
+/** It lasts from one check to the next. */
+export const keyOf = ({ rule, subject }: ReportedFinding): string => `${rule} ${subject}`;
+
+/** A run of edits is checked once, when it pauses. */
+const SETTLE_MS = 300;
+let timer = 0;
+
+/** Reads the config's targets. With `adopt`, its usual target is chosen too. */
+async function loadTargets(id: string, adopt: boolean): Promise<void> {
+  const { usual, custom } = await requestJson<Targets>(`documents/${id}/targets`);
+  const { character, target, customTargets } = getState();
+  if (character?.document.id !== id) return;
+  const wasCustom = customTargets.some((each) => each.id === target?.id);
+  const kept = wasCustom ? (custom.find((each) => each.id === target?.id) ?? null) : target;
+  const next = adopt && usual ? usual : kept;
+  setState({ customTargets: custom, target: JSON.stringify(next) === JSON.stringify(target) ? target : next });
+}
+
+export async function check(adoptTarget = false): Promise<void> {
+  const id = getState().character?.document.id;
+  if (!id) return;
+  useFindings.setState({ fresh: false, error: null });
+  try {
+    await loadTargets(id, adoptTarget);
+    clearTimeout(timer);
+    const checked = await runStudy<Checked>('check', requestJson);
+    if (checked) useFindings.setState({ checked, fresh: true });
+  } catch (error) {
+    if (getState().character?.document.id === id) useFindings.setState({ checked: null, error: messageOf(error) });
+  }
+}
+
+/** Checks each document as it opens, and again after every change to it or to the target. */
+export function keepChecking(): void {
+  subscribe((state, previous) => {
+    const [now, before] = [state.character, previous.character];
+    if (now === before && state.target === previous.target) return;
+    cancelStudy('check');
+    clearTimeout(timer);
+    if (now?.document.id !== before?.document.id) {
+      useFindings.setState(UNCHECKED);
+      void check(true);
+    } else {
+      useFindings.setState({ fresh: false });
+      timer = window.setTimeout(() => void check(), SETTLE_MS);
+    }
+  });
+}
+
+/** Clip, frame, camera, joint, vertices and the view that shows it best. */
+export function goToFinding(finding: ReportedFinding): void {
+  const { character, target, aspect } = getState();
+  if (!character || !useFindings.getState().fresh) return;
+  useFindings.setState({ chosen: keyOf(finding) });
+  const staging = stageFinding(character, finding, target, target && finding.view !== 'target' ? aspect / 2 : aspect);
+  const { shading, differenceRange, node, highlights } = staging;
+  const look: Partial<State> = {
+    shading,
+    differenceRange,
+    node,
+    highlights,
+    vertex: null,
+    method: 'file',
+    comparison: null,
+    inspectorTab: 'findings',
+  };
+  goToPose({ ...staging, clip: clipIndexOf(character, finding) }, look);
+  pointCamera(staging.orbit);
+}
+
+export function stepFinding(step: 1 | -1): void {
+  const { checked, chosen } = useFindings.getState();
+  const findings = checked?.report.findings ?? [];
+  const at = findings.findIndex((finding) => keyOf(finding) === chosen);
+  const next = findings.at(at < 0 ? Math.min(0, step) : (at + step) % findings.length);
+  if (next) goToFinding(next);
+}

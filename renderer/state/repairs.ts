@@ -1,0 +1,32 @@
+import { create } from 'zustand';
+import type { EditOutcome } from '../../main/service/edit-protocol.js';
+import type { ReportedFinding } from '../../shared/checks/report.js';
+import type { RepairOffer } from '../../shared/repairs/offers.js';
+import { makeEdit } from './edits.js';
+import { goToFinding } from './findings.js';
+import { getState, setState } from './store.js';
+import { goToWorst } from './worst.js';
+
+/** `last` is what the latest repair did. It is on show for as long as its comparison is. */
+export const useRepair = create<{ readonly busy: boolean; readonly last: EditOutcome | null }>(() => ({
+  busy: false,
+  last: null,
+}));
+
+/** Repairs at once, and shows before beside after where the skin moves most. */
+export async function repair(finding: ReportedFinding, offer: RepairOffer): Promise<void> {
+  const { character: before, target } = getState();
+  if (!before || useRepair.getState().busy) return;
+  goToFinding(finding);
+  useRepair.setState({ busy: true });
+  const result = await makeEdit(offer.label.toLowerCase(), {
+    type: 'repair',
+    request: offer.request,
+    target: target?.id ?? 'authored',
+  });
+  useRepair.setState({ busy: false, last: result });
+  if (!result || getState().character?.document.revision !== result.document.revision) return;
+  setState({ comparison: { kind: 'repair', before, clipMap: [...before.clips.keys()] }, pane: 1, highlights: [] });
+  // The finding's own pose and view show its cause. Where that is not in a clip, the worst frame shows more.
+  if (result.moved && finding.pose !== 'clip') goToWorst({ ...result.moved, part: null });
+}

@@ -1,0 +1,54 @@
+import type { Exported, Saved, SaveRequest } from '../../main/service/edit-protocol.js';
+import type { DocumentInfo, Session } from '../../main/service/protocol.js';
+import { messageOf } from '../../shared/errors.js';
+import { download } from '../download.js';
+import { desktop, post, requestJson, requestPacket } from '../service.js';
+import { noteDocument } from './documents.js';
+import { editsSettled } from './edits.js';
+import { notify } from './notices.js';
+import { getState } from './store.js';
+
+type SavePicker = (options: { suggestedName: string }) => Promise<FileSystemFileHandle>;
+
+async function saveOnDesktop(id: string, request: SaveRequest): Promise<Saved | null> {
+  const outcome = (await desktop?.saveDialog(id, request)) ?? null;
+  if (outcome && 'error' in outcome) throw new Error(outcome.error);
+  for (const document of (await requestJson<Session>('session')).documents) noteDocument(document);
+  return outcome;
+}
+
+async function saveInBrowser(id: string, request: SaveRequest): Promise<Saved | null> {
+  const exported = await requestPacket<Exported>(`documents/${id}/export`, post(request));
+  const pick = (window as { showSaveFilePicker?: SavePicker }).showSaveFilePicker;
+  // The picker opens only soon after a click, which a long export outlasts.
+  if (!pick || !navigator.userActivation.isActive) {
+    // A download may be cancelled without a word to the page, so the edits still count as unsaved.
+    download(new Blob([exported.bytes]), exported.name);
+    return exported;
+  }
+  const handle = await pick({ suggestedName: exported.name }).catch((error: Error) =>
+    error.name === 'AbortError' ? null : Promise.reject(error),
+  );
+  if (!handle) return null;
+  // The browser writes to a temporary file, which replaces the chosen one on closing.
+  const file = await handle.createWritable();
+  await file.write(exported.bytes);
+  await file.close();
+  noteDocument(await requestJson<DocumentInfo>(`documents/${id}/saved`, post(exported.edits)));
+  return { ...exported, name: handle.name };
+}
+
+/** Saves the character on show as a GLB, or its clip for Unity. The user names the file; nothing is replaced unasked. */
+export async function saveShown(format: SaveRequest['format']): Promise<void> {
+  const { character, clip } = getState();
+  if (!character) return;
+  const request: SaveRequest = format === 'glb' ? { format } : { format, clip: clip ?? -1 };
+  try {
+    await editsSettled();
+    const saved = await (desktop ? saveOnDesktop : saveInBrowser)(character.document.id, request);
+    if (saved)
+      notify(saved.notes.length > 0 ? 'notice' : 'done', [`Saved ${saved.name}`, ...saved.notes].join('\n'), 'save');
+  } catch (error) {
+    notify('error', `Not saved. ${messageOf(error)}`, 'save');
+  }
+}

@@ -1,0 +1,53 @@
+// The service's long reckonings on the document on show: at most one of each kind is under way.
+import { create } from 'zustand';
+import type { Studied, StudyName } from '../../main/service/study-protocol.js';
+import { post } from '../service.js';
+import { getState } from './store.js';
+
+export interface StudyProgress {
+  readonly stage: string;
+  readonly share: number;
+}
+
+/** Apart from the main store, so that progress does not redraw the viewport. A study that is absent is not running. */
+export const useStudies = create<Partial<Record<StudyName, StudyProgress>>>(() => ({}));
+
+const underWay = new Map<StudyName, AbortController>();
+
+export function noteProgress({ study, stage, share }: StudyProgress & { study: StudyName }): void {
+  if (underWay.has(study)) useStudies.setState({ [study]: { stage, share } });
+}
+
+export function cancelStudy(name: StudyName): void {
+  underWay.get(name)?.abort();
+  underWay.delete(name);
+  useStudies.setState({ [name]: undefined });
+}
+
+/** Runs with the present target. Null when it was cancelled, or the document has moved on meanwhile. */
+export async function runStudy<T extends Studied>(
+  name: StudyName,
+  fetchIt: (path: string, init: RequestInit) => Promise<T>,
+  input: object = {},
+): Promise<T | null> {
+  cancelStudy(name);
+  const { character, target } = getState();
+  if (!character) return null;
+  const { id } = character.document;
+  const controller = new AbortController();
+  underWay.set(name, controller);
+  noteProgress({ study: name, stage: 'Starting', share: 0 });
+  const isWanted = (): boolean => !controller.signal.aborted && getState().character?.document.id === id;
+  try {
+    const result = await fetchIt(
+      `documents/${id}/${name}`,
+      post({ ...input, target: target?.id ?? 'authored' }, controller.signal),
+    );
+    return isWanted() && result.revision === getState().character?.document.revision ? result : null;
+  } catch (error) {
+    if (isWanted()) throw error;
+    return null;
+  } finally {
+    if (underWay.get(name) === controller) cancelStudy(name);
+  }
+}

@@ -1,0 +1,30 @@
+// Nothing discards unsaved edits without asking.
+import type { DocumentInfo } from '../../main/service/protocol.js';
+import { messageOf } from '../../shared/errors.js';
+import { post, request } from '../service.js';
+import { notify } from './notices.js';
+import { ask } from './question.js';
+import { getState } from './store.js';
+
+/** `purpose` completes "Discard them and …". */
+export async function mayDiscard(documents: readonly DocumentInfo[], purpose: string): Promise<boolean> {
+  const names = documents.filter(({ unsaved }) => unsaved).map(({ name }) => name);
+  if (names.length === 0) return true;
+  const detail = `Discard them and ${purpose}? To keep them, cancel and save from the File menu.`;
+  return (await ask(`Unsaved edits in ${names.join(', ')}`, detail, ['Cancel', 'Discard edits'])) === 'Discard edits';
+}
+
+export async function offerReload({ id, name }: DocumentInfo): Promise<void> {
+  const answer = await ask(`${name} has changed on disk`, 'Reloading it discards the edits that you have not saved.', [
+    'Keep my edits',
+    'Reload',
+  ]);
+  if (answer === 'Reload')
+    await request(`documents/${id}/revert`, post()).catch((error) => notify('error', messageOf(error), 'reload'));
+}
+
+export function guardUnsaved(): void {
+  addEventListener('beforeunload', (event) => {
+    if (getState().documents.some(({ unsaved }) => unsaved)) event.preventDefault();
+  });
+}

@@ -1,0 +1,56 @@
+// Going to where two views side by side are farthest apart.
+import type { Worst } from '../../main/service/study-protocol.js';
+import { messageOf } from '../../shared/errors.js';
+import { vertexPosition } from '../../shared/inspect/explain-vertex.js';
+import { emptyBounds, enclose } from '../../shared/math/bounds.js';
+import { formatLength } from '../../shared/text.js';
+import { requestJson } from '../service.js';
+import { orbitOnto, rangeFor } from '../viewport/finding-staging.js';
+import { goToPose, pointCamera } from './going-there.js';
+import { notify } from './notices.js';
+import { inspectedOf, posingOf } from './staging.js';
+import { getState } from './store.js';
+import { runStudy } from './studies.js';
+
+export interface Place {
+  /** Among the character's clips. Null is the rest pose. */
+  readonly clip: number | null;
+  readonly time: number;
+  readonly metres: number;
+  /** Null where no one vertex stands out, and the whole model is framed. */
+  readonly part: number | null;
+  readonly vertex?: number;
+}
+
+/** Shows the place as a heat map whose top is that distance. */
+export function goToWorst({ clip, time, metres, part, vertex = 0 }: Place): void {
+  const chosen = part === null ? null : { part, vertex };
+  const pane = posingOf(getState()).columns.length - 1;
+  goToPose(
+    { clip, time, basis: clip === null ? 'rest' : 'clip' },
+    { shading: 'difference', differenceRange: rangeFor(metres), vertex: chosen, highlights: [], pane },
+  );
+  const posed = inspectedOf(getState());
+  if (!posed) return;
+  const focus = enclose(emptyBounds(), chosen ? vertexPosition(posed.view, chosen) : []);
+  pointCamera(orbitOnto(posed.column.character, posed.view, focus, getState().aspect / (pane + 1)));
+}
+
+/** Searches every frame for where the target's skin is farthest from the authored one. */
+export async function goToWorstOfTarget(): Promise<void> {
+  const { target, method } = getState();
+  try {
+    const result = await runStudy<Worst>('worst', requestJson, { method: method === 'both' ? 'linear' : method });
+    if (!result || getState().target !== target) return;
+    if (result.worst) goToWorst(result.worst);
+    notify(
+      'done',
+      result.worst
+        ? `${target?.label} moves the skin by up to ${formatLength(result.worst.metres)}.`
+        : `${target?.label} skins every frame as authored.`,
+      'worst',
+    );
+  } catch (error) {
+    notify('error', messageOf(error), 'worst');
+  }
+}

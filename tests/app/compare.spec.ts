@@ -1,0 +1,51 @@
+import { diffFiles } from '../../shared/diff/diff-files.js';
+import { openFile } from '../../shared/formats/open.js';
+import { memoryFile } from '../fixtures/load.js';
+import { buildTube } from '../fixtures/tube.js';
+import { expect, test } from './fixture.js';
+
+const approved = buildTube().toGlb();
+/** One ring in the upper half leans on its lower joint alone. */
+const repainted = buildTube({
+  edit: (tube) => {
+    for (let vertex = 18 * 16; vertex < 19 * 16; vertex++) {
+      tube.slots.splice(vertex * 4, 2, 1, 0);
+      tube.weights.splice(vertex * 4, 2, 1, 0);
+    }
+  },
+}).toGlb();
+
+test('Compare lists what changed, goes to the worst frame as a heat map, and follows a re-export', async ({
+  open,
+  write,
+  window,
+  page,
+  host,
+}) => {
+  const [before, after] = await Promise.all(
+    [approved, repainted].map((bytes) => openFile(memoryFile('tube.glb', bytes))),
+  );
+  const { result } = await diffFiles(before, after);
+  await open('tube.glb', repainted);
+  const [chooser] = await Promise.all([
+    page.waitForEvent('filechooser'),
+    window.choose('File', 'Compare with an older export…'),
+  ]);
+  await chooser.setFiles(await write('approved.glb', approved));
+  const verdict = page.getByRole('status', { name: 'Comparison' });
+  await expect(verdict).toHaveText('1 difference');
+
+  await page.getByRole('button', { name: result.changes[0].message }).click();
+  await expect(window.field('Frame')).toHaveValue(`${result.worst.frame}`);
+  await window.drawn();
+  await expect(window.viewport).toHaveAttribute('aria-description', /^Old: approved.glb. New: tube.glb. Distance/);
+  const [middle] = await window.point();
+  const hot = await window.findPixels((r, g, b) => r > 150 && g < r * 0.35 && b < r * 0.35);
+  expect(hot.filter(([x]) => x > middle).length).toBeGreaterThan(500);
+
+  await write('tube.glb', approved);
+  await expect(verdict).toHaveText('The same deformation');
+  await window.button('Stop comparing').first().click();
+  await expect(page.getByRole('tab', { name: 'Changes' })).toBeHidden();
+  await expect.poll(() => host.service.documents.list().map(({ name }) => name)).toEqual(['tube.glb']);
+});

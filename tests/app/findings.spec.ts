@@ -1,0 +1,128 @@
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { frameAt } from '../../shared/animation/frames.js';
+import { runChecks } from '../../shared/checks/run-checks.js';
+import { waiverText } from '../../shared/checks/waivers.js';
+import { openFile } from '../../shared/formats/open.js';
+import { findWorstDifference } from '../../shared/skin/targets/difference.js';
+import { findProfile } from '../../shared/skin/targets/engines.js';
+import { formatLength } from '../../shared/text.js';
+import { unweightedTube } from '../fixtures/flawed-tube.js';
+import { memoryFile, rigOf } from '../fixtures/load.js';
+import { buildTube } from '../fixtures/tube.js';
+import { expect, test } from './fixture.js';
+
+const flawed = unweightedTube().toGlb();
+const findingOf = async (bytes) => (await runChecks(await openFile(memoryFile('tube.glb', bytes)))).findings[0];
+const verdict = (page) => page.getByRole('status', { name: 'Verdict' });
+const isMagenta = (r, g, b) => r > 230 && g < 90 && b > 220;
+
+test('checks run on opening, and a click on a finding goes there', async ({ open, window, page }) => {
+  const finding = await findingOf(flawed);
+  expect(finding.rule).toBe('unweighted-vertex');
+  await open('tube.glb', flawed);
+  await expect(verdict(page)).toHaveText(/^1 error/);
+  await expect(page.getByRole('region', { name: 'Not checked' })).toContainText('target');
+  expect(await window.findPixels(isMagenta)).toEqual([]);
+
+  await window.selectClip('Range of motion');
+  await page.getByRole('button', { name: finding.message }).click();
+  await expect(page.getByText(finding.fix)).toBeVisible();
+  await expect(page.getByRole('option', { name: 'Bend' })).toHaveAttribute('aria-selected', 'true');
+  await expect(window.field('Frame')).toHaveValue(`${finding.frame}`);
+  await expect(window.row(`Joint${finding.nodes[0]}`)).toHaveAttribute('aria-selected', 'true');
+  await expect(window.button(/^View: /)).not.toHaveText('Shaded');
+  // The camera has the marked vertices in the middle.
+  const marks = await window.findPixels(isMagenta);
+  const [x, y] = await window.point();
+  expect(marks.length).toBeGreaterThan(10);
+  expect(Math.max(...marks.map(([mx, my]) => Math.hypot(mx - x, my - y)))).toBeLessThan(150);
+
+  await window.press('Shift+ArrowLeft');
+  await window.button(`Vertices without weights at frame ${finding.frame}`).click();
+  await expect(window.field('Frame')).toHaveValue(`${finding.frame}`);
+});
+
+test('a re-export is checked again', async ({ open, write, page }) => {
+  await open('tube.glb', flawed);
+  await expect(verdict(page)).toHaveText(/^1 error/);
+  await write('tube.glb', buildTube().toGlb());
+  await expect(verdict(page)).toHaveText('No errors or warnings');
+});
+
+test('the window reads the config: target, custom targets, waivers, and its faults', async ({
+  open,
+  write,
+  window,
+  page,
+}) => {
+  const waiver = JSON.parse(waiverText(await findingOf(flawed), 'art/tube.glb', 'A <b>pinned</b> tag.'));
+  const config = { version: 1, target: 'ours', targets: { ours: { influences: 2 } }, waivers: [waiver] };
+  await write('rigscope.config.json', JSON.stringify(config));
+  await open('art/tube.glb', flawed);
+  await expect(window.button('Target: ours')).toBeVisible();
+  await expect(verdict(page)).toHaveText('No errors or warnings');
+  await page.getByRole('button', { name: /^Waived/ }).click();
+  await expect(page.getByText('Waived: A <b>pinned</b> tag.')).toBeVisible();
+
+  await write('rigscope.config.json', JSON.stringify({ ...config, severities: { 'seam-spilt': 'off' } }));
+  await window.button('Check again').click();
+  await expect(page.getByRole('alert')).toContainText('Did you mean "seam-split"?');
+  await expect(verdict(page)).toBeHidden();
+});
+
+test('a config that is dropped with its folder counts too', async ({ write, window, page, scratch }) => {
+  await write(
+    'drop/rigscope.config.json',
+    JSON.stringify({ version: 1, severities: { 'unweighted-vertex': 'warning' } }),
+  );
+  await write('drop/art/tube.glb', flawed);
+  await window.drop(`${scratch}/drop`);
+  await expect(verdict(page)).toHaveText('1 warning');
+});
+
+test('a target stands beside the authored skin, and the heat map jumps to its worst frame', async ({
+  open,
+  window,
+  page,
+}) => {
+  const builder = buildTube({ joints: 10, influences: 8 });
+  const rig = await rigOf(builder);
+  const worst = findWorstDifference(rig, findProfile('bevy'));
+  await open('tube.glb', builder.toGlb());
+  await window.choose('Target', 'Bevy');
+  await expect(page.getByRole('button', { name: /Too many influences/ }).first()).toBeVisible();
+  await window.button('Worst frame').click();
+  await expect(page.getByText(`Bevy moves the skin by up to ${formatLength(worst.metres)}.`)).toBeVisible();
+  await expect(window.field('Frame')).toHaveValue(`${frameAt(worst.time, rig.clips[0].frameRate)}`);
+  await window.drawn();
+  const top = Number(worst.metres.toPrecision(2)) * 1000;
+  await expect(window.viewport).toHaveAttribute(
+    'aria-description',
+    new RegExp(`^As authored. Bevy. Distance.* ${top} mm$`),
+  );
+  const hot = await window.findPixels((r, g, b) => r > 150 && g < r * 0.35 && b < r * 0.35);
+  const [middle] = await window.point();
+  expect(hot.filter(([x]) => x > middle).length).toBeGreaterThan(1000);
+});
+
+test('the report holds the verdict, the hash, and each finding with its picture', async ({ open, window, page }) => {
+  await open('<i>tube.glb'.replace(/[<>]/g, process.platform === 'win32' ? '' : '$&'), flawed);
+  await expect(verdict(page)).toHaveText(/^1 error/);
+  const before = await window.picture();
+  const [download] = await Promise.all([page.waitForEvent('download'), window.button('Save report…').click()]);
+  expect((await window.picture()).data.equals(before.data)).toBe(true);
+
+  const report = await page.context().newPage();
+  await report.setContent(await readFile(await download.path(), 'utf8'));
+  await expect(report.getByText(createHash('sha256').update(flawed).digest('hex'))).toBeVisible();
+  await expect(report.locator('i')).toHaveCount(0);
+  const card = report.getByRole('article').filter({ hasText: (await findingOf(flawed)).message });
+  expect(await card.getByRole('img').evaluate((image: HTMLImageElement) => image.naturalWidth)).toBeGreaterThan(400);
+});
+
+test('the empty window offers the flawed sample, whose faults are found', async ({ window, page }) => {
+  await window.button('Try its flawed twin').click();
+  await window.opened('figure-flawed.glb');
+  await expect(verdict(page)).toHaveText('1 error, 5 warnings');
+});

@@ -1,0 +1,93 @@
+import { readFile } from 'node:fs/promises';
+import { runChecks } from '../../shared/checks/run-checks.js';
+import { openFile } from '../../shared/formats/open.js';
+import { unweightedTube } from '../fixtures/flawed-tube.js';
+import { memoryFile } from '../fixtures/load.js';
+import { buildTube } from '../fixtures/tube.js';
+import { expect, test } from './fixture.js';
+
+const flawed = unweightedTube().toGlb();
+const verdict = (page) => page.getByRole('status', { name: 'Verdict' });
+
+async function fix(page) {
+  await page.getByRole('button', { name: /^error Vertices without weights/ }).click();
+  await page.getByRole('button', { name: /^Fix: / }).click();
+  await expect(verdict(page)).toHaveText('No errors or warnings');
+}
+
+test('one click repairs, shows before beside after with the distance, and can be undone', async ({
+  open,
+  window,
+  page,
+}) => {
+  const path = await open('tube.glb', flawed);
+  await fix(page);
+  await expect(page.getByRole('region', { name: 'Side by side' })).toContainText(/The skin moved by up to [\d.]+ c?m/);
+  await window.drawn();
+  await expect(window.viewport).toHaveAttribute('aria-description', /^Before. After/);
+  await expect(window.button('File: tube.glb (edited)')).toBeVisible();
+
+  await page.getByRole('region', { name: 'Side by side' }).getByRole('button', { name: 'Undo' }).click();
+  await expect(verdict(page)).toHaveText('1 error');
+  await expect(window.button('File: tube.glb')).toBeVisible();
+  await window.press('Control+Shift+Z');
+  await expect(verdict(page)).toHaveText('No errors or warnings');
+  expect((await readFile(path)).equals(flawed)).toBe(true);
+});
+
+test('the repaired character is saved to the file that the user picks', async ({ open, window, page }) => {
+  await open('tube.glb', flawed);
+  // The system's dialog cannot be driven, so a file in the browser's private storage stands for the user's choice.
+  await page.evaluate(() =>
+    Object.assign(globalThis, {
+      showSaveFilePicker: async ({ suggestedName }) =>
+        (await navigator.storage.getDirectory()).getFileHandle(suggestedName, { create: true }),
+    }),
+  );
+  await fix(page);
+  await window.choose('File', 'Save as GLB…');
+  await expect(page.getByText('Saved tube-edited.glb')).toBeVisible();
+  await expect(window.button('File: tube.glb')).toBeVisible();
+  const bytes = await page.evaluate(async () => {
+    const handle = await (await navigator.storage.getDirectory()).getFileHandle('tube-edited.glb');
+    return [...new Uint8Array(await (await handle.getFile()).arrayBuffer())];
+  });
+  const { findings } = await runChecks(await openFile(memoryFile('tube.glb', Uint8Array.from(bytes))));
+  expect(findings.filter(({ severity }) => severity !== 'info')).toEqual([]);
+});
+
+test('closing, opening another file, leaving and a re-export all ask before edits are lost', async ({
+  open,
+  write,
+  window,
+  page,
+  host,
+}) => {
+  await open('tube.glb', flawed);
+  await fix(page);
+  const edited = window.button('File: tube.glb (edited)');
+  const answer = (name) => page.getByRole('alertdialog').getByRole('button', { name }).click();
+
+  await window.button(/^File: /).click();
+  await page.getByRole('menuitem', { name: 'Close' }).click();
+  await answer('Cancel');
+  await expect(edited).toBeVisible();
+
+  await window.drop(await write('other.glb', buildTube().toGlb()));
+  await answer('Cancel');
+  await expect(edited).toBeVisible();
+  await expect.poll(() => host.service.documents.list().map(({ name }) => name)).toEqual(['tube.glb']);
+
+  const leaving = page.waitForEvent('dialog');
+  await page.close({ runBeforeUnload: true });
+  await (await leaving).dismiss();
+
+  await write('tube.glb', unweightedTube({ joints: 5 }).toGlb());
+  await answer('Keep my edits');
+  await expect(edited).toBeVisible();
+  await write('tube.glb', unweightedTube({ joints: 6 }).toGlb());
+  await answer('Reload');
+  await expect(window.row('Joint5')).toBeVisible();
+  await expect(window.button('File: tube.glb')).toBeVisible();
+  await expect(verdict(page)).toHaveText('1 error');
+});

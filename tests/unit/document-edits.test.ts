@@ -1,0 +1,147 @@
+// The service's undo log, saving, and what becomes of edits when files change or a worker dies.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { startDocumentWorker } from '../../main/service/job-runner.js';
+import { saveDocument } from '../../main/service/save-document.js';
+import { unpack } from '../../shared/packet.js';
+import { skinPositions } from '../../shared/skin/skin.js';
+import { createView, poseView } from '../../shared/skin/view.js';
+import { animText } from '../fixtures/anim.js';
+import { scratchFolder } from '../fixtures/cli.js';
+import { memoryFile, rigOfFile } from '../fixtures/load.js';
+import { clipFile, startService, writeFiles } from '../fixtures/service.js';
+import { buildTube } from '../fixtures/tube.js';
+
+const glb = buildTube({ morph: true }).toGlb();
+const moveKey = (clip, channel, value) => ({
+  type: 'clip',
+  edit: { version: 1, clip, changes: [{ channel, operation: { type: 'move', keys: [1], time: 0, value } }] },
+});
+/** Raises the morph's middle key, which is 0.5. */
+const bulge = (by) => moveKey(0, 'track/3/0', by);
+
+function motionOf(rig, clip = 0) {
+  const view = createView(rig);
+  poseView(view, rig.clips[clip], 0.5);
+  return { morph: view.pose.morphs[0], positions: skinPositions(view, 0) };
+}
+
+async function open(files: Record<string, string | Uint8Array> = { 'tube.glb': glb }) {
+  const folder = writeFiles(scratchFolder(onTestFinished), files);
+  const workers = [];
+  const startWorker = () => workers[workers.push(startDocumentWorker()) - 1];
+  const page = await startService(onTestFinished, { startWorker });
+  const [{ id }] = (await page.service.openPaths([join(folder, Object.keys(files)[0])])).documents;
+  const send = (action, body?) =>
+    page.request(`api/documents/${id}/${action}`, { method: 'POST', body: JSON.stringify(body) });
+  return {
+    ...page,
+    folder,
+    workers,
+    document: page.service.documents.get(id),
+    post: async (action, body?) => (await send(action, body)).json(),
+    exported: async (request) => unpack(new Uint8Array(await (await send('export', request)).arrayBuffer())),
+    rig: async () => (await page.model(id)).rig,
+    morph: async () => motionOf((await page.model(id)).rig).morph,
+    attach: (name) => page.service.openPaths([join(folder, name)], { onto: id }),
+    event: (type) => vi.waitUntil(() => page.events.find((event) => event.type === type), 20_000),
+  };
+}
+
+test('edits, undo and redo each make a revision, and leave the file alone', async () => {
+  const { post, morph, folder } = await open();
+  expect((await post('edits', bulge(0.25))).document).toMatchObject({ revision: 2, unsaved: true });
+  await post('edits', bulge(0.125));
+  expect(await morph()).toBe(0.875);
+  await post('undo');
+  expect(await morph()).toBe(0.75);
+  expect((await post('undo')).document).toMatchObject({ revision: 5, unsaved: false });
+  expect(await post('undo')).toEqual({ error: 'There is no edit to undo.' });
+  await post('redo');
+  await post('edits', bulge(-0.5));
+  expect(await morph()).toBe(0.25);
+  expect(await post('redo')).toEqual({ error: 'There is no edit to redo.' });
+  expect(readFileSync(join(folder, 'tube.glb')).equals(glb)).toBe(true);
+});
+
+test('an edit that is malformed or does not fit changes nothing', async () => {
+  const { post, document } = await open();
+  expect((await post('edits', { type: 'paint' })).error).toMatch(/malformed/);
+  expect((await post('edits', moveKey(7, 'track/0/0', 1))).error).toMatch(/no clip 7/);
+  expect(document.info).toMatchObject({ revision: 1, unsaved: false });
+});
+
+test('an export moves as the edited character does, and counts as saved only once the page says so', async () => {
+  const { post, exported, rig, document } = await open();
+  await post('edits', bulge(0.25));
+  const file = await exported({ format: 'glb' });
+  expect(file.name).toBe('tube-edited.glb');
+  expect(motionOf(await rigOfFile(memoryFile(file.name, file.bytes)))).toEqual(motionOf(await rig()));
+  expect(document.info.unsaved).toBe(true);
+  expect((await post('saved', file.edits)).unsaved).toBe(false);
+  expect((await post('edits', bulge(0.1))).document.unsaved).toBe(true);
+});
+
+test('a .anim saves the edits to its own clip, and no others', async () => {
+  const anim = animText({
+    m_PositionCurves: [
+      {
+        path: 'Armature/Joint0',
+        keys: [
+          [0, [0, 0, 0]],
+          [1, [0, 1, 0]],
+        ],
+      },
+    ],
+  });
+  const { post, exported, attach } = await open({ 'tube.glb': glb, 'hop.anim': anim });
+  await post('edits', bulge(0.25));
+  await attach('hop.anim');
+  await post('edits', moveKey(1, 'curve/1', 2));
+  const file = await exported({ format: 'unity', clip: 1 });
+  expect(file.name).toBe('hop-edited.anim');
+  expect(new TextDecoder().decode(file.bytes)).toContain('value: {x: 0, y: 3, z: 0}');
+  expect((await post('saved', file.edits)).unsaved).toBe(true);
+});
+
+test('edits outlast newly attached clips, and clips that may be edited are not replaced', async () => {
+  const { post, attach, rig, morph } = await open({ 'tube.glb': glb, 'wave.glb': clipFile() });
+  await post('edits', bulge(0.25));
+  await attach('wave.glb');
+  expect([await morph(), (await rig()).clips.length]).toEqual([0.75, 2]);
+  expect((await attach('wave.glb')).errors).toEqual([expect.stringMatching(/^wave.glb: .*Undo your edits first/)]);
+});
+
+test('a re-export waits while there are unsaved edits, until the user gives them up', async () => {
+  const { post, morph, rig, event, folder, document } = await open();
+  await post('edits', bulge(0.25));
+  writeFiles(folder, { 'tube.glb': buildTube({ morph: true, joints: 6 }).toGlb() });
+  await event('reload-held');
+  expect([await morph(), (await rig()).skins[0].joints.length]).toEqual([0.75, 4]);
+  await post('revert');
+  await event('changed');
+  expect([await morph(), (await rig()).skins[0].joints.length, document.info.unsaved]).toEqual([0.5, 6, false]);
+});
+
+test('a worker that dies is replaced, with the attached clips and every edit', async () => {
+  const { post, attach, morph, rig, workers } = await open({ 'tube.glb': glb, 'wave.glb': clipFile() });
+  await attach('wave.glb');
+  await post('edits', bulge(0.25));
+  await Promise.all(workers.map((worker) => worker.terminate()));
+  expect([await morph(), (await rig()).clips.length]).toEqual([0.75, 2]);
+  await post('undo');
+  expect(await morph()).toBe(0.5);
+});
+
+test('saving through a dialog writes only where the user says, and only in the right form', async () => {
+  const { post, document, folder } = await open();
+  await post('edits', bulge(0.25));
+  const save = (name) => saveDocument(document, { format: 'glb' }, async () => name && join(folder, name));
+  expect(await save(null)).toBeNull();
+  expect(await save('tube.fbx')).toEqual({ error: 'tube.fbx must end in .glb.' });
+  expect([existsSync(join(folder, 'tube.fbx')), document.info.unsaved]).toEqual([false, true]);
+  expect(await save('mine.glb')).toMatchObject({ name: 'mine.glb' });
+  expect(motionOf(await rigOfFile(memoryFile('mine.glb', readFileSync(join(folder, 'mine.glb'))))).morph).toBe(0.75);
+  expect(document.info.unsaved).toBe(false);
+});
