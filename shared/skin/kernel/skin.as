@@ -2,13 +2,15 @@
 // After an edit, run `npm run kernel` to compile it into binary.ts.
 
 /** Vertices in one batch: few enough that the batch is still in the processor's cache when the kernel reads it. */
-export const BATCH: usize = 1024;
+export const BATCH: usize = 2048;
 /** Room for this many slots, morphs, and influences and morph entries of one batch. */
 export const ROOM: usize = 65536;
 
 // The memory, by byte. A vector read or write of xyz also touches the four bytes after it, hence the padding.
+// Hot loops step through it by address, and the matrices lie first, because each use of a large offset costs instructions.
 const PAD: usize = 64;
-export const POSITIONS: usize = 0;
+export const MATRICES: usize = 0;
+export const POSITIONS: usize = MATRICES + ROOM * 64;
 export const SKINNED: usize = POSITIONS + BATCH * 12 + PAD;
 export const DUAL_SHARES: usize = SKINNED + BATCH * 12 + PAD;
 export const MORPH_STARTS: usize = DUAL_SHARES + BATCH * 4;
@@ -19,15 +21,20 @@ export const WEIGHTS: usize = SLOTS + ROOM * 2;
 export const MORPH_WEIGHTS: usize = WEIGHTS + ROOM * 4;
 export const MORPH_NUMBERS: usize = MORPH_WEIGHTS + ROOM * 4;
 export const MORPH_DELTAS: usize = MORPH_NUMBERS + ROOM * 4;
-export const MATRICES: usize = MORPH_DELTAS + ROOM * 12 + PAD;
-export const DUALS: usize = MATRICES + ROOM * 64;
+export const DUALS: usize = MORPH_DELTAS + ROOM * 12 + PAD;
 const DUAL_BYTES: usize = 80;
+
+// One lane, in all four.
+@inline function lane0(v: v128): v128 { return f32x4.shuffle(v, v, 0, 0, 0, 0); }
+@inline function lane1(v: v128): v128 { return f32x4.shuffle(v, v, 1, 1, 1, 1); }
+@inline function lane2(v: v128): v128 { return f32x4.shuffle(v, v, 2, 2, 2, 2); }
+@inline function lane3(v: v128): v128 { return f32x4.shuffle(v, v, 3, 3, 3, 3); }
 
 /** The three columns of a 3×3 matrix, times xyz. */
 @inline function turn(a: v128, b: v128, c: v128, point: v128): v128 {
-  const x = f32x4.mul(a, f32x4.shuffle(point, point, 0, 0, 0, 0));
-  const y = f32x4.mul(b, f32x4.shuffle(point, point, 1, 1, 1, 1));
-  const z = f32x4.mul(c, f32x4.shuffle(point, point, 2, 2, 2, 2));
+  const x = f32x4.mul(a, lane0(point));
+  const y = f32x4.mul(b, lane1(point));
+  const z = f32x4.mul(c, lane2(point));
   return f32x4.add(f32x4.add(x, y), z);
 }
 
@@ -48,26 +55,46 @@ export function packMatrices(slotCount: usize): void {
   }
 }
 
-/** For a vertex whose influences are `first` up to `end`, counted in bytes of SLOTS, the first of them not zero. */
-@inline function blendLinear(first: usize, end: usize, point: v128): v128 {
-  let weight = v128.load32_splat(first << 1, WEIGHTS);
-  let at = usize(load<u16>(first, SLOTS)) << 6;
+@inline function applyPacked(a: v128, b: v128, c: v128, point: v128): v128 {
+  // Two interleavings, each a single instruction, gather the fourth lanes.
+  const translation = f32x4.shuffle(f32x4.shuffle(a, c, 2, 6, 3, 7), lane3(b), 2, 6, 3, 7);
+  return f32x4.add(turn(a, b, c, point), translation);
+}
+
+/** `slots` and `weights` are the addresses of a vertex's influences, the first of which is not zero. */
+@inline function blendLinear(slots: usize, weights: usize, perVertex: usize, point: v128): v128 {
+  let weight = v128.load32_splat(weights);
+  let at = usize(load<u16>(slots)) << 6;
   let a = f32x4.mul(v128.load(at, MATRICES), weight);
   let b = f32x4.mul(v128.load(at, MATRICES + 16), weight);
   let c = f32x4.mul(v128.load(at, MATRICES + 32), weight);
-  for (let i = first + 2; i < end; i += 2) {
-    const share = load<f32>(i << 1, WEIGHTS);
+  for (let i: usize = 1; i < perVertex; i++) {
+    const share = load<f32>(weights + (i << 2));
     // Zeros come last. Their slots may be past the list's end, or hold matrices that are not finite.
     if (share == 0) break;
     weight = f32x4.splat(share);
-    at = usize(load<u16>(i, SLOTS)) << 6;
+    at = usize(load<u16>(slots + (i << 1))) << 6;
     a = addScaled(a, v128.load(at, MATRICES), weight);
     b = addScaled(b, v128.load(at, MATRICES + 16), weight);
     c = addScaled(c, v128.load(at, MATRICES + 32), weight);
   }
-  // Two interleavings, each a single instruction, gather the fourth lanes.
-  const translation = f32x4.shuffle(f32x4.shuffle(a, c, 2, 6, 3, 7), f32x4.shuffle(b, b, 3, 3, 3, 3), 2, 6, 3, 7);
-  return f32x4.add(turn(a, b, c, point), translation);
+  return applyPacked(a, b, c, point);
+}
+
+@inline function weigh(v0: v128, v1: v128, v2: v128, v3: v128, weights: v128): v128 {
+  const front = addScaled(f32x4.mul(v0, lane0(weights)), v1, lane1(weights));
+  return f32x4.add(front, addScaled(f32x4.mul(v2, lane2(weights)), v3, lane3(weights)));
+}
+
+/** `blendLinear` for exactly four influences. It has no loop, and fewer reads, each of which costs a bounds check. */
+@inline function blendFour(slots: u64, weights: v128, point: v128): v128 {
+  const p = usize(u16(slots)) << 6, q = usize(u16(slots >> 16)) << 6;
+  const r = usize(u16(slots >> 32)) << 6, s = usize(slots >> 48) << 6;
+  const A = MATRICES, B = MATRICES + 16, C = MATRICES + 32;
+  const a = weigh(v128.load(p, A), v128.load(q, A), v128.load(r, A), v128.load(s, A), weights);
+  const b = weigh(v128.load(p, B), v128.load(q, B), v128.load(r, B), v128.load(s, B), weights);
+  const c = weigh(v128.load(p, C), v128.load(q, C), v128.load(r, C), v128.load(s, C), weights);
+  return applyPacked(a, b, c, point);
 }
 
 @inline function dot(a: v128, b: v128): v128 {
@@ -77,43 +104,44 @@ export function packMatrices(slotCount: usize): void {
 }
 
 @inline function nextAxes(v: v128): v128 {
-  return f32x4.shuffle(v, v, 1, 2, 0, 3);
+  // yzx, by two shuffles that are each one instruction. The fourth lane is of no use.
+  return f32x4.shuffle(f32x4.replace_lane(v, 3, f32x4.extract_lane(v, 0)), v, 1, 2, 3, 4);
 }
 
 @inline function cross(a: v128, b: v128): v128 {
   return nextAxes(f32x4.sub(f32x4.mul(a, nextAxes(b)), f32x4.mul(nextAxes(a), b)));
 }
 
-/** Whether two slots' real quaternions point apart. */
+/** Whether the quaternions at two addresses point apart. */
 @inline function opposed(a: usize, b: usize): bool {
-  const rough = f32x4.extract_lane(dot(v128.load(a, DUALS), v128.load(b, DUALS)), 0);
+  const rough = f32x4.extract_lane(dot(v128.load(a), v128.load(b)), 0);
   if (abs(rough) > 1e-5) return rough < 0;
   // At half a turn, rounding picks the side, and so must be the reference's.
   let exact: f64 = 0;
-  for (let k: usize = 0; k < 16; k += 4) exact += f64(load<f32>(a + k, DUALS)) * f64(load<f32>(b + k, DUALS));
+  for (let k: usize = 0; k < 16; k += 4) exact += f64(load<f32>(a + k)) * f64(load<f32>(b + k));
   return exact < 0;
 }
 
-@inline function blendDuals(first: usize, end: usize, point: v128): v128 {
-  const heaviest = usize(load<u16>(first, SLOTS)) * DUAL_BYTES;
+@inline function blendDuals(slots: usize, weights: usize, perVertex: usize, point: v128): v128 {
+  const heaviest = DUALS + usize(load<u16>(slots)) * DUAL_BYTES;
   let real = f32x4.splat(0), dual = real, a = real, b = real, c = real;
-  for (let i = first; i < end; i += 2) {
-    const share = load<f32>(i << 1, WEIGHTS);
+  for (let i: usize = 0; i < perVertex; i++) {
+    const share = load<f32>(weights + (i << 2));
     if (share == 0) break;
-    const at = usize(load<u16>(i, SLOTS)) * DUAL_BYTES;
+    const at = DUALS + usize(load<u16>(slots + (i << 1))) * DUAL_BYTES;
     const weight = f32x4.splat(share);
-    const signed = f32x4.splat(i > first && opposed(at, heaviest) ? -share : share);
-    real = addScaled(real, v128.load(at, DUALS), signed);
-    dual = addScaled(dual, v128.load(at, DUALS + 16), signed);
-    a = addScaled(a, v128.load(at, DUALS + 32), weight);
-    b = addScaled(b, v128.load(at, DUALS + 48), weight);
-    c = addScaled(c, v128.load(at, DUALS + 64), weight);
+    const signed = f32x4.splat(i > 0 && opposed(at, heaviest) ? -share : share);
+    real = addScaled(real, v128.load(at), signed);
+    dual = addScaled(dual, v128.load(at, 16), signed);
+    a = addScaled(a, v128.load(at, 32), weight);
+    b = addScaled(b, v128.load(at, 48), weight);
+    c = addScaled(c, v128.load(at, 64), weight);
   }
   // p + 2 (r × (r × p + r.w p + d) + r.w d − d.w r) ÷ |r|², which is the rotation and the translation at once.
   const stretched = turn(a, b, c, point);
-  const realW = f32x4.shuffle(real, real, 3, 3, 3, 3);
+  const realW = lane3(real);
   const inner = f32x4.add(addScaled(cross(real, stretched), stretched, realW), dual);
-  const move = f32x4.sub(addScaled(cross(real, inner), dual, realW), f32x4.mul(real, f32x4.shuffle(dual, dual, 3, 3, 3, 3)));
+  const move = f32x4.sub(addScaled(cross(real, inner), dual, realW), f32x4.mul(real, lane3(dual)));
   return addScaled(stretched, move, f32x4.div(f32x4.splat(2), dot(real, real)));
 }
 
@@ -138,30 +166,35 @@ export function skinRigid(count: usize): void {
 }
 
 export function skinLinear(count: usize, perVertex: usize): void {
-  const stride = perVertex << 1;
-  for (let at: usize = 0, first: usize = 0, stop = count * 12; at < stop; at += 12, first += stride) {
-    const point = v128.load(at, POSITIONS);
-    const weighted = load<f32>(first << 1, WEIGHTS) != 0;
-    v128.store(at, weighted ? blendLinear(first, first + stride, point) : followNode(point), SKINNED);
+  let slots = SLOTS, weights = WEIGHTS, to = SKINNED;
+  for (let from = POSITIONS, end = from + count * 12; from < end; from += 12) {
+    const point = v128.load(from);
+    const four = v128.load(weights);
+    if (perVertex == 4 && f32x4.extract_lane(four, 3) != 0) v128.store(to, blendFour(load<u64>(slots), four, point));
+    else if (f32x4.extract_lane(four, 0) != 0) v128.store(to, blendLinear(slots, weights, perVertex, point));
+    else v128.store(to, followNode(point));
+    slots += perVertex << 1;
+    weights += perVertex << 2;
+    to += 12;
   }
 }
 
 /** Each vertex is its share of DUAL_SHARES of the way from linear to dual quaternion. */
 export function skinBlended(count: usize, perVertex: usize): void {
-  const stride = perVertex << 1;
-  for (let vertex: usize = 0, first: usize = 0; vertex < count; vertex++, first += stride) {
-    const point = v128.load(vertex * 12, POSITIONS);
-    const share = load<f32>(vertex << 2, DUAL_SHARES);
-    let skinned: v128;
-    if (load<f32>(first << 1, WEIGHTS) == 0) skinned = followNode(point);
-    else if (share == 1) skinned = blendDuals(first, first + stride, point);
+  let slots = SLOTS, weights = WEIGHTS, shares = DUAL_SHARES, to = SKINNED;
+  for (let from = POSITIONS, end = from + count * 12; from < end; from += 12) {
+    const point = v128.load(from);
+    const share = load<f32>(shares);
+    if (load<f32>(weights) == 0) v128.store(to, followNode(point));
+    else if (share == 1) v128.store(to, blendDuals(slots, weights, perVertex, point));
     else {
-      skinned = blendLinear(first, first + stride, point);
-      if (share > 0) {
-        const dual = blendDuals(first, first + stride, point);
-        skinned = addScaled(skinned, f32x4.sub(dual, skinned), f32x4.splat(share));
-      }
+      const linear = blendLinear(slots, weights, perVertex, point);
+      const dual = share > 0 ? blendDuals(slots, weights, perVertex, point) : linear;
+      v128.store(to, addScaled(linear, f32x4.sub(dual, linear), f32x4.splat(share)));
     }
-    v128.store(vertex * 12, skinned, SKINNED);
+    slots += perVertex << 1;
+    weights += perVertex << 2;
+    shares += 4;
+    to += 12;
   }
 }
