@@ -1,6 +1,7 @@
-import { composeMatrix, multiplyAffine, ROTATION, SCALE, TRANSFORM_SIZE, TRANSLATION } from '../math/transform.js';
+import { IDENTITY_MATRIX, ROTATION, SCALE, SHEAR, TRANSFORM_SIZE, TRANSLATION } from '../math/transform.js';
 import type { Rig } from '../rig/rig.js';
 import { type Clip, sampleTrack, type Track } from './clip.js';
+import { packedOf, sampleTable } from './key-tables.js';
 
 /** The state of every node, by node number. Doubles, so that long chains do not gather rounding error. */
 export interface Pose {
@@ -32,22 +33,80 @@ export function createPose(rig: Rig): Pose {
 
 /** Sets locals and morphs to the clip at that time, and to rest where it has no track or there is no clip. */
 export function samplePose(rig: Rig, clip: Clip | null, seconds: number, pose: Pose): void {
-  pose.locals.set(rig.nodes.restLocals);
-  pose.morphs.set(rig.nodes.restMorphs);
+  const { locals, morphs } = pose;
+  locals.set(rig.nodes.restLocals);
+  morphs.set(rig.nodes.restMorphs);
   if (!clip) return;
-  for (let i = 0; i < clip.tracks.length; i++) {
-    const track = clip.tracks[i];
-    if (track.property === 'weights') sampleTrack(track, seconds, pose.morphs, rig.nodes.morphStarts[track.node]);
-    else sampleTrack(track, seconds, pose.locals, track.node * TRANSFORM_SIZE + PROPERTY_OFFSETS[track.property]);
+  const { tables, loose } = packedOf(clip.tracks, placeOf);
+  for (let i = 0; i < tables.length; i++) sampleTable(tables[i], seconds, locals);
+  for (let i = 0; i < loose.length; i++) {
+    const track = loose[i];
+    if (track.property === 'weights') sampleTrack(track, seconds, morphs, rig.nodes.morphStarts[track.node]);
+    else sampleTrack(track, seconds, locals, placeOf(track));
   }
 }
 
+/** Where a track that moves a node writes in `locals`. Comparing is far quicker than a look-up by name. */
+const placeOf = ({ node, property }: Track): number =>
+  node * TRANSFORM_SIZE + (property === 'rotation' ? ROTATION : property === 'scale' ? SCALE : TRANSLATION);
+
+/**
+ * Each world matrix is its parent's × `composeMatrix` of its local transform. That is written out here, because this
+ * runs for every node of every frame and is several times faster with its numbers in registers.
+ */
 export function updateWorlds(rig: Rig, pose: Pose): void {
   const { order, parents } = rig.nodes;
   const { locals, worlds } = pose;
   for (let i = 0; i < order.length; i++) {
     const node = order[i];
-    composeMatrix(locals, node * TRANSFORM_SIZE, worlds, node * 16);
-    if (parents[node] >= 0) multiplyAffine(worlds, parents[node] * 16, worlds, node * 16, worlds, node * 16);
+    const from = node * TRANSFORM_SIZE;
+    const x = locals[from + ROTATION];
+    const y = locals[from + ROTATION + 1];
+    const z = locals[from + ROTATION + 2];
+    const w = locals[from + ROTATION + 3];
+    const lengthSquared = x * x + y * y + z * z + w * w;
+    const k = lengthSquared > 0 ? 2 / lengthSquared : 0;
+    const sx = locals[from + SCALE];
+    const sy = locals[from + SCALE + 1];
+    const sz = locals[from + SCALE + 2];
+    // The local matrix has the columns a, b, c and t.
+    const ax = (1 - k * (y * y + z * z)) * sx;
+    const ay = k * (x * y + z * w) * sx;
+    const az = k * (x * z - y * w) * sx;
+    let bx = k * (x * y - z * w) * sy;
+    let by = (1 - k * (x * x + z * z)) * sy;
+    let bz = k * (y * z + x * w) * sy;
+    let cx = k * (x * z + y * w) * sz;
+    let cy = k * (y * z - x * w) * sz;
+    let cz = (1 - k * (x * x + y * y)) * sz;
+    const xy = locals[from + SHEAR];
+    const xz = locals[from + SHEAR + 1];
+    const yz = locals[from + SHEAR + 2];
+    if (xy !== 0 || xz !== 0 || yz !== 0) {
+      cx += ax * xz + bx * yz;
+      cy += ay * xz + by * yz;
+      cz += az * xz + bz * yz;
+      bx += ax * xy;
+      by += ay * xy;
+      bz += az * xy;
+    }
+    const tx = locals[from + TRANSLATION];
+    const ty = locals[from + TRANSLATION + 1];
+    const tz = locals[from + TRANSLATION + 2];
+
+    const parent = parents[node];
+    const above = parent < 0 ? IDENTITY_MATRIX : worlds;
+    const start = parent < 0 ? 0 : parent * 16;
+    for (let row = 0, to = node * 16; row < 3; row++, to++) {
+      const p = above[start + row];
+      const q = above[start + row + 4];
+      const r = above[start + row + 8];
+      worlds[to] = p * ax + q * ay + r * az;
+      worlds[to + 4] = p * bx + q * by + r * bz;
+      worlds[to + 8] = p * cx + q * cy + r * cz;
+      worlds[to + 12] = p * tx + q * ty + r * tz + above[start + row + 12];
+    }
+    worlds[node * 16 + 3] = worlds[node * 16 + 7] = worlds[node * 16 + 11] = 0;
+    worlds[node * 16 + 15] = 1;
   }
 }

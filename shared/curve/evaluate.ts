@@ -1,6 +1,7 @@
 import type { FloatArray } from '../math/transform.js';
 import { type Curve, IN_WEIGHTED, OUT_WEIGHTED } from './curve.js';
 import { lookUpKey } from './lookup.js';
+import { slerp } from './slerp.js';
 
 export { findKey } from './lookup.js';
 
@@ -47,7 +48,7 @@ export function evaluateCurve(curve: Curve, seconds: number, out: FloatArray, of
   const s = (time - times[key]) / (times[key + 1] - times[key]);
   progress[0] = s;
   if (interpolation === 'cubic') bezier(curve, key, out, offset);
-  else if (interpolation === 'slerp') slerp(values, a, out, offset);
+  else if (interpolation === 'slerp') slerp(values, a, a + 4, progress, out, offset);
   else for (let i = 0; i < width; i++) out[offset + i] = values[a + i] * (1 - s) + values[a + width + i] * s;
 }
 
@@ -116,32 +117,4 @@ function solveProgress(): void {
     u = next > low && next < high ? next : (low + high) / 2;
   }
   progress[0] = u;
-}
-
-/** The shorter arc between two quaternions, which need not be of unit length. */
-function slerp(values: Float32Array, a: number, out: FloatArray, offset: number): void {
-  const b = a + 4;
-  const s = progress[0];
-  let dot = 0;
-  let squaredA = 0;
-  let squaredB = 0;
-  for (let i = 0; i < 4; i++) {
-    dot += values[a + i] * values[b + i];
-    squaredA += values[a + i] * values[a + i];
-    squaredB += values[b + i] * values[b + i];
-  }
-  const lengthA = Math.sqrt(squaredA) || 1;
-  const lengthB = Math.sqrt(squaredB) || 1;
-  const cosine = Math.abs(dot) / (lengthA * lengthB);
-  let shareA = 1 - s;
-  let shareB = s;
-  if (cosine < 1 - 1e-9) {
-    const angle = Math.acos(cosine);
-    const sine = Math.sin(angle);
-    shareA = Math.sin(shareA * angle) / sine;
-    shareB = Math.sin(shareB * angle) / sine;
-  }
-  shareA /= lengthA;
-  shareB /= dot < 0 ? -lengthB : lengthB;
-  for (let i = 0; i < 4; i++) out[offset + i] = values[a + i] * shareA + values[b + i] * shareB;
 }

@@ -1,5 +1,4 @@
 import type { Pose } from '../animation/pose.js';
-import { multiplyAffine } from '../math/transform.js';
 import type { Skin } from '../rig/rig.js';
 import { DUAL_SIZE, splitMatrix } from './dual-quaternion.js';
 
@@ -18,9 +17,35 @@ export function createPalette(skin: Skin): Palette {
   };
 }
 
+/** `multiplyAffine`, written out so that it reads each world matrix once and sees one kind of each array. */
 export function updatePalette(skin: Skin, pose: Pose, withDuals: boolean, palette: Palette): void {
-  for (let slot = 0; slot < skin.joints.length; slot++) {
-    multiplyAffine(pose.worlds, skin.joints[slot] * 16, skin.inverseBinds, slot * 16, palette.matrices, slot * 16);
-    if (withDuals) splitMatrix(palette.matrices, slot, palette.duals);
+  const { joints, inverseBinds } = skin;
+  const { worlds } = pose;
+  const { matrices, duals } = palette;
+  for (let slot = 0; slot < joints.length; slot++) {
+    const from = joints[slot] * 16;
+    const ax = worlds[from];
+    const ay = worlds[from + 1];
+    const az = worlds[from + 2];
+    const bx = worlds[from + 4];
+    const by = worlds[from + 5];
+    const bz = worlds[from + 6];
+    const cx = worlds[from + 8];
+    const cy = worlds[from + 9];
+    const cz = worlds[from + 10];
+    const tx = worlds[from + 12];
+    const ty = worlds[from + 13];
+    const tz = worlds[from + 14];
+    for (let column = 0, at = slot * 16; column < 4; column++, at += 4) {
+      const x = inverseBinds[at];
+      const y = inverseBinds[at + 1];
+      const z = inverseBinds[at + 2];
+      const w = column === 3 ? 1 : 0;
+      matrices[at] = ax * x + bx * y + cx * z + tx * w;
+      matrices[at + 1] = ay * x + by * y + cy * z + ty * w;
+      matrices[at + 2] = az * x + bz * y + cz * z + tz * w;
+      matrices[at + 3] = w;
+    }
   }
+  if (withDuals) for (let slot = 0; slot < joints.length; slot++) splitMatrix(matrices, slot, duals);
 }

@@ -1,0 +1,112 @@
+// A clip laid out for playing. Exporters bake most tracks on the same times, and those become one table with a row a
+// key. A frame then costs one look-up, and reads two rows in place of hundreds of scattered arrays.
+import { lookUpKey } from '../curve/lookup.js';
+import { slerp } from '../curve/slerp.js';
+import { groupBy } from '../group-by.js';
+import type { Track } from './clip.js';
+
+interface Table {
+  readonly times: Float32Array;
+  /** A row holds the straight xyz tracks, then the quaternion ones. */
+  readonly rows: Float32Array;
+  /** By track: where in the output it writes. */
+  readonly vectors: Int32Array;
+  readonly quaternions: Int32Array;
+}
+
+interface Packed {
+  readonly tables: readonly Table[];
+  /** The tracks that are in no table, in their order. */
+  readonly loose: readonly Track[];
+}
+
+const FEW_KEYS = 8;
+
+/** Beside the clips, so that they stay plain data. */
+const packedClips = new WeakMap<readonly Track[], Packed>();
+
+/** Only the first call on a list of tracks allocates. `placeOf` says where in the output a track writes. */
+export function packedOf(tracks: readonly Track[], placeOf: (track: Track) => number): Packed {
+  return packedClips.get(tracks) ?? pack(tracks, placeOf);
+}
+
+function pack(tracks: readonly Track[], placeOf: (track: Track) => number): Packed {
+  const moving = tracks.filter((track) => track.property !== 'weights');
+  // Where several tracks drive one property, their order decides, so they stay loose.
+  const single = [...groupBy(moving, placeOf).values()].flatMap((own) => (own.length === 1 ? own : []));
+  // A table copies its keys, so a long array of them that tracks share must not go in once for each.
+  const users = groupBy(moving, (track) => track.curves[0]?.values);
+  const isCheap = ({ curves: [{ times, values }] }: Track): boolean =>
+    times.length <= FEW_KEYS || users.get(values)?.length === 1;
+  const fitting = single.filter((track) => fitsTable(track) && isCheap(track));
+  const axes = groupBy(fitting, sameTimes());
+  const tabled = new Set(fitting);
+  const packed = {
+    tables: [...axes].map(([times, own]) => createTable(times, own, placeOf)),
+    loose: tracks.filter((track) => !tabled.has(track)),
+  };
+  packedClips.set(tracks, packed);
+  return packed;
+}
+
+function fitsTable({ curves, eulerOrder, parentTurn }: Track): boolean {
+  if (curves.length !== 1 || eulerOrder !== undefined || parentTurn) return false;
+  const [{ interpolation, width, times, preWrap = 'clamp', postWrap = 'clamp' }] = curves;
+  const isStraight = interpolation === 'slerp' || (interpolation === 'linear' && width === 3);
+  return isStraight && times.length > 0 && preWrap === 'clamp' && postWrap === 'clamp';
+}
+
+/** Gives tracks with equal times the same array, since many exporters store the times again for every track. */
+function sameTimes(): (track: Track) => Float32Array {
+  const latest = new Map<string, Float32Array>();
+  return ({ curves: [{ times }] }) => {
+    const outline = `${times.length} ${times[0]} ${times[times.length >> 1]} ${times[times.length - 1]}`;
+    const known = latest.get(outline);
+    if (known && (known === times || known.every((time, key) => time === times[key]))) return known;
+    latest.set(outline, times);
+    return times;
+  };
+}
+
+function createTable(times: Float32Array, tracks: readonly Track[], placeOf: (track: Track) => number): Table {
+  const [vectors, quaternions] = [3, 4].map((width) => tracks.filter(({ curves }) => curves[0].width === width));
+  const stride = vectors.length * 3 + quaternions.length * 4;
+  const rows = new Float32Array(times.length * stride);
+  let column = 0;
+  for (const { curves } of [...vectors, ...quaternions]) {
+    const { width, values } = curves[0];
+    for (let from = 0, to = column; from < values.length; to += stride) {
+      for (let i = 0; i < width; i++) rows[to + i] = values[from++];
+    }
+    column += width;
+  }
+  return {
+    times,
+    rows,
+    vectors: Int32Array.from(vectors, placeOf),
+    quaternions: Int32Array.from(quaternions, placeOf),
+  };
+}
+
+const progress = new Float64Array(1);
+
+/** Writes what `evaluateCurve` would for each of the table's tracks. */
+export function sampleTable({ times, rows, vectors, quaternions }: Table, seconds: number, out: Float64Array): void {
+  const stride = vectors.length * 3 + quaternions.length * 4;
+  const key = seconds > times[0] ? lookUpKey(times, seconds) : 0;
+  const isBetween = seconds > times[key] && key < times.length - 1;
+  const s = isBetween ? (seconds - times[key]) / (times[key + 1] - times[key]) : 0;
+  const next = isBetween ? stride : 0;
+  let a = key * stride;
+  for (let i = 0; i < vectors.length; i++, a += 3) {
+    const to = vectors[i];
+    out[to] = rows[a] * (1 - s) + rows[a + next] * s;
+    out[to + 1] = rows[a + 1] * (1 - s) + rows[a + next + 1] * s;
+    out[to + 2] = rows[a + 2] * (1 - s) + rows[a + next + 2] * s;
+  }
+  progress[0] = s;
+  for (let i = 0; i < quaternions.length; i++, a += 4) {
+    if (isBetween) slerp(rows, a, a + stride, progress, out, quaternions[i]);
+    else for (let k = 0; k < 4; k++) out[quaternions[i] + k] = rows[a + k];
+  }
+}

@@ -1,0 +1,56 @@
+import type { FloatArray } from '../math/transform.js';
+
+/** Keys whose cosine is above this, under 50° of turn apart, take the series below. */
+const NEAR = 0.9;
+/** 1 ÷ n(2n + 1), for as many terms as keys that near can need. */
+const SERIES = Float64Array.from({ length: 16 }, (_, n) => 1 / (n * (2 * n + 1)));
+
+/**
+ * The shorter arc between the quaternions at `a` and `b`, which need not be of unit length. `progress[0]` says how far
+ * along, since V8 allocates to pass a computed number.
+ */
+export function slerp(
+  values: Float32Array,
+  a: number,
+  b: number,
+  progress: Float64Array,
+  out: FloatArray,
+  offset: number,
+): void {
+  const s = progress[0];
+  const ax = values[a];
+  const ay = values[a + 1];
+  const az = values[a + 2];
+  const aw = values[a + 3];
+  const bx = values[b];
+  const by = values[b + 1];
+  const bz = values[b + 2];
+  const bw = values[b + 3];
+  const dot = ax * bx + ay * by + az * bz + aw * bw;
+  const toUnitA = 1 / (Math.sqrt(ax * ax + ay * ay + az * az + aw * aw) || 1);
+  const toUnitB = 1 / (Math.sqrt(bx * bx + by * by + bz * bz + bw * bw) || 1);
+  const cosine = Math.abs(dot) * toUnitA * toUnitB;
+  let shareA = 1 - s;
+  let shareB = s;
+  if (cosine > NEAR) {
+    // sin(sθ) ÷ sin θ as a power series in cos θ − 1. Baked keys reach double precision in three or four terms.
+    for (let n = 1, termA = shareA, termB = shareB; termA + termB > 1e-13; n++) {
+      const step = (1 - cosine) * SERIES[n];
+      termA *= (n * n - (1 - s) * (1 - s)) * step;
+      termB *= (n * n - s * s) * step;
+      shareA += termA;
+      shareB += termB;
+    }
+  } else {
+    const angle = Math.acos(cosine);
+    const sine = Math.sin(angle);
+    shareA = Math.sin(shareA * angle) / sine;
+    shareB = Math.sin(shareB * angle) / sine;
+  }
+  shareA *= toUnitA;
+  shareB *= dot < 0 ? -toUnitB : toUnitB;
+  out[offset] = ax * shareA + bx * shareB;
+  out[offset + 1] = ay * shareA + by * shareB;
+  out[offset + 2] = az * shareA + bz * shareB;
+  out[offset + 3] = aw * shareA + bw * shareB;
+}

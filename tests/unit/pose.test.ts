@@ -1,0 +1,90 @@
+// The tuned per-frame code against the plain forms of the same maths.
+import fc from 'fast-check';
+import { mat4, quat } from 'gl-matrix';
+import { expect, test } from 'vitest';
+import { createClip, createTrack, sampleTrack } from '../../shared/animation/clip.js';
+import { PROPERTY_OFFSETS } from '../../shared/animation/pose.js';
+import { NO_TANGENTS } from '../../shared/curve/curve.js';
+import { slerp } from '../../shared/curve/slerp.js';
+import { composeMatrix, matrixAt, TRANSFORM_SIZE } from '../../shared/math/transform.js';
+import { createView, poseView, updateView } from '../../shared/skin/view.js';
+import { rigOf } from '../fixtures/load.js';
+import { buildTube } from '../fixtures/tube.js';
+
+const rig = await rigOf(buildTube({ rings: 2, sides: 3, secondSkin: true, socket: true }));
+const number = (min, max) => fc.integer({ min: min * 1000, max: max * 1000 }).map((n) => n / 1000);
+const numbers = (length, min, max) => fc.array(number(min, max), { minLength: length, maxLength: length });
+const farthest = (a, b) => a.reduce((most, value, i) => Math.max(most, Math.abs(value - b[i])), 0);
+
+test('a pose holds what its tracks give one by one, whichever of them share a table', () => {
+  // The last two agree in their length, ends and middle.
+  const AXES = [[1], [0, 0, 1, 1, 2, 2], [0, 2], [0, 0.5, 1, 1.5, 2], [0, 0.25, 1, 1.5, 2]];
+  const track = fc
+    .record({
+      node: fc.nat(3),
+      property: fc.constantFrom('translation', 'rotation', 'scale'),
+      times: fc.constantFrom(...AXES),
+      values: numbers(24, -1, 1),
+      extra: fc.constantFrom({}, {}, {}, { interpolation: 'step' }, { postWrap: 'loop' }),
+    })
+    .map(({ node, property, times, values, extra }) => {
+      const [interpolation, width] = property === 'rotation' ? ['slerp', 4] : ['linear', 3];
+      const keys = {
+        times: Float32Array.from(times),
+        values: Float32Array.from(values.slice(0, times.length * width)),
+      };
+      const curve = { interpolation, width, ...keys, inTangents: NO_TANGENTS, outTangents: NO_TANGENTS, ...extra };
+      return createTrack(node, property, [curve]);
+    });
+  const time = fc.oneof(number(-1, 3), fc.constantFrom(0, 0.5, 1, 2, Number.NaN, Infinity));
+  const view = createView(rig);
+  fc.assert(
+    fc.property(fc.array(track, { maxLength: 12, size: 'max' }), fc.array(time), (tracks, times) => {
+      const clip = createClip('Clip', 'file', tracks, 30);
+      for (const seconds of times) {
+        const expected = rig.nodes.restLocals.slice();
+        for (const one of tracks) {
+          sampleTrack(one, seconds, expected, one.node * TRANSFORM_SIZE + PROPERTY_OFFSETS[one.property]);
+        }
+        poseView(view, clip, seconds);
+        expect(farthest(view.pose.locals, expected)).toBe(0);
+      }
+    }),
+  );
+});
+
+test('world matrices and palettes are the products that they stand for', () => {
+  const view = createView(rig);
+  fc.assert(
+    fc.property(numbers(view.pose.locals.length, -1, 1), (locals) => {
+      view.pose.locals.set(locals);
+      updateView(view);
+      const worldOf = (node) => {
+        const local = new Float64Array(16);
+        composeMatrix(locals, node * TRANSFORM_SIZE, local, 0);
+        return rig.nodes.parents[node] < 0 ? local : mat4.multiply(local, worldOf(rig.nodes.parents[node]), local);
+      };
+      for (const node of rig.nodes.order) {
+        expect(farthest(matrixAt(view.pose.worlds, node), worldOf(node))).toBeLessThan(1e-12);
+      }
+      for (const [skin, { joints, inverseBinds }] of rig.skins.entries()) {
+        for (const [slot, node] of joints.entries()) {
+          const expected = mat4.multiply([], worldOf(node), matrixAt(inverseBinds, slot));
+          expect(farthest(matrixAt(view.palettes[skin].matrices, slot), expected)).toBeLessThan(1e-5);
+        }
+      }
+    }),
+  );
+});
+
+test('slerp turns at a steady rate, by its series for near keys and by sines for far ones', () => {
+  fc.assert(
+    fc.property(numbers(3, -180, 180), number(0.01, 179), number(0, 1), (angles, degrees, share) => {
+      const from = quat.fromEuler([], ...angles);
+      const turned = (by) => quat.rotateY([], from, (by * degrees * Math.PI) / 180);
+      const out = new Float64Array(4);
+      slerp(Float64Array.of(...from, ...quat.scale([], turned(1), -2)), 0, 4, Float64Array.of(share), out, 0);
+      expect(farthest(out, turned(share))).toBeLessThan(1e-12);
+    }),
+  );
+});
