@@ -1,9 +1,10 @@
 // Finds in the Rig what a request names.
-import type { Clip } from '../animation/clip.js';
+import type { Clip, Track } from '../animation/clip.js';
 import { groupBy } from '../checks/analysis/groups.js';
 import { layoutOf } from '../checks/analysis/layout.js';
+import { byJointOrTime, type TrackEvent } from '../checks/analysis/track-events.js';
 import type { Context } from '../checks/rule.js';
-import { describeVertices } from '../checks/wording.js';
+import { describeVertices, namesOf } from '../checks/wording.js';
 import { InputError } from '../errors.js';
 
 interface PrimitivePlace {
@@ -50,5 +51,24 @@ export function describeByMesh(context: Context, vertices: Iterable<number>): st
     const counts = [...stored.values()].map((some) => new Set(some.map((v) => v - starts[partOf[v]])).size);
     const count = counts.reduce((sum, size) => sum + size, 0);
     return describeVertices(context, partOf[own[0]], count, undefined);
+  });
+}
+
+/** A finding stands for a group of events, and names the clip and time of the worst. */
+export function eventsAt<Event extends TrackEvent>(
+  context: Context,
+  events: readonly Event[],
+  moments: readonly { readonly clip: number; readonly time: number }[],
+): Event[] {
+  const named = moments.map(({ clip, time }) => ({ clip: clipAt(context, clip), time }));
+  const isNamed = (event: Event): boolean => named.some(({ clip, time }) => event.clip === clip && event.time === time);
+  return byJointOrTime(events).flatMap((group) => (group.some(isNamed) ? group : []));
+}
+
+/** Such as "Hand.L and Hand.R in Run", once for each clip. */
+export function describeByClip(context: Context, events: readonly { clip: Clip; track: Track }[]): string[] {
+  return [...groupBy(events, ({ clip }) => clip)].map(([clip, own]) => {
+    const nodes = own.map(({ track }) => track.node);
+    return `${namesOf(context, nodes)} in ${clip.name}`;
   });
 }

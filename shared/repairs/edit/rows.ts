@@ -27,9 +27,12 @@ const slotsOf = once((context): Map<number, number>[] => {
   });
 });
 
+export const slotOf = (context: Context, vertex: number, node: number): number | undefined =>
+  slotsOf(context)[layoutOf(context).partOf[vertex]].get(node);
+
 /** Whether the vertex can follow the node. */
 export const isListed = (context: Context, vertex: number, node: number): boolean =>
-  slotsOf(context)[layoutOf(context).partOf[vertex]].has(node);
+  slotOf(context, vertex, node) !== undefined;
 
 /** How many influences the vertex has room for. */
 export const roomOf = (context: Context, vertex: number): number =>
@@ -55,9 +58,8 @@ export function storable(context: Context, vertices: readonly number[], blend: B
 export function rowsOf(context: Context, blends: ReadonlyMap<number, Blend>): Map<number, Row> {
   const rows = new Map<number, Row>();
   for (const [vertex, blend] of blends) {
-    const slots = slotsOf(context)[layoutOf(context).partOf[vertex]];
     const row = [...storable(context, [vertex], blend)].map(([node, weight]) => ({
-      slot: slots.get(node) ?? 0,
+      slot: slotOf(context, vertex, node) ?? 0,
       weight,
     }));
     if (row.length > 0) rows.set(vertex, row);

@@ -1,0 +1,108 @@
+import { quat } from 'gl-matrix';
+import type { Clip, Track } from '../animation/clip.js';
+import { maxBy } from '../checks/analysis/groups.js';
+import { gapOf } from '../checks/analysis/track-harm.js';
+import { sampleAt } from '../checks/analysis/track-keys.js';
+import type { Context } from '../checks/rule.js';
+import { openLoopsOf } from '../checks/rules/loop-gap.js';
+import type { Curve } from '../curve/curve.js';
+import { aimTangents, copyCurve, curveAt, isQuaternion, keyValue, partsOf, pickKeys, sidedWith } from './edit/keys.js';
+import { roughnessOf } from './edit/roughness.js';
+import { clipAt, describeByClip } from './places.js';
+import type { Repair } from './repair.js';
+
+/** The shares of a track over which to close its gap, back from its end. Nothing is the last key alone. */
+const EASINGS = [0, 0.125, 0.25, 0.5, 1];
+/** A longer easing changes more keys, so it must be smoother by more than this share. */
+const WORTHWHILE = 0.02;
+
+export const loopGap: Repair<'loop-gap'> = (context, requests) => {
+  const clips = new Set(requests.map(({ clip }) => clipAt(context, clip)));
+  const curves = new Map<Track, readonly Curve[]>();
+  const changes: string[] = [];
+  for (const { open, lacksClosingFrame } of openLoopsOf(context)) {
+    const { clip } = open[0];
+    if (!clips.has(clip)) continue;
+    if (lacksClosingFrame) {
+      const closing = new Set(open.map(({ track }) => track));
+      for (const track of clip.tracks.filter(({ curves }) => curves.some(({ times }) => times.length > 1))) {
+        curves.set(track, addFrame(clip, track, closing.has(track) || comesBack(context, clip, track)));
+      }
+      changes.push(`Added a closing frame to ${clip.name}.`);
+      continue;
+    }
+    for (const { track } of open) {
+      const tries = EASINGS.map((easing) => track.curves.map((curve) => easeShut(track, curve, easing)));
+      const roughness = (at: number): number => roughnessOf(context, track, tries[at]) * (1 + WORTHWHILE * at);
+      curves.set(track, tries[maxBy([...tries.keys()], (at) => -roughness(at))]);
+    }
+    changes.push(`Closed the loop of ${describeByClip(context, open)[0]}.`);
+  }
+  return { curves, changes };
+};
+
+/** The curve's first value, spelt as near to its last as the same pose can be. */
+function firstValue(track: Track, curve: Curve): Float32Array {
+  const [first, last] = [keyValue(curve, 0), keyValue(curve, curve.times.length - 1)];
+  if (track.property !== 'rotation') return first;
+  if (track.eulerOrder) return first.map((angle) => angle + 360 * Math.round((last[0] - angle) / 360));
+  if (isQuaternion(track, curve)) return sidedWith(first, last);
+  const dot = track.curves.reduce((sum, { values }) => sum + (values[0] * values[values.length - 1] || 0), 0);
+  return first.map((part) => (dot < 0 ? -part : part));
+}
+
+/** Brings the last key to the first value, and the keys before it part of the way. */
+function easeShut(track: Track, stored: Curve, easing: number): Curve {
+  const { times } = stored;
+  const last = times.length - 1;
+  if (last < 1) return stored;
+  const curve = copyCurve(stored);
+  const [goal, end] = [firstValue(track, stored), keyValue(stored, last)];
+  const span = Math.max(easing * (times[last] - times[0]), times[last] - times[last - 1]);
+  const whole = quat.normalize([0, 0, 0, 1], quat.multiply([0, 0, 0, 1], quat.conjugate([0, 0, 0, 1], end), goal));
+  for (let key = last; key > 0 && times[last] - times[key] < span; key--) {
+    const share = 1 - (times[last] - times[key]) / span;
+    const [value, ...tangents] = partsOf(curve, key);
+    if (isQuaternion(track, curve)) {
+      const turn = quat.slerp([0, 0, 0, 1], [0, 0, 0, 1], whole, share);
+      for (const part of [value, ...tangents]) if (part.length > 0) quat.multiply(part, part, turn);
+    } else {
+      value.set(value.map((part, i) => part + (goal[i] - end[i]) * share));
+      for (const tangent of tangents) tangent.set(tangent.map((slope, i) => slope + (goal[i] - end[i]) / span));
+    }
+  }
+  keyValue(curve, last).set(goal);
+  if (easing === 0) for (const key of [last - 1, last]) aimTangents(curve, key);
+  return curve;
+}
+
+/** Root motion does not: it ends much farther from its start than it goes in a frame. */
+function comesBack(context: Context, { start, end, frameRate }: Clip, track: Track): boolean {
+  const values = sampleAt(context, track, [start, end, end - 1 / frameRate]);
+  const gap = gapOf(context, track);
+  return gap(values, 0, values, 1) <= 2 * gap(values, 1, values, 2) + Math.PI / 90;
+}
+
+/** One more frame, with the first value if the track closes, and otherwise going on as it was. */
+function addFrame({ end, frameRate }: Clip, track: Track, closes: boolean): Curve[] {
+  return track.curves.map((stored) => {
+    const { times } = stored;
+    const last = times.length - 1;
+    if (last < 1) return stored;
+    // A curve that stops early holds its value to the old end.
+    const held = times[last] < end ? [end] : [];
+    const keys = [...times.keys(), ...held.map(() => last), closes ? 0 : last];
+    const curve = pickKeys(stored, keys, [...times, ...held, end + 1 / frameRate]);
+    const [before, now] = [curveAt(stored, end - 1 / frameRate), keyValue(stored, last)];
+    const turns = isQuaternion(track, curve);
+    const from = turns ? sidedWith(before, now) : before;
+    const value = keyValue(curve, keys.length - 1);
+    value.set(closes ? firstValue(track, stored) : now.map((part, i) => 2 * part - from[i]));
+    if (turns && !closes) quat.normalize(value, value);
+    for (let key = last; key < keys.length; key++) aimTangents(curve, key);
+    // The segments that were there keep their shape.
+    partsOf(curve, last)[1].set(partsOf(stored, last)[1]);
+    if (held.length > 0) for (const flat of [partsOf(curve, last)[2], partsOf(curve, last + 1)[1]]) flat.fill(0);
+    return curve;
+  });
+}

@@ -1,0 +1,40 @@
+import { quat } from 'gl-matrix';
+import type { Track } from '../animation/clip.js';
+import type { TrackEvent } from '../checks/analysis/track-events.js';
+import { popsOf } from '../checks/rules/pop.js';
+import type { Curve } from '../curve/curve.js';
+import { groupBy } from '../group-by.js';
+import { aimTangents, copyCurve, curveAt, isQuaternion, keyValue, sidedWith } from './edit/keys.js';
+import { describeByClip, eventsAt } from './places.js';
+import type { Repair } from './repair.js';
+
+/** Only values and tangents change, so that tracks go on sharing their times. */
+export const pop: Repair<'pop'> = (context, requests) => {
+  const pops = popsOf(context).filter(({ kind }) => kind !== 'jump');
+  const events = eventsAt(context, pops, requests);
+  const curves = new Map<Track, Curve[]>();
+  for (const [track, own] of groupBy(events, (event) => event.track)) {
+    const mended = track.curves.map(copyCurve);
+    for (const curve of mended) for (const event of own) smooth(curve, event);
+    curves.set(track, mended);
+  }
+  return { curves, changes: describeByClip(context, events).map((some) => `Smoothed the pop of ${some}.`) };
+};
+
+/** A spike's keys go on the way between their neighbours. A key at the clip's end takes its one neighbour's value. */
+function smooth(curve: Curve, { track, from, time, to }: TrackEvent): void {
+  const { times } = curve;
+  const odd = [...times.keys()].filter((key) => times[key] === time || (times[key] > from && times[key] < to));
+  if (odd.length === 0) return;
+  const [start, end] = [curveAt(curve, time === from ? to : from), curveAt(curve, time === to ? from : to)];
+  for (const key of odd) {
+    const share = (times[key] - from) / (to - from || 1);
+    const value = keyValue(curve, key);
+    if (isQuaternion(track, curve)) quat.normalize(value, quat.slerp(value, start, sidedWith(end, start), share));
+    else value.set(start.map((part, i) => part + (end[i] - part) * share));
+  }
+  // The neighbours' tangents may have been aimed at the odd key.
+  for (let key = Math.max(0, odd[0] - 1); key <= Math.min(times.length - 1, odd[odd.length - 1] + 1); key++) {
+    aimTangents(curve, key);
+  }
+}

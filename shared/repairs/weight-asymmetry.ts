@@ -1,0 +1,81 @@
+import { vec3 } from 'gl-matrix';
+import { readJointName } from '../animation/joint-names.js';
+import { listAt } from '../checks/analysis/groups.js';
+import { layoutOf } from '../checks/analysis/layout.js';
+import { findMirror, type Mirror } from '../checks/analysis/mirror.js';
+import { findTwins, seamsOf } from '../checks/analysis/seams.js';
+import { originAt, pointAt } from '../checks/analysis/space.js';
+import { surfaceOf } from '../checks/analysis/surface.js';
+import { type Blend, blendAt, blendDistance, meanBlend } from '../checks/analysis/weights.js';
+import type { Context } from '../checks/rule.js';
+import { InputError } from '../errors.js';
+import { isListed, roomOf, rowsOf } from './edit/rows.js';
+import { describeByMesh } from './places.js';
+import type { Repair } from './repair.js';
+
+/** Sides that differ by less are the same, but for the rounding of 8-bit weights. */
+const SAME = 0.01;
+
+/** Only where the surface is mirrored all round a point, so that what is on one side alone stays as it is. */
+export const weightAsymmetry: Repair<'weight-asymmetry'> = (context, [{ from }]) => {
+  // With other flaws mended, so that none is copied.
+  const { weights } = seamsOf(context);
+  const joints = [...new Set(weights.nodes)].sort((a, b) => a - b);
+  const mirror = findMirror(context, joints);
+  if (!mirror) return { changes: [] };
+  const { vertices, neighbours } = surfaceOf(context);
+  const { positions } = layoutOf(context);
+  const twins = findTwins(context, weights);
+  const isPlain = (point: number): boolean =>
+    listAt(vertices, point).every((vertex) => twins[vertex] === point) &&
+    listAt(neighbours, point).every((next) => mirror.points.has(next)) &&
+    [...blendAt(weights, point).keys()].every((node) => mirror.joints.has(node));
+  const reflected = (blend: Blend): Blend =>
+    new Map([...blend].map(([node, weight]) => [mirror.joints.get(node) ?? node, weight]));
+  const left = leftOf(context, mirror);
+  const towardsSource = (point: number): number =>
+    vec3.dot(left, pointAt(positions, point)) * (from === 'left' ? 1 : -1);
+
+  const blends = new Map<number, Blend>();
+  for (const [point, image] of mirror.points) {
+    if (towardsSource(point) > towardsSource(image) || !isPlain(point) || !isPlain(image)) continue;
+    const own = blendAt(weights, point);
+    const copy = reflected(blendAt(weights, image));
+    if (blendDistance(own, copy) < SAME) continue;
+    const members = [...listAt(vertices, point)];
+    const room = Math.min(...members.map((vertex) => roomOf(context, vertex)));
+    const blend = point === image ? symmetricPart(meanBlend([own, copy]), mirror, room) : copy;
+    const fits = (vertex: number): boolean => [...blend.keys()].every((node) => isListed(context, vertex, node));
+    if (blend.size <= room && members.every(fits)) for (const vertex of members) blends.set(vertex, blend);
+  }
+  const rows = rowsOf(context, blends);
+  return { rows, changes: describeByMesh(context, rows.keys()).map((some) => `Mirrored ${some} from the ${from}.`) };
+};
+
+/** For a point on the plane: the heaviest joints that there is room for, with both of a pair or neither. */
+function symmetricPart(blend: Blend, { joints }: Mirror, room: number): Blend {
+  const kept: Blend = new Map();
+  for (const [node, weight] of [...blend].sort((a, b) => b[1] - a[1])) {
+    const pair = new Set([node, joints.get(node) ?? node]);
+    if (!kept.has(node) && kept.size + pair.size <= room) for (const joint of pair) kept.set(joint, weight);
+  }
+  return kept;
+}
+
+/** Across the plane, towards the joints that are named left. Without such names, glTF's left, which is +X. */
+function leftOf(context: Context, { joints }: Mirror): vec3 {
+  const { worlds } = layoutOf(context);
+  const [named, byAxis]: vec3[] = [vec3.create(), vec3.create()];
+  for (const [node, image] of joints) {
+    const across = vec3.sub([0, 0, 0], originAt(worlds, node), originAt(worlds, image));
+    vec3.scaleAndAdd(named, named, across, readJointName(context.rig.nodes.names[node]).side);
+    vec3.scaleAndAdd(byAxis, byAxis, across, Math.sign(across[0]));
+  }
+  if (vec3.length(named) > 0) return named;
+  // VRM 0 faces the other way.
+  const facing = context.asset.json.extensionsUsed?.includes('VRM') ? -1 : 1;
+  if (byAxis[0] > 0.7 * vec3.length(byAxis)) return vec3.scale(byAxis, byAxis, facing);
+  throw new InputError(
+    'Left cannot be told from right: no joint is named for a side, and the character faces sideways.',
+  );
+}
