@@ -28,6 +28,8 @@ export const nodeEnvironments: Record<string, EnvironmentOptions> = {
         input: {
           cli: 'main/cli/index.ts',
           desktop: 'main/electron/index.ts',
+          library: 'main/library/index.ts',
+          playwright: 'main/library/playwright.ts',
           ...Object.fromEntries(workers.map((path) => [basename(path, '.ts'), `main/${path}`])),
         },
         output: {

@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type { Session } from '../main/service/protocol.js';
+import { checkExamples } from './check-examples.js';
 import { manifestOf } from './packages.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'rigscope-install-'));
@@ -42,7 +43,7 @@ async function checkView(cli: string, sample: string): Promise<void> {
   }
 }
 
-async function checkInstall(label: string, spec: string): Promise<void> {
+async function checkInstall(label: string, spec: string): Promise<string> {
   const project = join(scratch, `${label} 설치`);
   mkdirSync(project);
   writeFileSync(join(project, 'package.json'), '{}');
@@ -56,11 +57,12 @@ async function checkInstall(label: string, spec: string): Promise<void> {
   await checkView(join(installed, manifestOf(installed).bin.rigscope), samples[0]);
   npm(project, 'exec', '--no', '--', 'rigscope', 'verify', ...samples);
   console.log(`From the ${label}, view and verify work.`);
+  return project;
 }
 
 // A clone holds what is committed and nothing else, as a user's would.
 const clone = join(scratch, 'clone');
 execFileSync('git', ['clone', '--quiet', '.', clone]);
 npm('.', 'pack', '--pack-destination', scratch);
-await checkInstall('tarball', join(scratch, `rigscope-${manifestOf('.').version}.tgz`));
+checkExamples(await checkInstall('tarball', join(scratch, `rigscope-${manifestOf('.').version}.tgz`)), env);
 await checkInstall('git URL', `git+${pathToFileURL(clone)}`);

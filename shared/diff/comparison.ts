@@ -1,5 +1,6 @@
 // Two files with everything paired, and the reason why each pair of vertices may part.
 import { dualShareOf } from '../skin/view.js';
+import { pairsAcrossSeams } from './faces.js';
 import { matchVertices, totalChange, type VertexMatch, type VertexPair, weightChanges } from './match-vertices.js';
 import { pairClips, pairNodes } from './pairing.js';
 import { Puppet } from './puppet.js';
@@ -36,6 +37,7 @@ export function compare(before: Side, after: Side, toleranceShare: number): Comp
   const nodeMap = pairNodes(before, after, NEAR * size);
   const puppet = new Puppet(before, after, nodeMap, tolerance);
   const match = matchVertices([before, after], scramble(before, after, puppet), nodeMap, NEAR * size);
+  const pairs = [...match.pairs, ...pairsAcrossSeams(match, NEAR * size)];
   const slotsAsNodes = Int32Array.from({ length: 2 ** 16 }, (_, slot) => slot);
 
   const causeOf = ({ old, now, reshaped }: VertexPair): Cause => {
@@ -51,7 +53,7 @@ export function compare(before: Side, after: Side, toleranceShare: number): Comp
     return Math.abs(dualShareAt(before, old) - dualShareAt(after, now)) > SAME_WEIGHTS ? 'method' : 'bind';
   };
   const clipMap = pairClips(before.rig.clips, after.rig.clips);
-  return { ...match, before, after, tolerance, nodeMap, clipMap, puppet, causes: match.pairs.map(causeOf) };
+  return { ...match, pairs, before, after, tolerance, nodeMap, clipMap, puppet, causes: pairs.map(causeOf) };
 }
 
 function dualShareAt({ view, layout }: Side, vertex: number): number {

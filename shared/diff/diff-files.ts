@@ -1,4 +1,5 @@
 import type { CheckOptions } from '../checks/run-checks.js';
+import { InputError } from '../errors.js';
 import type { OpenedFile } from '../formats/open.js';
 import { formatLength } from '../text.js';
 import { clipChanges } from './clip-changes.js';
@@ -20,6 +21,12 @@ export interface DiffOptions extends CheckOptions {
 
 /** What changed from one file to another, and how far the skin moves because of it. */
 export async function diffFiles(before: OpenedFile, after: OpenedFile, options: DiffOptions = {}): Promise<Diff> {
+  // With no skin to move, any two files would pass as the same.
+  if (before.rig.parts.length + after.rig.parts.length === 0) {
+    throw new InputError(
+      'Neither file has a mesh, and it is how meshes move that is compared. Put each on its character first, as with rigscope convert MODEL --anim CLIPS --out FILE.glb.',
+    );
+  }
   const stage =
     (from: number, to: number, step: string) =>
     (done: number): void =>

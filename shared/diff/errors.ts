@@ -9,7 +9,11 @@ export async function findErrors(opened: OpenedFile, options: CheckOptions): Pro
     RULE_IDS.map((id) => [id, (options.severities?.[id] ?? RULES[id].severity) === 'error' ? 'error' : 'off'] as const),
   );
   const { findings, skipped } = await runChecks(opened, { ...options, severities });
-  return { findings: findings.filter(({ severity }) => severity === 'error'), skipped };
+  return {
+    findings: findings.filter(({ severity }) => severity === 'error'),
+    // That a target's rules need a target is no news.
+    skipped: skipped.filter(({ rule }) => options.target || RULES[rule].kind !== 'Target'),
+  };
 }
 
 /** What a finding is known by, in any export of its file. */

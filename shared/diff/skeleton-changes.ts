@@ -88,8 +88,8 @@ function listChanges({ before, after, pairs, puppet }: Comparison): Change[] {
     const [had, has] = [new Set(earlier), new Set(joints)];
     const joined = [...has].filter((node) => !had.has(node));
     const left = oldJoints.filter((_, slot) => !has.has(earlier[slot]));
-    const order = earlier.filter((node) => has.has(node));
-    const moved = joints.filter((node) => had.has(node)).filter((node, at) => node !== order[at]);
+    const order = [...had].filter((node) => has.has(node));
+    const moved = [...has].filter((node) => had.has(node)).filter((node, at) => node !== order[at]);
     const clauses = [
       joined.length > 0 && `gained ${namesOf(after, joined)}`,
       left.length > 0 && `lost ${namesOf(before, left)}`,

@@ -1,5 +1,5 @@
 // Changes to the meshes and to how they are tied to the skeleton.
-import { groupBy, spread } from '../checks/analysis/groups.js';
+import { Clusters, groupBy, spread } from '../checks/analysis/groups.js';
 import { distanceAt, pointAt, transformed } from '../checks/analysis/space.js';
 import { addWeight, type Blend } from '../checks/analysis/weights.js';
 import { agree, describeVertices, listed, meshNameOf, nameOf, namesOf } from '../checks/wording.js';
@@ -7,6 +7,7 @@ import { matrixAt } from '../math/transform.js';
 import { counted } from '../text.js';
 import type { Cause, Comparison } from './comparison.js';
 import { byPart, measuredChange, peakOf, plainChange, verticesOfPairs, withFollowers } from './describe.js';
+import { surfaceTotals } from './faces.js';
 import { type Half, weightChanges } from './match-vertices.js';
 import type { Measured } from './measure.js';
 import { settle } from './puppet.js';
@@ -20,25 +21,49 @@ const meshNodeOf = ({ rig, layout }: Side, vertex: number): number => rig.parts[
 
 export function skinChanges(comparison: Comparison, measured: Measured): Change[] {
   const { after, pairs, causes, tolerance } = comparison;
-  const changes = [...unpairedChanges(comparison, comparison.now), ...unpairedChanges(comparison, comparison.old)];
+  const unpaired = [...unpairedChanges(comparison, comparison.now), ...unpairedChanges(comparison, comparison.old)];
+  const changes = unpaired.length > 0 ? unpaired : faceChanges(comparison);
   const suspect = [...pairs.keys()].filter((pair) => causes[pair] !== 'none' && causes[pair] !== 'morph');
   // Binds and slots belong to a skin, which several meshes may wear.
   const groups = groupBy(suspect, (pair) =>
     ['bind', 'slots'].includes(causes[pair]) ? causes[pair] : `${causes[pair]} ${meshNodeOf(after, pairs[pair].now)}`,
   );
   for (const group of groups.values()) {
-    const peak = peakOf(comparison, measured, group);
+    const cause = causes[group[0]];
     // Rounding touches every vertex. Where some move, the change is about those.
     const moving = group.filter((pair) => (measured.own.get(pair)?.metres ?? 0) > tolerance);
-    const chosen = moving.length > 0 ? moving : group;
-    const vertices = verticesOfPairs(comparison, chosen);
-    const cause = causes[group[0]];
     // What is left when all else is equal may be no more than rounding.
     if (cause === 'bind' && moving.length === 0) continue;
-    const [kind, sentence, nodes] = explain(comparison, cause, spread(chosen, SAMPLE), vertices);
-    changes.push(measuredChange(comparison, kind, sentence, peak, nodes, vertices));
+    const patches = moving.length === 0 ? [group] : cause === 'weights' ? byLimb(comparison, moving) : [moving];
+    for (const patch of patches) {
+      const vertices = verticesOfPairs(comparison, patch);
+      const [kind, sentence, nodes] = explain(comparison, cause, spread(patch, SAMPLE), vertices);
+      changes.push(measuredChange(comparison, kind, sentence, peakOf(comparison, measured, patch), nodes, vertices));
+    }
   }
   return changes;
+}
+
+/** Vertices that had no joint in common, not even through others among them, were repainted apart. */
+function byLimb({ before, pairs }: Comparison, chosen: readonly number[]): number[][] {
+  const limbs = new Clusters(before.rig.nodes.count);
+  const firsts = new Map<number, number>();
+  for (const pair of chosen) {
+    const [first, ...others] = blendOf(before, pairs[pair].old).keys();
+    firsts.set(pair, first);
+    for (const node of others) limbs.join(first, node);
+  }
+  return [...groupBy(chosen, (pair) => limbs.find(firsts.get(pair) ?? 0)).values()];
+}
+
+/** Between the same vertices. Cutting polygons another way keeps the count, and dropping empty faces the area. */
+function faceChanges({ before, after, tolerance }: Comparison): Change[] {
+  const indexCount = ({ rig }: Side): number => rig.parts.reduce((sum, part) => sum + part.geometry.indices.length, 0);
+  if (indexCount(before) === indexCount(after)) return [];
+  const [old, now] = [surfaceTotals(before), surfaceTotals(after)];
+  if (old.triangles === now.triangles) return [];
+  const message = `The meshes have ${counted(now.triangles, 'triangle')}, and had ${counted(old.triangles, 'triangle')}.`;
+  return [plainChange('mesh', message, Math.abs(now.area - old.area) > (10 * tolerance) ** 2)];
 }
 
 function explain(
@@ -70,8 +95,13 @@ function explain(
     }
   }
   const [gaining, losing] = [gains, losses].map(chief);
-  const names = (nodes: readonly number[]): string =>
-    listed(nodes.map((node) => (node < 0 ? nameOf(before, -1 - node) : nameOf(after, node))));
+  // A vertex with no weights follows its mesh node.
+  const { node: meshNode, skin } = after.rig.parts[after.layout.partOf[vertices[0]]];
+  const nameFor = (node: number): string => {
+    if (node < 0) return nameOf(before, -1 - node);
+    return node === meshNode && skin >= 0 && !after.layout.listed[node] ? 'no joint' : nameOf(after, node);
+  };
+  const names = (nodes: readonly number[]): string => listed(nodes.map(nameFor));
   const nodes = [...new Set([...gaining, ...losing])].filter((node) => node >= 0);
   if (cause === 'slots') {
     const users = `${counted(count, 'vertex keeps its', 'vertices keep their')} slots`;

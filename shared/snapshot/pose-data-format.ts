@@ -8,32 +8,51 @@ export const POSE_DATA_VERSION = 1;
 /** Stored lengths are whole numbers of this share of `size`. */
 export const STEP = 5e-5;
 
-const xyz = z.string().regex(/^-?\d+ -?\d+ -?\d+$/);
-
-const schema = z.object({
-  version: z.literal(POSE_DATA_VERSION),
+/** How a character deforms, small enough to keep under version control. Plain JSON. Strings hold numbers of steps. */
+export interface PoseData {
+  readonly version: typeof POSE_DATA_VERSION;
   /** The model's diagonal, in metres. */
-  size: z.number().positive(),
+  readonly size: number;
   /** The joints, and the other animated nodes that carry a mesh. Parents come first. */
-  joints: z.array(
-    z.object({
-      name: z.string(),
-      /** A place in this list, or -1. */
-      parent: z.int().min(-1),
-      /** At rest, in world space. */
-      origin: xyz,
-      /** The centre and radius of the ball round its vertices. Absent when it has none. */
-      skin: z
-        .string()
-        .regex(/^-?\d+ -?\d+ -?\d+ \d+$/)
-        .optional(),
-    }),
-  ),
+  readonly joints: readonly {
+    readonly name: string;
+    /** A place in this list, or -1. */
+    readonly parent: number;
+    /** At rest, in world space. */
+    readonly origin: string;
+    /** The centre and radius of the ball round its vertices. Absent when it has none. */
+    readonly skin?: string | undefined;
+  }[];
   /** By name, over all meshes: the farthest that it moves a vertex, and the sum of its offsets. */
-  morphs: z.array(z.object({ name: z.string(), reach: z.int().min(0), sum: xyz })),
+  readonly morphs: readonly { readonly name: string; readonly reach: number; readonly sum: string }[];
   /** A k-d tree in preorder. "y 12.5" cuts space in two; "31 5 -8 2" is a cell, with its vertex count and their sum. */
-  cells: z.array(z.string().regex(/^([xyz] -?\d+(\.\d+)?|\d+ -?\d+ -?\d+ -?\d+)$/)),
+  readonly cells: readonly string[];
   /** The sum over all joints and morph weights at rest. */
+  readonly rest: string;
+  readonly clips: readonly {
+    readonly name: string;
+    readonly start: number;
+    readonly end: number;
+    readonly frameRate: number;
+    /** The same sum for each frame, several to a line. */
+    readonly frames: readonly string[];
+  }[];
+  /** Whether the clips play from time 0, as glTF's do, and not from their own start. */
+  readonly fromZero: boolean;
+  readonly errors: readonly { readonly rule: string; readonly subject: string }[];
+}
+
+const text = (pattern: RegExp) => z.string().regex(pattern);
+const xyz = text(/^-?\d+ -?\d+ -?\d+$/);
+
+const schema: z.ZodType<PoseData> = z.object({
+  version: z.literal(POSE_DATA_VERSION),
+  size: z.number().positive(),
+  joints: z.array(
+    z.object({ name: z.string(), parent: z.int().min(-1), origin: xyz, skin: text(/^(-?\d+ ){3}\d+$/).optional() }),
+  ),
+  morphs: z.array(z.object({ name: z.string(), reach: z.int().min(0), sum: xyz })),
+  cells: z.array(text(/^([xyz] -?\d+(\.\d+)?|\d+( -?\d+){3})$/)),
   rest: xyz,
   clips: z.array(
     z.object({
@@ -41,17 +60,12 @@ const schema = z.object({
       start: z.number(),
       end: z.number(),
       frameRate: z.number().positive(),
-      /** The same sum for each frame, several to a line. */
-      frames: z.array(z.string().regex(/^-?\d+ -?\d+ -?\d+(,-?\d+ -?\d+ -?\d+)*$/)),
+      frames: z.array(text(/^-?\d+( -?\d+){2}(,-?\d+( -?\d+){2})*$/)),
     }),
   ),
-  /** Whether the clips play from time 0, as glTF's do, and not from their own start. */
   fromZero: z.boolean(),
   errors: z.array(z.object({ rule: z.string(), subject: z.string() })),
 });
-
-/** How a character deforms, small enough to keep under version control. Plain JSON. */
-export type PoseData = z.infer<typeof schema>;
 
 export const damaged = (): InputError =>
   new InputError('The stored pose data is damaged. Restore it from version control, or approve the model again.');

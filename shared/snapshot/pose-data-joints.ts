@@ -70,7 +70,8 @@ export function recordJoints(side: Side, size: number): PoseData['joints'] {
   const animated = animatedNodes(side);
   const chosen = new Uint8Array(count);
   for (const { skin } of side.rig.parts) for (const node of side.rig.skins[skin]?.joints ?? []) chosen[node] = 1;
-  const carried = carriersOf(side);
+  const bare = side.drawn.length === 0;
+  const carried = bare ? animated.slice() : carriersOf(side);
   for (const node of order.toReversed()) {
     if (carried[node] && animated[node]) chosen[node] = 1;
     if (carried[node] && !chosen[node] && parents[node] >= 0) carried[parents[node]] = 1;
@@ -90,6 +91,14 @@ export function recordJoints(side: Side, size: number): PoseData['joints'] {
     for (const node of blendOf(side, vertex).keys()) {
       if (owners[node] >= 0) enclose(boxes[owners[node]], pointAt(resting, vertex));
     }
+  }
+  // A file of clips alone has no vertices, so a small box round each joint stands in.
+  for (const [joint, node] of bare ? nodes.entries() : []) {
+    for (const reach of [-0.03, 0.03])
+      enclose(
+        boxes[joint],
+        originAt(worlds, node).map((at) => at + reach * size),
+      );
   }
   return Array.from(nodes, (node, joint) => ({
     name: names[node],

@@ -1,0 +1,95 @@
+// import { … } from 'rigscope/playwright'
+import { PNG } from 'pngjs';
+import { InputError } from '../../shared/errors.js';
+import { comparePictures, PIXEL_TOLERANCE, picturesMatch } from '../../shared/picture.js';
+import type { Rig } from '../../shared/rig/rig.js';
+import { POSITION_TOLERANCE } from '../../shared/skin/view.js';
+import { loadRig } from '../files/load-rig.js';
+import { HeadlessViewport } from '../headless/headless-viewport.js';
+import type { PoseRequest } from '../service/headless-protocol.js';
+import { momentOf, type PoseChoice } from './pose.js';
+
+export interface ViewportOptions {
+  /** The default is `webgl2`. */
+  readonly renderer?: 'webgl2' | 'webgpu';
+  /** Draws with the machine's GPU, where it has one. The default is software, whose pixels do not depend on a driver. */
+  readonly gpu?: boolean;
+}
+
+export interface Shot extends PoseChoice {
+  /** Degrees round the model, from its front. The default is 30. The camera frames the posed model. */
+  readonly yaw?: number;
+}
+
+/** One pose drawn twice: skinned by the vertex shader, and from vertices that the CPU skinned. */
+export interface SkinningComparison {
+  /** Whether the positions and the pixels both agree. Two blank pictures do not. */
+  readonly passed: boolean;
+  /** The figures below and their limits in a sentence, for an assertion's message. */
+  readonly message: string;
+  /** The farthest that a GPU vertex is from the CPU's, as a share of the posed model's diagonal. */
+  readonly positionError: number;
+  readonly modelPixels: number;
+  readonly differingPixels: number;
+  /** PNG files. */
+  readonly gpu: Buffer;
+  readonly cpu: Buffer;
+}
+
+/** Rigscope's viewport in a headless Chromium of its own. Await each call before making the next. */
+export interface Viewport {
+  /** Replaces the model on show. It also gets the clips of each file in `anims`. */
+  open(path: string, anims?: readonly string[]): Promise<Rig>;
+  /** A PNG file of the model alone. `skinning` says who moves the vertices, by default the GPU. */
+  screenshot(shot?: Shot & { readonly skinning?: 'gpu' | 'cpu' }): Promise<Buffer>;
+  compareSkinning(shot?: Shot): Promise<SkinningComparison>;
+  close(): Promise<void>;
+}
+
+const YAW = 30;
+
+/** Takes a few seconds, so start one for all the tests of a file. */
+export async function startViewport({ renderer = 'webgl2', gpu = false }: ViewportOptions = {}): Promise<Viewport> {
+  const headless = await HeadlessViewport.start(renderer, !gpu);
+  let rig: Rig | null = null;
+  const requestFor = (shot: Shot): PoseRequest => {
+    if (!rig) throw new InputError('No model is open. Call open first.');
+    const { clip, time } = momentOf(rig, shot);
+    const index = clip && (clip.origin === 'generated' ? 'range-of-motion' : rig.clips.indexOf(clip));
+    return { clip: index, time, method: shot.method ?? 'file', target: shot.target };
+  };
+  return {
+    async open(path, anims = []) {
+      rig = null;
+      const opened = await loadRig(path, anims);
+      await headless.open(path, anims);
+      rig = opened.rig;
+      return rig;
+    },
+    async screenshot({ skinning = 'gpu', yaw = YAW, ...shot } = {}) {
+      await headless.call('drawProof', { ...requestFor(shot), skinning, camera: { yaw } });
+      return headless.page.screenshot();
+    },
+    async compareSkinning({ yaw = YAW, ...shot } = {}) {
+      const request = requestFor(shot);
+      const { share } = await headless.call('measurePositions', request);
+      const camera = await headless.call('drawProof', { ...request, skinning: 'gpu', camera: { yaw } });
+      const byGpu = await headless.page.screenshot();
+      await headless.call('drawProof', { ...request, skinning: 'cpu', camera });
+      const byCpu = await headless.page.screenshot();
+      const pixels = comparePictures(PNG.sync.read(byGpu), PNG.sync.read(byCpu));
+      const allowed = Math.floor(pixels.modelPixels * PIXEL_TOLERANCE);
+      return {
+        passed: share <= POSITION_TOLERANCE && picturesMatch(pixels),
+        message:
+          `GPU and CPU vertices are up to ${share.toPrecision(2)} of the model's size apart (${POSITION_TOLERANCE} allowed), ` +
+          `and ${pixels.differingPixels} of its ${pixels.modelPixels} pixels differ (${allowed} allowed).`,
+        positionError: share,
+        ...pixels,
+        gpu: byGpu,
+        cpu: byCpu,
+      };
+    },
+    close: () => headless.close(),
+  };
+}

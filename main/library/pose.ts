@@ -1,0 +1,45 @@
+import type { Clip } from '../../shared/animation/clip.js';
+import { timeOfFrame } from '../../shared/animation/frames.js';
+import { InputError } from '../../shared/errors.js';
+import type { Rig } from '../../shared/rig/rig.js';
+import { createTargetView } from '../../shared/skin/targets/create-target.js';
+import type { TargetProfile } from '../../shared/skin/targets/profile.js';
+import { type Method, poseView, type View } from '../../shared/skin/view.js';
+import { findClip as findByText } from '../cli/pose-options.js';
+
+/** A pose, as the command line's options give one. */
+export interface PoseChoice {
+  /** A name, an index, or `range-of-motion`. Without it the pose is the rest pose. */
+  readonly clip?: string | number;
+  /** Seconds on the clip's own axis. The default is its start. */
+  readonly time?: number;
+  /** Instead of `time`, at the clip's own rate. Frame 0 is time 0. */
+  readonly frame?: number;
+  /** The default is the file's own. */
+  readonly method?: Method;
+  /** From `findProfile`. The default is as authored. */
+  readonly target?: TargetProfile | null;
+}
+
+/** By name, by index, or `range-of-motion` for the generated one. Throws an InputError that lists the Rig's clips. */
+export const findClip = (rig: Rig, clip: string | number): Clip => findByText(rig, String(clip));
+
+export function momentOf(rig: Rig, { clip: chosen, time, frame }: PoseChoice): { clip: Clip | null; time: number } {
+  if (time !== undefined && frame !== undefined) throw new InputError('Give a time or a frame, not both.');
+  if (!Number.isFinite(time ?? frame ?? 0)) throw new InputError('A time or a frame must be a finite number.');
+  if (chosen === undefined) {
+    if ((time ?? frame) === undefined) return { clip: null, time: 0 };
+    throw new InputError('A time or a frame needs a clip; without one the pose is the rest pose.');
+  }
+  const clip = findClip(rig, chosen);
+  // Key times are float32, so a typed time is rounded likewise to land on its key.
+  return { clip, time: frame === undefined ? Math.fround(time ?? clip.start) : timeOfFrame(frame, clip.frameRate) };
+}
+
+/** The Rig in that pose, ready to skin. To play a clip, make one view and move it with `poseView`. */
+export function createView(rig: Rig, pose: PoseChoice = {}): View {
+  const { clip, time } = momentOf(rig, pose);
+  const view = createTargetView(rig, pose.target ?? null, pose.method);
+  poseView(view, clip, time);
+  return view;
+}
