@@ -30,7 +30,7 @@ export interface FixStep {
 export interface Leftover {
   readonly rule: RuleId;
   readonly count: number;
-  readonly why: 'guess' | 'waived' | 'no remedy';
+  readonly why: 'guess' | 'meant' | 'waived' | 'no remedy';
   /** Where a repair refused. */
   readonly reason?: string;
 }
@@ -44,51 +44,75 @@ export interface Fixed {
 /** One repair can uncover work for another, or for itself. Two or three rounds settle any real file. */
 const MOST_ROUNDS = 8;
 
+/** Those with a repair that does not guess. Unless others are named, they are checked only once, to list them. */
+const SURE_RULES: readonly RepairRule[] = [
+  'weight-invalid',
+  'weight-sum',
+  'rotation-flip',
+  'influence-limit',
+  'unused-joint',
+  'joint-limit',
+];
+
+/** A blink is a pop too, and the rule tells it from a fault by making it info. */
+const isMeant = ({ rule, severity }: Finding): boolean => rule === 'pop' && severity === 'info';
+
+function wantedOffers(finding: Finding, { rules, from }: FixOptions): RepairOffer[] {
+  return (isMeant(finding) ? [] : offersFor(finding)).filter(({ guesses, request }) =>
+    rules.length > 0 ? !('from' in request) || request.from === from : !guesses,
+  );
+}
+
 /** Goes on until no repair has more to do, so that fixing the result changes nothing. Waived findings stay. */
 export async function fixFile(source: OpenedFile, options: FixOptions): Promise<Fixed> {
-  const { rules, from } = options;
-  const isWanted = ({ guesses, request }: RepairOffer): boolean =>
-    rules.length > 0 ? !('from' in request) || request.from === from : !guesses;
-  const chosen = REPAIR_RULES.filter((rule) =>
-    rules.length > 0 ? rules.includes(rule) : options.severities[rule] !== 'off',
-  );
+  const { rules, severities } = options;
+  const listed = REPAIR_RULES.filter((rule) => (rules.length > 0 ? rules.includes(rule) : severities[rule] !== 'off'));
+  const applied = listed.filter((rule) => rules.length > 0 || SURE_RULES.includes(rule));
   let opened = source;
-  let found = await find(opened, chosen, options);
+  let found = await find(opened, applied, options);
   const steps: FixStep[] = [];
   const refusals = new Map<RuleId, string>();
   for (let round = 0, before: OpenedFile | null = null; opened !== before && round < MOST_ROUNDS; round++) {
     before = opened;
-    for (const rule of chosen) {
-      const offers = found.findings.filter((finding) => finding.rule === rule).flatMap(offersFor);
-      const requests = offers.filter(isWanted).map(({ request }) => request);
+    for (const rule of applied) {
+      const requests = found.findings
+        .filter((finding) => finding.rule === rule)
+        .flatMap((finding) => wantedOffers(finding, options).map(({ request }) => request));
       if (requests.length === 0) continue;
       try {
         const { opened: repaired, changes, moved } = await applyRepairs(opened, requests, options);
         if (repaired === opened) continue;
         steps.push({ rule, changes, moved });
         opened = repaired;
-        found = await find(opened, chosen, options);
+        found = await find(opened, applied, options);
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         refusals.set(rule, error.message);
       }
     }
   }
+  const others = listed.filter((rule) => !applied.includes(rule));
+  const results = others.length > 0 ? [found, await find(opened, others, options)] : [found];
+  return { opened, steps, left: results.flatMap((result) => leftovers(result, options, refusals)) };
+}
+
+function leftovers(
+  { findings, waived }: WaivedResult,
+  options: FixOptions,
+  refusals: ReadonlyMap<RuleId, string>,
+): Leftover[] {
   const whyLeft = (finding: Finding): Leftover['why'] => {
-    const offers = offersFor(finding);
-    return offers.length > 0 && !offers.some(isWanted) ? 'guess' : 'no remedy';
+    if (isMeant(finding)) return 'meant';
+    return offersFor(finding).length > 0 && wantedOffers(finding, options).length === 0 ? 'guess' : 'no remedy';
   };
-  const left = chosen.flatMap((rule) => {
-    const whys = [
-      ...found.findings.filter((finding) => finding.rule === rule).map(whyLeft),
-      ...found.waived.filter((finding) => finding.rule === rule).map(() => 'waived' as const),
-    ];
-    return [...groupBy(whys, (why) => why)].map(([why, { length: count }]) => ({
-      ...{ rule, count, why },
-      ...(why === 'no remedy' && { reason: refusals.get(rule) }),
-    }));
+  const all = [
+    ...findings.map((finding) => ({ rule: finding.rule, why: whyLeft(finding) })),
+    ...waived.map(({ rule }) => ({ rule, why: 'waived' as const })),
+  ];
+  return [...groupBy(all, ({ rule, why }) => `${rule} ${why}`).values()].map((alike) => {
+    const { rule, why } = alike[0];
+    return { rule, why, count: alike.length, ...(why === 'no remedy' && { reason: refusals.get(rule) }) };
   });
-  return { opened, steps, left };
 }
 
 async function find(opened: OpenedFile, rules: readonly RuleId[], options: FixOptions): Promise<WaivedResult> {

@@ -53,7 +53,8 @@ function trackHarms(context: Context, { curves }: Mend, after: Rig): Harm[] {
       curves?.has(track) ? { track, mended: after.clips[index].tracks[at] } : [],
     );
     const peaks = pairs.flatMap(({ track, mended }) => {
-      const keys = [...keysOf(context, mended).times];
+      // A frame that is added has no earlier place to have moved from.
+      const keys = [...keysOf(context, mended).times].filter((time) => time <= clip.end);
       const times = keys.flatMap((time, key) => PROBES.map((share) => time + ((keys[key + 1] ?? time) - time) * share));
       const [then, now] = [track, mended].map((version) => sampleAt(context, version, times));
       const gap = gapOf(context, track);

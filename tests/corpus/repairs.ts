@@ -54,7 +54,10 @@ async function originalOf(folder: string) {
 
 /** Where the defect was planted, where it and its repair do most, and a spread over the clips. */
 function momentsToTry({ clips }, defect, steps) {
-  const marked = [defect, ...steps.flatMap(({ moved }) => moved ?? [])].filter(({ clip }) => Number.isInteger(clip));
+  const marked = [defect, ...steps.flatMap(({ moved }) => moved ?? [])].filter(
+    // An original's other clips may have findings of their own, whose repair is no error.
+    ({ clip }) => Number.isInteger(clip) && clip === (defect.clip ?? clip),
+  );
   const chosen = defect.clip === undefined ? [...clips.keys()].slice(0, 4) : [defect.clip];
   const spread = chosen.flatMap((clip) => {
     const { start, end } = clips[clip];
@@ -76,7 +79,11 @@ async function checkDefect(path: string, defect) {
   const glb = writeGlb(opened.asset);
   const again = await fix(await openGlb(glb), defect.rule);
   assert.deepEqual(again.steps, [], 'a second fix changes more');
-  assert.deepEqual(again.left, [], 'a finding is left');
+  assert.deepEqual(
+    again.left.filter(({ why }) => why !== 'meant'),
+    [],
+    'a finding is left',
+  );
   assert.deepEqual(writeGlb(again.opened.asset), glb, 'a second fix writes other bytes');
   const errors = (await validatorErrors(glb)).filter((code) => !original.errors.includes(code));
   assert.deepEqual(errors, [], `the validator reports ${errors}`);

@@ -1,0 +1,56 @@
+import { RULE_IDS, type RuleId } from '../../../shared/checks/catalogue.js';
+import { chooseTarget } from '../../../shared/checks/config.js';
+import { InputError } from '../../../shared/errors.js';
+import { isUnityFile, openFile } from '../../../shared/formats/open.js';
+import { fixFile } from '../../../shared/repairs/fix.js';
+import { REPAIR_RULES, type RepairRule, type Side } from '../../../shared/repairs/request.js';
+import { didYouMean } from '../../../shared/suggest.js';
+import { printable } from '../../../shared/text.js';
+import { findConfig, waiverFileOf } from '../../check/find-config.js';
+import { openModelFile } from '../../files/model-file.js';
+import { writeAtomically } from '../../files/write-file.js';
+import { printNotices } from '../options.js';
+import { describeFix } from './describe-fix.js';
+import { encodeOutput, guardOutput } from './output.js';
+
+export interface FixArguments {
+  readonly out: string;
+  readonly rule?: readonly string[];
+  readonly mirrorFrom?: Side;
+  readonly target?: string;
+  readonly config?: string;
+}
+
+export async function runFix(path: string, args: FixArguments): Promise<void> {
+  const { out, mirrorFrom: from } = args;
+  const rules = (args.rule ?? []).map(repairRule);
+  if (from === undefined && rules.includes('weight-asymmetry')) {
+    throw new InputError('Say which side to copy, with --mirror-from left or --mirror-from right.');
+  }
+  if (from !== undefined) rules.push('weight-asymmetry');
+  guardOutput(out);
+  const { path: configPath, config } = await findConfig(path, args.config);
+  const target = chooseTarget(config, args.target);
+  const limit = rules.find((rule) => rule === 'influence-limit' || rule === 'joint-limit');
+  if (limit && !target) throw new InputError(`${limit} needs an engine's limit. Name one with --target.`);
+
+  const file = await openModelFile(path);
+  if (isUnityFile(file)) throw new InputError(`fix repairs models, and ${file.name} holds only curves.`);
+  const source = await openFile(file);
+  printNotices(source.rig);
+  const waiverFile = configPath === null ? path : waiverFileOf(configPath, path);
+  const fixed = await fixFile(source, { ...config, target, rules, from, file: waiverFile });
+  const { bytes, notes } = encodeOutput({ path, file, source }, fixed.opened, out);
+  await writeAtomically(out, bytes);
+  console.log([...describeFix(fixed), `Wrote ${out}.`, ...notes.map((note) => `  ${note}`)].map(printable).join('\n'));
+}
+
+function repairRule(typed: string): RepairRule {
+  const id = typed.toLowerCase();
+  const rule = REPAIR_RULES.find((candidate) => candidate === id);
+  if (rule) return rule;
+  if (!RULE_IDS.includes(id as RuleId)) {
+    throw new InputError(`There is no rule "${typed}". ${didYouMean(id, REPAIR_RULES)}`);
+  }
+  throw new InputError(`${id} has no repair. rigscope check says how to mend it in Maya or Blender.`);
+}
