@@ -10,8 +10,9 @@ export class ReadError extends InputError {
   constructor(
     readonly file: string,
     readonly reason: string,
+    options?: ErrorOptions,
   ) {
-    super(`${file}: ${reason}`);
+    super(`${file}: ${reason}`, options);
   }
 }
 
@@ -26,6 +27,6 @@ export async function reading<T>(file: string, read: () => T | Promise<T>): Prom
   } catch (error) {
     if (error instanceof ReadError) throw error;
     if (error instanceof InputError) throw new ReadError(file, error.message);
-    throw new ReadError(file, `The file is damaged (${messageOf(error)}). Export it again.`);
+    throw new ReadError(file, `The file is damaged (${messageOf(error)}). Export it again.`, { cause: error });
   }
 }

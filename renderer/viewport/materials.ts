@@ -2,6 +2,7 @@ import type { AssetContainer } from '@babylonjs/core/assetContainer.js';
 import { LoadAssetContainerAsync } from '@babylonjs/core/Loading/sceneLoader.js';
 import type { Material } from '@babylonjs/core/Materials/material.js';
 import { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
+import type { BaseTexture } from '@babylonjs/core/Materials/Textures/baseTexture.js';
 import { Color3 } from '@babylonjs/core/Maths/math.color.js';
 import type { Scene } from '@babylonjs/core/scene.js';
 import '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
@@ -17,6 +18,7 @@ import '@babylonjs/loaders/glTF/2.0/Extensions/KHR_materials_specular.js';
 import '@babylonjs/loaders/glTF/2.0/Extensions/KHR_materials_unlit.js';
 import '@babylonjs/loaders/glTF/2.0/Extensions/KHR_texture_transform.js';
 import { messageOf } from '../../shared/errors.js';
+import { MaterialFile } from './material-file.js';
 import { SkinningPlugin } from './skinning/plugin.js';
 
 /** A file's PBR materials, each skinned by our plugin. */
@@ -36,13 +38,36 @@ export class MaterialSet {
     for (const material of [...materials, this.plain]) new SkinningPlugin(material);
   }
 
-  /** `glb` holds only materials. Where they cannot be loaded, `onNotice` says why and the model is drawn plain. */
+  /**
+   * `glb` is from `extractMaterials`. `onNotice` hears of textures that are left out or, where the materials cannot be
+   * loaded at all, why the model is drawn plain.
+   */
   static async load(
     scene: Scene,
     glb: Uint8Array<ArrayBuffer>,
     onNotice: (text: string) => void,
   ): Promise<MaterialSet> {
+    const file = new MaterialFile(glb);
+    const engine = scene.getEngine();
+    // Under WebGL, Babylon scales such an image down.
+    if (engine.isWebGPU) file.dropLargerThan(engine.getCaps().maxTextureSize);
+    try {
+      // Finding the damaged images decodes them all, so it waits until there is a need.
+      const set = await MaterialSet.parse(scene, file.bytes).catch(async () => {
+        await file.dropUndecodable();
+        return MaterialSet.parse(scene, file.bytes);
+      });
+      if (file.notices.length > 0) onNotice(file.summary());
+      return set;
+    } catch (error) {
+      onNotice(`The model is drawn without its materials, which could not be loaded (${messageOf(error)}).`);
+      return new MaterialSet(scene, null, []);
+    }
+  }
+
+  private static async parse(scene: Scene, glb: Uint8Array): Promise<MaterialSet> {
     const materials: Material[] = [];
+    const textures: BaseTexture[] = [];
     try {
       const container = await LoadAssetContainerAsync(glb, scene, {
         pluginExtension: '.glb',
@@ -51,15 +76,16 @@ export class MaterialSet {
             loadOnlyMaterials: true,
             loadAllMaterials: true,
             onMaterialLoaded: (material) => materials.push(material),
+            onTextureLoaded: (texture) => textures.push(texture),
           },
         },
       });
       container.addAllToScene();
       return new MaterialSet(scene, container, materials);
     } catch (error) {
-      for (const material of materials) material.dispose(false, true);
-      onNotice(`The model is drawn without its materials, which could not be loaded (${messageOf(error)}).`);
-      return new MaterialSet(scene, null, []);
+      // Not a material's own way of disposing of its textures, which would take the scene's shared ones too.
+      for (const resource of [...materials, ...textures]) resource.dispose();
+      throw error;
     }
   }
 

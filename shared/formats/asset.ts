@@ -14,9 +14,13 @@ export interface ModelFile {
 
 /** What glTF cannot say about the file that an Asset came from. */
 export interface Source {
-  readonly format: 'gltf' | 'fbx' | 'collada';
-  /** Frames a second, where the format stores a rate. */
+  readonly format: 'gltf' | 'fbx' | 'collada' | 'unity';
+  /** Frames a second, where the file stores a rate or its curves were resampled at one. */
   readonly frameRate: number | null;
+  /** How an importer came by that rate, if the file does not state it. */
+  readonly frameRateBasis?: 'inferred' | 'assumed';
+  /** Unity's importers mirror X, except that of VRM 0.x. */
+  readonly unityMirrorsZ?: true;
   /** Helper nodes that an importer added. Users never see them. */
   readonly insertedNodes: readonly number[];
   /** Primitives that the file skins by dual quaternions: per vertex, 0 is linear and 1 is dual quaternion. */

@@ -1,10 +1,11 @@
+import { reading } from '../errors.js';
+import { enforceLimit } from '../limits.js';
 import { compileRig } from '../rig/compile.js';
 import type { Rig } from '../rig/rig.js';
 import { type Asset, GLTF_SOURCE, type ModelFile } from './asset.js';
 import { CLIP_EXTENSIONS, extensionOf } from './file-types.js';
 import { readAsset } from './read-asset.js';
 import type { UnityFile } from './unity/read.js';
-import { sourceForUnity } from './unity/space.js';
 
 export interface OpenedFile {
   readonly asset: Asset;
@@ -25,7 +26,12 @@ export const WHY_NOTHING_MOVES: Readonly<Record<UnityFile['kind'], string>> = {
 export async function openFile(file: ModelFile): Promise<OpenedFile> {
   if (!isUnityFile(file)) {
     const asset = await readAsset(file);
-    return { asset, rig: { ...(await compileRig(asset)), source: sourceForUnity(asset) } };
+    const rig = await compileRig(asset);
+    const seconds = rig.clips.reduce((total, { start, end }) => total + end - start, 0);
+    await reading(file.name, () => enforceLimit('allSeconds', seconds));
+    const { frameRate, frameRateBasis } = asset.source;
+    if (frameRate === null || !frameRateBasis) return { asset, rig };
+    return { asset, rig: { ...rig, clips: rig.clips.map((clip) => ({ ...clip, frameRate, frameRateBasis })) } };
   }
   const { kind, clip, notices } = await readUnity(file);
   const asset: Asset = {
@@ -33,7 +39,7 @@ export async function openFile(file: ModelFile): Promise<OpenedFile> {
     json: { asset: { version: '2.0' } },
     buffers: [],
     images: [],
-    source: GLTF_SOURCE,
+    source: { ...GLTF_SOURCE, format: 'unity' },
     notices: [WHY_NOTHING_MOVES[kind], ...notices],
   };
   return { asset, rig: { ...(await compileRig(asset)), clips: [clip] } };

@@ -2,7 +2,9 @@ import { InputError, reading } from '../errors.js';
 import { enforceLimit } from '../limits.js';
 import type { Asset, ModelFile } from './asset.js';
 import { isGlb } from './gltf/glb.js';
+import { enforceCounts } from './gltf/measure.js';
 import { readGltf } from './gltf/read.js';
+import { isLfsPointer, lfsRefusal } from './lfs.js';
 
 /** Enough to get past the comments that a text format may start with. */
 const HEAD_BYTES = 1 << 14;
@@ -13,22 +15,37 @@ const HEAD_BYTES = 1 << 14;
  */
 export function readAsset(file: ModelFile): Promise<Asset> {
   return reading(file.name, async () => {
-    const { bytes } = file;
-    enforceLimit('fileBytes', bytes.length);
-    if (bytes.length === 0) throw new InputError('The file is empty. Copy or export it again.');
-    const head = new TextDecoder().decode(bytes.subarray(0, HEAD_BYTES)).trimStart();
-    if (isGlb(bytes) || head.startsWith('{')) return readGltf(file);
-    if (head.startsWith('Kaydara FBX Binary')) return (await import('./fbx/read.js')).readFbx(file, 'binary');
-    if (/^(; FBX \d|FBXHeaderExtension:)/m.test(head)) return (await import('./fbx/read.js')).readFbx(file, 'ascii');
-    if (/^<.*COLLADA[\s>]/s.test(head)) return (await import('./collada/read.js')).readCollada(file);
-    throw new InputError(whyUnreadable(head));
+    // Readers go on without an image that they cannot have, but a checkout that is not whole must not pass for one.
+    let pointer: InputError | undefined;
+    const asset = await readByContent({
+      ...file,
+      async readSideFile(reference, kind) {
+        const bytes = await file.readSideFile(reference, kind);
+        if (!isLfsPointer(bytes)) return bytes;
+        pointer ??= lfsRefusal(reference);
+        throw pointer;
+      },
+    });
+    if (pointer) throw pointer;
+    enforceCounts(asset.json);
+    return asset;
   });
 }
 
+async function readByContent(file: ModelFile): Promise<Asset> {
+  const { bytes } = file;
+  enforceLimit('fileBytes', bytes.length);
+  if (bytes.length === 0) throw new InputError('The file is empty. Copy or export it again.');
+  if (isLfsPointer(bytes)) throw lfsRefusal('This');
+  const head = new TextDecoder().decode(bytes.subarray(0, HEAD_BYTES)).trimStart();
+  if (isGlb(bytes) || head.startsWith('{')) return readGltf(file);
+  if (head.startsWith('Kaydara FBX Binary')) return (await import('./fbx/read.js')).readFbx(file, 'binary');
+  if (/^(; FBX \d|FBXHeaderExtension:)/m.test(head)) return (await import('./fbx/read.js')).readFbx(file, 'ascii');
+  if (/^<.*COLLADA[\s>]/s.test(head)) return (await import('./collada/read.js')).readCollada(file);
+  throw new InputError(whyUnreadable(head));
+}
+
 function whyUnreadable(head: string): string {
-  if (head.startsWith('version https://git-lfs')) {
-    return 'This is a Git LFS pointer, not the model itself. Run "git lfs pull" to fetch it.';
-  }
   if (head.startsWith('PK\x03\x04')) return 'It is a zip archive. Unpack it, and open the model inside.';
   if (/^\ufffd{0,2}\0?[<{;]\0/.test(head)) return 'It is UTF-16 text. Save it as UTF-8.';
   return 'It is not a model that Rigscope can read. Export it as glTF 2, FBX 7 or COLLADA, in UTF-8 if it is text.';

@@ -96,7 +96,6 @@ describe('files that are illegal, but that engines open', () => {
     ['instancing', ({ json }) => Object.assign(json, { extensionsUsed: ['EXT_mesh_gpu_instancing'] }), /shown once/],
     ['a missing texture', ({ builder }) => builder.add('images', { uri: 'skin.png' }), /Texture skin.png is left out/],
     ['a texture that is no image', ({ builder }) => builder.add('images', { bufferView: 0 }), /number 0.*not a PNG/],
-    ['a KTX2 texture', (t) => t.builder.add('textures', { extensions: { KHR_texture_basisu: {} } }), /1 KTX2 texture/],
   ])('%s', async (_, edit, notice) => {
     const rig = await rigOf(buildTriangle(edit));
     expect(rig.parts).toMatchObject([
@@ -108,7 +107,7 @@ describe('files that are illegal, but that engines open', () => {
 
 describe('extractMaterials', () => {
   async function extracted(edit, sideFiles) {
-    const bytes = extractMaterials(await assetOf(buildTriangle(edit), sideFiles));
+    const bytes = await extractMaterials(await assetOf(buildTriangle(edit), sideFiles));
     return readAsset(memoryFile('materials.glb', bytes));
   }
 

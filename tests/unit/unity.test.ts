@@ -165,7 +165,7 @@ describe('reading', () => {
   ])('names the cause of bad input %#', (content, cause) => expect(openAnim(content)).rejects.toThrow(cause));
 
   it('refuses a file past the size limit', () =>
-    expect(openAnim(new Uint8Array(2 ** 26 + 1))).rejects.toThrow('64 MiB'));
+    expect(openAnim(new Uint8Array(2 ** 26 + 1))).rejects.toThrow('at most 67,108,864'));
 
   it('never opens a file that lost some of its curves', () =>
     fc.assert(

@@ -1,4 +1,5 @@
 import { inferFrameRate } from '../../animation/frames.js';
+import type { Source } from '../asset.js';
 import { keyRange, type Motion, type Timing } from '../import/resample.js';
 import type { ImportedScene, Trs } from '../import/scene.js';
 import { writeClip } from '../import/write-clip.js';
@@ -19,18 +20,18 @@ export interface Morphed {
 /** Curves are sampled at this rate where neither the file nor its key times give one. */
 const DEFAULT_FRAME_RATE = 30;
 
-/** Returns the frame rate, or null where the written keys show it as well as the file's own do. */
+/** Returns the frame rate, which is null where the written keys show it as well as the file's own do. */
 export function addClips(
   scene: ImportedScene,
   document: ColladaDocument,
   hierarchy: Hierarchy,
   morphed: readonly Morphed[],
   channels: ReadonlyMap<Xml, Channel>,
-): number | null {
+): Pick<Source, 'frameRate' | 'frameRateBasis'> {
   const timings = timingsOf([...channels.values()]);
   const statedRate = statedRateOf(document);
-  const frameRate =
-    statedRate ?? inferFrameRate(timings.map(({ times }) => Float32Array.from(times))) ?? DEFAULT_FRAME_RATE;
+  const knownRate = statedRate ?? inferFrameRate(timings.map(({ times }) => Float32Array.from(times)));
+  const frameRate = knownRate ?? DEFAULT_FRAME_RATE;
   const unused = new Set(channels.keys());
   const add = (name: string, elements: readonly Xml[], stated: Xml['attributes']): void => {
     const byOwner = new Map<Xml | undefined, Channel[]>();
@@ -72,7 +73,8 @@ export function addClips(
   }
   if (clips.length === 0 && channels.size > 0) add('Animation', [...channels.keys()], {});
   for (const { attributes } of unused) scene.note('Channels that are in no clip are left out', attributes.target ?? '');
-  return timings.some(({ shape }) => shape === 'curved') ? frameRate : statedRate;
+  if (statedRate !== null || !timings.some(({ shape }) => shape === 'curved')) return { frameRate: statedRate };
+  return { frameRate, frameRateBasis: knownRate === null ? 'assumed' : 'inferred' };
 }
 
 /** COLLADA has no frame rate of its own, but 3ds Max's and the FBX SDK's exporters add one to the scene. */

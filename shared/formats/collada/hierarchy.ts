@@ -1,6 +1,5 @@
 import { InputError } from '../../errors.js';
 import { enforceLimit } from '../../limits.js';
-import { enforceImportLimit } from '../import/limits.js';
 import type { ImportedScene } from '../import/scene.js';
 import { type ColladaDocument, labelOf } from './document.js';
 import { isSheared, multiplySteps, type Step, splitShear, TRANSFORM_SIZES, trsOfSteps } from './transforms.js';
@@ -69,7 +68,7 @@ export class Hierarchy {
 
   /** Counts each element once, so that instances of instances are refused before any is built. */
   private countBelow(element: Xml, depth: number, counts: Map<Xml, number>): number {
-    enforceImportLimit('nesting', depth);
+    enforceLimit('nesting', depth);
     let count = counts.get(element);
     count ??= this.childrenOf(element).reduce((sum, child) => sum + 1 + this.countBelow(child, depth + 1, counts), 0);
     counts.set(element, count);
@@ -77,7 +76,7 @@ export class Hierarchy {
   }
 
   private add(element: Xml, parent: number | undefined, depth: number): void {
-    enforceImportLimit('nesting', depth);
+    enforceLimit('nesting', depth);
     const { scene } = this;
     const name = labelOf(element);
     const steps = readSteps(this.document, element);

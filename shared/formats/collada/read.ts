@@ -23,7 +23,7 @@ export async function readCollada(file: ModelFile): Promise<Asset> {
   const channels = readChannels(scene, document);
   const hierarchy = new Hierarchy(scene, document, new Set([...channels.values()].map(({ owner }) => owner)));
   const morphed = addInstances(scene, document, hierarchy, await readLooks(scene, document));
-  const frameRate = addClips(scene, document, hierarchy, morphed, channels);
+  const rate = addClips(scene, document, hierarchy, morphed, channels);
   for (const element of descendants(root)) {
     const unit = Number(find(element, 'asset', 'unit')?.attributes.meter ?? scene.metresPerUnit);
     if (unit !== scene.metresPerUnit || (find(element, 'asset', 'up_axis')?.text ?? upAxis) !== upAxis) {
@@ -33,5 +33,5 @@ export async function readCollada(file: ModelFile): Promise<Asset> {
       scene.note('Cameras and lights become plain nodes', labelOf(element));
     }
   }
-  return scene.finish('collada', frameRate, AXES[upAxis] ?? IDENTITY_MATRIX);
+  return scene.finish({ format: 'collada', ...rate }, AXES[upAxis] ?? IDENTITY_MATRIX);
 }

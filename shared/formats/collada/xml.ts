@@ -1,6 +1,6 @@
 import { DOMParser, type Element } from '@xmldom/xmldom';
 import { InputError, messageOf } from '../../errors.js';
-import { enforceImportLimit } from '../import/limits.js';
+import { enforceLimit } from '../../limits.js';
 
 /** An element, with only what the importer asks of it. */
 export interface Xml {
@@ -31,7 +31,7 @@ export function descendants(from: Xml | undefined, into: Xml[] = []): Xml[] {
 }
 
 export function parseXml(bytes: Uint8Array): Xml {
-  enforceImportLimit('textBytes', bytes.length);
+  enforceLimit('textBytes', bytes.length);
   const text = new TextDecoder().decode(bytes).trimStart();
   vet(text);
   try {
@@ -58,8 +58,8 @@ function vet(text: string): void {
       marks.lastIndex = end < 0 ? text.length : end;
     }
     if (mark === '</' || mark === '/>') depth = Math.max(0, depth - 1);
-    else enforceImportLimit('xmlTags', ++count);
-    if (mark === '<') enforceImportLimit('nesting', ++depth);
+    else enforceLimit('xmlTags', ++count);
+    if (mark === '<') enforceLimit('nesting', ++depth);
   }
 }
 

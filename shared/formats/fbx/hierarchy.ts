@@ -4,7 +4,7 @@
 // Under an even scale both come to a factor on the child's scale. Under an uneven one, an inserted node undoes the
 // parent's scale, and the child takes its share again.
 import { InputError } from '../../errors.js';
-import { enforceImportLimit } from '../import/limits.js';
+import { enforceLimit } from '../../limits.js';
 import type { Motion } from '../import/resample.js';
 import { type ImportedScene, NO_TRANSFORM, type Trs } from '../import/scene.js';
 import { type FbxObject, linked } from './document.js';
@@ -97,7 +97,7 @@ export class Hierarchy {
       const inherit = stated === INHERIT.RrSs || stated === INHERIT.Rrs ? stated : INHERIT.RSrs;
       const scaledBy = inherit === INHERIT.RrSs ? parent : inherit === INHERIT.Rrs ? parent?.scaledBy : undefined;
       const chainLength = (scaledBy?.chainLength ?? 0) + 1;
-      enforceImportLimit('nesting', chainLength);
+      enforceLimit('nesting', chainLength);
       this.placed.set(model, { model, parent, inherit, scaledBy, chainLength, undone: false });
       for (const child of linked(model.members, 'Model')) if (parentOf(child) === model) queue.push(child);
     }

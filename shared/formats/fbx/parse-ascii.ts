@@ -1,6 +1,6 @@
 // Babylon's parser takes a backslash for an escape, which ruins every Windows texture path.
 import { InputError } from '../../errors.js';
-import { enforceImportLimit } from '../import/limits.js';
+import { enforceLimit } from '../../limits.js';
 import { type FbxRecord, type FbxValue, lazily } from './record.js';
 import { requireVersion } from './version.js';
 
@@ -9,7 +9,7 @@ const TOKEN = /[\s,]+|;[^\r\n]*|"([^"]*)"|\*(\d+)\s*\{\s*(?:a\s*:)?|([{}])|([^\s
 
 /** Returns a nameless record whose children are the file's top-level records. */
 export function parseAscii(bytes: Uint8Array): FbxRecord {
-  enforceImportLimit('textBytes', bytes.length);
+  enforceLimit('textBytes', bytes.length);
   const text = new TextDecoder().decode(bytes);
   const version =
     /FBXVersion:\s*(\d+)/.exec(text)?.[1] ?? /; FBX (\d\.\d)/.exec(text)?.[1].replace('.', '').concat('00');
@@ -28,7 +28,7 @@ export function parseAscii(bytes: Uint8Array): FbxRecord {
     at = TOKEN.lastIndex;
     const [, string, count, brace, word, colon] = token;
     if ((string ?? count ?? brace ?? word) === undefined) continue;
-    enforceImportLimit('fbxEntries', ++entries);
+    enforceLimit('fbxEntries', ++entries);
     if (colon) {
       record = { name: word, values: [], children: [] };
       open[open.length - 1].children.push(record);
@@ -37,7 +37,7 @@ export function parseAscii(bytes: Uint8Array): FbxRecord {
       record = undefined;
     } else if (!record || brace === '}') throw damaged(start);
     else if (brace) {
-      enforceImportLimit('nesting', open.push(record) - 1);
+      enforceLimit('nesting', open.push(record) - 1);
       record = undefined;
     } else if (count) {
       const [from, to] = [at, text.indexOf('}', at)];
@@ -59,13 +59,16 @@ function parseWord(word: string): FbxValue {
 function parseArray(body: string, count: number, damaged: () => Error): Float64Array {
   if (count > body.length) throw damaged();
   const numbers = new Float64Array(count);
-  for (let i = 0, at = 0; i < count; i++) {
+  let at = 0;
+  for (let i = 0; i < count; i++) {
     if (at > body.length) throw damaged();
     const comma = body.indexOf(',', at);
     const end = comma < 0 ? body.length : comma;
     numbers[i] = Number(body.slice(at, end));
     at = end + 1;
   }
+  // Numbers to spare mean decimal commas, or a count that is wrong, and either would shift every value.
+  if (/[^\s,]/.test(body.slice(at))) throw damaged();
   return numbers;
 }
 

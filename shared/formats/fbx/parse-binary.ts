@@ -2,7 +2,6 @@
 import { unzlibSync } from 'fflate';
 import { InputError } from '../../errors.js';
 import { enforceLimit } from '../../limits.js';
-import { enforceImportLimit } from '../import/limits.js';
 import { type FbxRecord, type FbxValue, lazily, type NumberArray } from './record.js';
 import { requireVersion } from './version.js';
 
@@ -58,7 +57,7 @@ class BinaryParser {
 
   /** Reads up to `end`, or to the empty record that closes a list. */
   private records(end: number, depth: number): FbxRecord[] {
-    enforceImportLimit('nesting', depth);
+    enforceLimit('nesting', depth);
     const records: FbxRecord[] = [];
     while (this.at < end) {
       const [recordEnd, valueCount, valueBytes] = [this.offset(), this.offset(), this.offset()];
@@ -68,7 +67,7 @@ class BinaryParser {
       const valuesEnd = this.at + valueBytes;
       if (recordEnd > end || valuesEnd > recordEnd || valueCount > valueBytes) throw this.damaged();
       this.entries += 1 + valueCount;
-      enforceImportLimit('fbxEntries', this.entries);
+      enforceLimit('fbxEntries', this.entries);
       const values: FbxValue[] = [];
       while (values.length < valueCount) values.push(this.value());
       if (this.at !== valuesEnd) throw this.damaged();

@@ -54,7 +54,7 @@ export async function readFbx(file: ModelFile, form: 'binary' | 'ascii'): Promis
     noteUnplayedCurves(scene, take);
   }
   for (const object of objects) noteUnread(scene, object);
-  return scene.finish('fbx', frameRate, axesOf(settings));
+  return scene.finish({ format: 'fbx', frameRate }, axesOf(settings));
 }
 
 function addMeshes(scene: ImportedScene, hierarchy: Hierarchy, looks: ReadonlyMap<FbxObject, Look>): Morphed[] {

@@ -1,12 +1,13 @@
 import { InputError, messageOf } from '../../errors.js';
 import { enforceLimit } from '../../limits.js';
-import { counted } from '../../text.js';
-import { type Asset, GLTF_SOURCE, type ModelFile } from '../asset.js';
+import { type Asset, GLTF_SOURCE, type ModelFile, type Source } from '../asset.js';
 import { imageTypeOf } from '../image-type.js';
 import { sliceOf } from './buffers.js';
 import { separateDracoAccessors } from './draco.js';
 import { isGlb, splitGlb } from './glb.js';
+import { enforceCounts, measureJson } from './measure.js';
 import { checkGltfJson, entryOf, type GltfJson } from './schema.js';
+import { imageLabel, readUri } from './uri.js';
 
 /** Required extensions that Rigscope decodes, or that cannot move a vertex. */
 const HARMLESS_REQUIRED =
@@ -17,6 +18,8 @@ export async function readGltf(file: ModelFile): Promise<Asset> {
   const chunks = isGlb(file.bytes) ? splitGlb(file.bytes) : { json: file.bytes, binary: null };
   const notices: string[] = [];
   const json = checkGltfJson(parseJson(chunks.json), notices);
+  // Before any side file is looked for.
+  enforceCounts(json);
   const unsupported = json.extensionsRequired?.find((extension) => !HARMLESS_REQUIRED.test(extension));
   if (unsupported) {
     throw new InputError(`It requires the extension ${unsupported}, which Rigscope lacks. Export it without that.`);
@@ -46,7 +49,7 @@ export async function readGltf(file: ModelFile): Promise<Asset> {
   }
 
   const images: (Uint8Array | null)[] = [];
-  for (const [at, { name, uri, bufferView = -1 }] of (json.images ?? []).entries()) {
+  for (const [at, { uri, bufferView = -1 }] of (json.images ?? []).entries()) {
     try {
       const bytes = await (uri
         ? once(`image ${uri}`, () => readUri(file, uri, 'image'))
@@ -54,20 +57,17 @@ export async function readGltf(file: ModelFile): Promise<Asset> {
       if (!imageTypeOf(bytes)) throw new InputError('It is not a PNG, JPEG, WebP, AVIF or KTX2 image.');
       images.push(bytes);
     } catch (error) {
-      const label = !uri || isDataUri(uri) ? name || `number ${at}` : uri;
-      notices.push(`Texture ${label} is left out. ${messageOf(error)}`);
+      notices.push(`Texture ${imageLabel(json, at)} is left out. ${messageOf(error)}`);
       images.push(null);
     }
     enforceLimit('decodedBytes', loadedBytes);
   }
-  const basis = (json.textures ?? []).filter(
-    ({ source, extensions }) => source === undefined && Object.hasOwn(extensions ?? {}, 'KHR_texture_basisu'),
-  );
-  if (basis.length > 0) notices.push(`Drawn without ${counted(basis.length, 'KTX2 texture')}.`);
-  return { name: file.name, json, buffers, images, source: GLTF_SOURCE, notices };
+  const source: Source = json.extensionsUsed?.includes('VRM') ? { ...GLTF_SOURCE, unityMirrorsZ: true } : GLTF_SOURCE;
+  return { name: file.name, json, buffers, images, source, notices };
 }
 
 function parseJson(bytes: Uint8Array): unknown {
+  measureJson(bytes);
   // Some writers pad a GLB's JSON with zeros instead of spaces.
   const text = new TextDecoder().decode(bytes.subarray(0, bytes.findLastIndex((byte) => byte !== 0) + 1));
   try {
@@ -81,36 +81,4 @@ function parseJson(bytes: Uint8Array): unknown {
 function isMeshoptFallback(json: GltfJson, buffer: number): boolean {
   const extensions = json.buffers?.[buffer].extensions as Record<string, { fallback?: boolean }> | undefined;
   return (extensions?.EXT_meshopt_compression ?? extensions?.KHR_meshopt_compression)?.fallback === true;
-}
-
-const isDataUri = (uri: string): boolean => /^data:/i.test(uri);
-
-async function readUri(file: ModelFile, uri: string, kind: 'buffer' | 'image'): Promise<Uint8Array> {
-  if (isDataUri(uri)) return decodeDataUri(uri, kind);
-  // Many exporters write file names unescaped, so "100%.bin" and "a%20b.bin" can both be meant to the letter.
-  const path = unescapeUri(uri);
-  return file.readSideFile(path, kind).catch((error: unknown) => {
-    if (path === uri) throw error;
-    return file.readSideFile(uri, kind).catch(() => Promise.reject(error));
-  });
-}
-
-function decodeDataUri(uri: string, kind: string): Uint8Array {
-  let text: string;
-  try {
-    text = atob(unescapeUri(uri.slice(uri.indexOf(',') + 1)));
-  } catch {
-    throw new InputError(`An embedded ${kind} is not valid base64. Copy or export it again.`);
-  }
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return bytes;
-}
-
-function unescapeUri(uri: string): string {
-  try {
-    return decodeURIComponent(uri);
-  } catch {
-    return uri;
-  }
 }

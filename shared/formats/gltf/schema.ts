@@ -2,6 +2,7 @@
 // so unknown properties and extensions survive.
 import * as z from 'zod/mini';
 import { InputError } from '../../errors.js';
+import { enforceLimit } from '../../limits.js';
 import { counted } from '../../text.js';
 
 const index = z.int().check(z.minimum(0));
@@ -119,6 +120,7 @@ export function checkGltfJson(json: unknown, notices: string[] = []): GltfJson {
   if (!/^2(\.|$)/.test(String(version))) {
     throw new InputError(`It is glTF ${version}, and Rigscope reads glTF 2. Export it again as glTF 2.0.`);
   }
+  for (const list of Object.values(json as object)) if (Array.isArray(list)) enforceLimit('listEntries', list.length);
   let issues = z.safeParse(gltf, json).error?.issues ?? [];
   const removed = issues.filter(({ path }) => removeBlank(json, path));
   if (removed.length > 0) {

@@ -1,6 +1,6 @@
 // TGA and BMP, which FBX and COLLADA files often use and glTF does not allow.
 import { InputError } from '../../errors.js';
-import { enforceImportLimit } from './limits.js';
+import { enforceLimit } from '../../limits.js';
 import type { Bitmap } from './png.js';
 
 /** Writes the pixel stored at `from` as RGBA at `out[to]`. */
@@ -31,7 +31,7 @@ function bitmapOf(width: number, height: number, pixels: Uint8Array): Bitmap {
 export function decodeTga(bytes: Uint8Array): Bitmap {
   const word = (at: number): number => bytes[at] | (bytes[at + 1] << 8);
   const [width, height, bits, descriptor] = [word(12), word(14), bytes[16], bytes[17]];
-  enforceImportLimit('pixels', width * height);
+  enforceLimit('pixels', width * height);
   const [kind, runLength] = [bytes[2] & 7, bytes[2] > 8];
   const [size, entrySize] = [Math.ceil(bits / 8), Math.ceil(bytes[7] / 8)];
   const palette = 18 + bytes[0];
@@ -76,7 +76,7 @@ export function decodeBmp(bytes: Uint8Array): Bitmap {
   if (!plain || headerSize < 40 || ![8, 16, 24, 32].includes(bits) || width <= 0 || height === 0) {
     throw new InputError('It is a kind of BMP that Rigscope cannot read. Save it as PNG.');
   }
-  enforceImportLimit('pixels', width * height);
+  enforceLimit('pixels', width * height);
   const rowBytes = Math.ceil((width * bits) / 32) * 4;
   if (start + rowBytes * height > bytes.length) throw cutShort();
   const colour = colourReader(bytes, bits === 8 ? 24 : bits);

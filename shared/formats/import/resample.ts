@@ -65,10 +65,12 @@ export function keyRange(timings: readonly Timing[]): [start: number, end: numbe
   ];
 }
 
-/** About how many keys `resample` starts from, without sampling anything. */
-export function estimateKeys(motion: Motion, span: Span): number {
+/** About how many keys `resample` starts from, and how many of those the file lacks, without sampling anything. */
+export function estimateKeys(motion: Motion, span: Span): { keys: number; filled: number } {
   const [from, to] = curvedPart(motion, span);
-  return changing(motion).reduce((most, { times }) => Math.max(most, times.length), (to - from) * span.frameRate) + 2;
+  const stored = changing(motion).reduce((most, { times }) => Math.max(most, times.length), 0);
+  const filled = Math.max(0, (to - from) * span.frameRate - stored);
+  return { keys: stored + filled + 2, filled };
 }
 
 /**

@@ -6,7 +6,6 @@ import { counted } from '../../text.js';
 import type { Asset, ModelFile, Source } from '../asset.js';
 import { GltfBuilder } from '../gltf/builder.js';
 import { entryOf, type GltfNode } from '../gltf/schema.js';
-import { enforceImportLimit } from './limits.js';
 
 /** A node's transform, with the translation in the file's units. */
 export interface Trs {
@@ -50,7 +49,7 @@ export class ImportedScene {
   private readonly notes = new Map<string, Set<string>>();
   private readonly attached = new Set<number>();
   private readonly entries = new Map<string, number>();
-  private readonly spent = { decodedBytes: 0, corners: 0, keyValues: 0, slots: 0, instanced: 0 };
+  private readonly spent = { decodedBytes: 0, corners: 0, keyValues: 0, filledFrames: 0, slots: 0, instanced: 0 };
 
   constructor(
     readonly file: ModelFile,
@@ -69,8 +68,7 @@ export class ImportedScene {
   /** Counts towards a limit on the whole file, since one small object can be instanced many times. */
   spend(limit: keyof ImportedScene['spent'], amount: number): void {
     this.spent[limit] += amount;
-    if (limit === 'decodedBytes' || limit === 'slots') enforceLimit(limit, this.spent[limit]);
-    else enforceImportLimit(limit, this.spent[limit]);
+    enforceLimit(limit, this.spent[limit]);
   }
 
   /** The index that `add` gave the first time this key was seen. */
@@ -120,7 +118,7 @@ export class ImportedScene {
 
   /** Meshes that are bound alike share one skin. */
   addSkin(name: string, joints: readonly Joint[]): number {
-    enforceImportLimit('skinJoints', joints.length);
+    enforceLimit('skinJoints', joints.length);
     const inverseBinds = new Float32Array(joints.length * 16);
     for (const [slot, { inverseBind }] of joints.entries()) {
       inverseBinds.set(inverseBind, slot * 16);
@@ -142,7 +140,7 @@ export class ImportedScene {
   }
 
   /** `axes` turns the file's space into glTF's: right-handed, +Y up and +Z front. */
-  finish(format: Source['format'], frameRate: number | null, axes: ArrayLike<number>): Asset {
+  finish(facts: Pick<Source, 'format' | 'frameRate' | 'frameRateBasis'>, axes: ArrayLike<number>): Asset {
     const { builder, insertedNodes, dualShares } = this;
     let roots = [...(builder.json.nodes ?? []).keys()].filter((node) => !this.attached.has(node));
     const turned = roots.length > 0 && !mat4.exactEquals(Array.from(axes), IDENTITY_MATRIX);
@@ -157,7 +155,7 @@ export class ImportedScene {
       const listed = [...names].slice(0, NAMES_IN_A_NOTE).join(', ');
       return `${what}: ${listed}${more > 0 ? ` and ${counted(more, 'other')}` : ''}.`;
     });
-    return builder.toAsset(this.file.name, { format, frameRate, insertedNodes, dualShares, notes }, this.notices);
+    return builder.toAsset(this.file.name, { ...facts, insertedNodes, dualShares, notes }, this.notices);
   }
 
   /** Both formats have a scene root above everything, and glTF wants a skin's joints to have one in common. */

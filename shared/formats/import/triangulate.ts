@@ -1,4 +1,4 @@
-import { enforceImportLimit } from './limits.js';
+import { enforceLimit } from '../../limits.js';
 
 /** A corner, seen flat, with the outline running anticlockwise. */
 interface Flat {
@@ -28,7 +28,7 @@ export function triangulate(
     let ring = outline.map(flatten);
     const convex = ring.every((_, i) => turn(ring[i], ring[(i + 1) % ring.length], ring[(i + 2) % ring.length]) > 0);
     if (!convex || holes.length > 0) {
-      enforceImportLimit('concaveCorners', outline.length + holes.flat().length);
+      enforceLimit('concaveCorners', outline.length + holes.flat().length);
       // Rightmost first, so that no hole still to come lies across a bridge.
       const flatHoles = holes.filter((hole) => hole.length > 2).map((hole) => fromRightmost(hole.map(flatten)));
       for (const hole of flatHoles.sort((a, b) => b[0].x - a[0].x)) ring = bridge(ring, hole);

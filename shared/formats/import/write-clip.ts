@@ -10,7 +10,12 @@ const RESAMPLED = `Curves that are not baked are resampled, to within ${MOST_DEG
 export function writeClip(scene: ImportedScene, name: string, span: Span, motions: readonly Motion[]): void {
   const { builder } = scene;
   enforceLimit('clipSeconds', span.end - span.start);
-  const estimates = motions.map((motion) => estimateKeys(motion, span) * motion.at(span.start).length);
+  const estimates = motions.map((motion) => {
+    const { keys, filled } = estimateKeys(motion, span);
+    enforceLimit('trackFrames', filled);
+    scene.spend('filledFrames', filled);
+    return keys * motion.at(span.start).length;
+  });
   for (const estimate of estimates) scene.spend('keyValues', estimate);
 
   const inputs = new Map<string, number>();

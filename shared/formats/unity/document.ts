@@ -1,25 +1,19 @@
 // The YAML of a .anim or .curves file, and where its curves are in it.
 import { FAILSAFE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { InputError } from '../../errors.js';
+import { enforceLimit } from '../../limits.js';
+import { isLfsPointer, lfsRefusal } from '../lfs.js';
 
-/** Parsing takes some 25 bytes of memory for each byte of text. */
-export const MOST_BYTES = 64 * 2 ** 20;
 export const MOST_DEPTH = 32;
 
 /** Every scalar is a string: under YAML 1.1's own rules the key `y` would be true, and a path `010` would be 8. */
 export type Mapping = Readonly<Record<string, unknown>>;
 
 export function unityText(bytes: Uint8Array): string {
-  if (bytes.length > MOST_BYTES) {
-    throw new InputError(
-      `It has ${bytes.length.toLocaleString('en-US')} bytes; Rigscope reads Unity files of at most 64 MiB.`,
-    );
-  }
+  enforceLimit('unityBytes', bytes.length);
   const text = new TextDecoder().decode(bytes);
   if (text.trim() === '') throw new InputError('The file is empty. Copy or export it again.');
-  if (text.startsWith('version https://git-lfs')) {
-    throw new InputError('This is a Git LFS pointer, not the clip itself. Run "git lfs pull" to fetch it.');
-  }
+  if (isLfsPointer(bytes)) throw lfsRefusal('This');
   if (text.includes('\0') || text.includes('\ufffd')) {
     throw new InputError(
       'It is not UTF-8 text. Save it as UTF-8 or, if Unity wrote it as binary, set Asset Serialization to Force Text.',

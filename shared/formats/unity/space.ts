@@ -11,17 +11,6 @@ import {
   TRANSFORM_SIZE,
 } from '../../math/transform.js';
 import type { Rig } from '../../rig/rig.js';
-import type { Asset, Source } from '../asset.js';
-
-interface MirroredSource extends Source {
-  /** Unity's importers mirror X, except that of VRM 0.x. */
-  readonly unityMirrorsZ?: true;
-}
-
-/** The Asset's source, with what a Unity clip must know of it. */
-export function sourceForUnity({ source, json }: Asset): MirroredSource {
-  return json.extensionsUsed?.includes('VRM') ? { ...source, unityMirrorsZ: true } : source;
-}
 
 /** A blend shape is whole at 100 in Unity. */
 export const MORPH_UNIT = 100;
@@ -41,7 +30,7 @@ export interface NodeSpace extends Record<Exclude<TrackProperty, 'weights'>, rea
 
 /** Unity folds into the node what an importer's helper above it holds: a swap of axes, or a scale. */
 export function nodeSpace(rig: Rig, node: number, inserted: ReadonlySet<number>): NodeSpace {
-  const mirrored = (rig.source as MirroredSource).unityMirrorsZ ? 2 : 0;
+  const mirrored = rig.source.unityMirrorsZ ? 2 : 0;
   const parent = rig.nodes.parents[node];
   const helper = IDENTITY_MATRIX.slice();
   if (inserted.has(parent)) composeMatrix(rig.nodes.restLocals, parent * TRANSFORM_SIZE, helper, 0);
