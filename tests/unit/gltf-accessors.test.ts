@@ -1,10 +1,10 @@
-import draco3d from 'draco3dgltf';
 import fc from 'fast-check';
 import { MeshoptEncoder } from 'meshoptimizer';
 import { describe, expect, test } from 'vitest';
 import { AccessorReader } from '../../shared/formats/gltf/accessors.js';
 import { GltfBuilder } from '../../shared/formats/gltf/builder.js';
 import { memoryFile, rigOf, rigOfFile } from '../fixtures/load.js';
+import { packDraco, packMeshopt } from '../fixtures/packed.js';
 import { buildTriangle, CORNERS } from '../fixtures/triangle.js';
 import { buildTube } from '../fixtures/tube.js';
 
@@ -84,41 +84,11 @@ function facesOf({ indices, positions, influences: { slots, weights, perVertex }
 
 const smallTube = () => buildTube({ rings: 5, sides: 6, influences: 4 });
 
-describe('Draco', async () => {
-  const draco = await draco3d.createEncoderModule();
-
-  /** Replaces the primitive's data with a lossless stream, and gives the stream's bytes. */
-  async function compress(builder, primitive) {
-    const reader = await open(builder);
-    const [mesh, meshBuilder, output] = [new draco.Mesh(), new draco.MeshBuilder(), new draco.DracoInt8Array()];
-    const indices = reader.stored(primitive.indices);
-    meshBuilder.AddFacesToMesh(mesh, indices.length / 3, indices);
-    const attributes = {};
-    for (const [semantic, accessor] of Object.entries(primitive.attributes)) {
-      const [values, count] = [reader.stored(accessor), reader.count(accessor)];
-      const add = values instanceof Uint8Array ? 'AddUInt8Attribute' : 'AddFloatAttribute';
-      attributes[semantic] = meshBuilder[add](
-        mesh,
-        draco[semantic] ?? draco.GENERIC,
-        count,
-        values.length / count,
-        values,
-      );
-    }
-    const length = new draco.Encoder().EncodeMeshToDracoBuffer(mesh, output);
-    const bytes = Int8Array.from({ length }, (_, i) => output.GetValue(i));
-    for (const accessor of [primitive.indices, ...Object.values(primitive.attributes)]) {
-      builder.json.accessors[accessor].bufferView = undefined;
-    }
-    primitive.extensions = { KHR_draco_mesh_compression: { bufferView: builder.addBufferView(bytes), attributes } };
-    builder.json.extensionsRequired = ['KHR_draco_mesh_compression'];
-    return bytes;
-  }
-
+describe('Draco', () => {
   test.each([4, 5])('gives the same faces, slots and weights, in mode %i', async (mode) => {
     const builder = smallTube();
     const plain = await rigOf(builder);
-    await compress(builder, Object.assign(builder.json.meshes[0].primitives[0], { mode }));
+    await packDraco(builder, Object.assign(builder.json.meshes[0].primitives[0], { mode }));
     expect(facesOf((await rigOf(builder)).parts[0].geometry)).toEqual(facesOf(plain.parts[0].geometry));
   });
 
@@ -126,7 +96,7 @@ describe('Draco', async () => {
     const builder = buildTube({ rings: 5, sides: 6, secondSkin: true });
     const plain = await rigOf(builder);
     const [first, second] = builder.json.meshes.map((mesh) => mesh.primitives[0]);
-    for (const primitive of [first, second]) await compress(builder, primitive);
+    for (const primitive of [first, second]) await packDraco(builder, primitive);
     Object.assign(second, { attributes: first.attributes, indices: first.indices });
     const [got, expected] = [await rigOf(builder), plain].map((rig) => rig.parts.map((part) => facesOf(part.geometry)));
     expect(got).toEqual(expected);
@@ -135,7 +105,7 @@ describe('Draco', async () => {
   test('a damaged stream, or a wrong attribute id, is refused, and the next file still opens', async () => {
     const builder = smallTube();
     const [primitive] = builder.json.meshes[0].primitives;
-    const bytes = await compress(builder, primitive);
+    const bytes = await packDraco(builder, primitive);
     const sound = builder.toGlb();
     const { attributes } = primitive.extensions.KHR_draco_mesh_compression;
     attributes.NORMAL += 50;
@@ -147,19 +117,7 @@ describe('Draco', async () => {
   });
 });
 
-describe('meshopt', async () => {
-  await MeshoptEncoder.ready;
-
-  /** Moves an accessor's data to a stream, leaving its view on a fallback buffer that is not shipped. */
-  function compress(builder, accessor, values, mode, extension, filter) {
-    const { count, bufferView } = builder.json.accessors[accessor];
-    const byteStride = values.byteLength / count;
-    const bytes = MeshoptEncoder.encodeGltfBuffer(new Uint8Array(values.buffer), count, byteStride, mode);
-    const stream = builder.json.bufferViews[builder.addBufferView(bytes)];
-    const extensions = { [extension]: { ...stream, byteStride, count, mode, filter } };
-    builder.json.bufferViews[bufferView] = { buffer: 1, byteLength: values.byteLength, extensions };
-    return bytes;
-  }
+describe('meshopt', () => {
   function rigWithFallback(builder, extension) {
     const { json, buffers } = builder.toAsset('model');
     const fallback = { uri: 'fallback.bin', byteLength: 1, extensions: { [extension]: { fallback: true } } };
@@ -174,7 +132,13 @@ describe('meshopt', async () => {
       const [plain, reader] = [await rigOf(builder), await open(builder)];
       const { indices } = builder.json.meshes[0].primitives[0];
       for (const accessor of builder.json.accessors.keys()) {
-        compress(builder, accessor, reader.stored(accessor), accessor === indices ? 'TRIANGLES' : 'ATTRIBUTES', name);
+        packMeshopt(
+          builder,
+          accessor,
+          reader.stored(accessor),
+          accessor === indices ? 'TRIANGLES' : 'ATTRIBUTES',
+          name,
+        );
       }
       const rig = await rigWithFallback(builder, name);
       expect(facesOf(rig.parts[0].geometry)).toEqual(facesOf(plain.parts[0].geometry));
@@ -186,7 +150,7 @@ describe('meshopt', async () => {
     const name = 'EXT_meshopt_compression';
     const builder = buildTriangle();
     const filtered = MeshoptEncoder.encodeFilterExp(Float32Array.from(CORNERS), 3, 12, 15);
-    const bytes = compress(builder, 0, filtered, 'ATTRIBUTES', name, 'EXPONENTIAL');
+    const bytes = packMeshopt(builder, 0, filtered, 'ATTRIBUTES', name, 'EXPONENTIAL');
     expect([...(await rigWithFallback(builder, name)).parts[0].geometry.positions]).toEqual(CORNERS);
     bytes.fill(0);
     await expect(rigWithFallback(builder, name)).rejects.toThrow('The meshopt data of buffer view 0 is damaged');

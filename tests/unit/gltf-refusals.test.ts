@@ -1,15 +1,8 @@
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { rangeOfMotionClip } from '../../shared/animation/range-of-motion.js';
 import { ReadError } from '../../shared/errors.js';
-import { joinGlb, splitGlb } from '../../shared/formats/gltf/glb.js';
-import { extractMaterials } from '../../shared/formats/gltf/materials.js';
 import { openFile } from '../../shared/formats/open.js';
-import { posedBounds } from '../../shared/skin/skin.js';
-import { createView, poseView } from '../../shared/skin/view.js';
 import { memoryFile } from '../fixtures/load.js';
-import { asGltf, buildTriangle, fakePng } from '../fixtures/triangle.js';
-import { buildTube } from '../fixtures/tube.js';
+import { asGltf, buildTriangle } from '../fixtures/triangle.js';
 
 async function expectRefusal(content, reason) {
   const error = await openFile(memoryFile('bad.glb', content)).catch((thrown) => thrown);
@@ -95,7 +88,7 @@ describe('a limit is refused before allocating', () => {
       (t) => repeat(t.builder, 9000) && set(t.primitive, { indices: zeros(t.builder, 3e5, 'SCALAR') }),
     ],
     [
-      'bytes of decoded data',
+      '3,000,000 primitives',
       (t) => repeat(t.builder, 2000) && set(t.json.meshes[0], { primitives: Array(1500).fill(t.primitive) }),
     ],
     [
@@ -116,77 +109,4 @@ describe('a limit is refused before allocating', () => {
         }),
     ],
   ])('%s', (reason, edit) => expectRefusal(buildTriangle(edit).toGlb(), reason));
-});
-
-describe('a mutated file is refused with a ReadError, or else opens and poses', () => {
-  const sound = buildTube({
-    rings: 3,
-    sides: 3,
-    morph: true,
-    secondSkin: true,
-    socket: true,
-    normalMap: fakePng(),
-  }).toGlb();
-
-  async function survives(bytes) {
-    const opened = await openFile(memoryFile('fuzz.glb', bytes)).catch((error) => {
-      expect(error).toBeInstanceOf(ReadError);
-      // This wording is the net for errors that the reader did not foresee.
-      expect(error.message).not.toContain('The file is damaged (');
-    });
-    if (!opened) return;
-    const { asset, rig } = opened;
-    extractMaterials(asset);
-    const view = createView(rig);
-    for (const clip of [...rig.clips, rangeOfMotionClip(rig)]) poseView(view, clip, 0.4);
-    posedBounds(view);
-    for (const { geometry } of rig.parts) expect(geometry.indices.every((v) => v < geometry.vertexCount)).toBe(true);
-  }
-
-  test('in its bytes', async () => {
-    const edits = fc.array(fc.tuple(fc.nat(sound.length - 1), fc.nat(255)), { minLength: 1, maxLength: 3 });
-    await fc.assert(
-      fc.asyncProperty(edits, (changes) => survives(set(sound.slice(), Object.fromEntries(changes)))),
-      { numRuns: 300 },
-    );
-  });
-
-  test('in its properties', async () => {
-    const chunks = splitGlb(sound);
-    const parse = () => JSON.parse(new TextDecoder().decode(chunks.json));
-    const pathsIn = (value) =>
-      typeof value === 'object'
-        ? Object.entries(value).flatMap(([key, child]) => [[key], ...pathsIn(child).map((path) => [key, ...path])])
-        : [];
-    const values = fc.constantFrom(
-      undefined,
-      null,
-      -1,
-      0,
-      1,
-      2,
-      3,
-      7,
-      0.5,
-      1e12,
-      5121,
-      'VEC4',
-      'constructor',
-      [],
-      {},
-      [0],
-    );
-    const edits = fc.array(fc.tuple(fc.constantFrom(...pathsIn(parse())), values), { minLength: 1, maxLength: 2 });
-    await fc.assert(
-      fc.asyncProperty(edits, (changes) => {
-        const json = parse();
-        for (const [path, value] of changes) {
-          const owner = path.slice(0, -1).reduce((parent, key) => parent?.[key], json);
-          if (owner && typeof owner === 'object') owner[path.at(-1)] = structuredClone(value);
-        }
-        return survives(joinGlb(json, chunks.binary));
-      }),
-      { numRuns: 1000 },
-    );
-  });
 });

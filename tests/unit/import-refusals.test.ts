@@ -1,9 +1,8 @@
-import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { ReadError } from '../../shared/errors.js';
 import { animation, dae, daeArm } from '../fixtures/collada.js';
 import { Fbx, fbxArm } from '../fixtures/fbx.js';
-import { open, verticesAt } from '../fixtures/imported.js';
+import { open } from '../fixtures/imported.js';
 
 function fbxWith(edit) {
   const arm = fbxArm();
@@ -47,11 +46,11 @@ test.each([
   ['binary FBX that is cut short', binary.subarray(0, binary.length - 40), /ends at byte/],
   ['ASCII FBX that is cut short', ascii.slice(0, -40), /ends in the middle/],
   ['ASCII FBX with a stray brace', ascii.replace('Objects:', '}\nObjects:'), /damaged on line \d+/],
-  ['deep binary FBX', nested.binary(), /1,000 levels of nesting/],
-  ['deep ASCII FBX', nested.ascii(), /1,000 levels of nesting/],
+  ['deep binary FBX', nested.binary(), /1,001 levels of nesting/],
+  ['deep ASCII FBX', nested.ascii(), /1,001 levels of nesting/],
   ['an array of 32 GB', inflated(0xffffffff), /bytes of decoded data/],
   ['an array that its bytes cannot fill', inflated(1e8), /damaged near byte/],
-  ['too many resampled keys', endless(), /key values/],
+  ['too many resampled keys', endless(), /frames to fill in/],
   [
     'a take of a day',
     fbxWith(({ fbx, elbow }) => fbx.animate(fbx.take('Day', 0, 86_400).layer, elbow, 'Lcl Scaling', { X: [[0, 1]] })),
@@ -71,7 +70,7 @@ test.each([
     daeArm().replace('<COLLADA', '<!DOCTYPE COLLADA [<!ENTITY a "ha"><!ENTITY b "&a;&a;">]><COLLADA'),
     /XML entities/,
   ],
-  ['deep XML', dae('', '<node>'.repeat(50_000)), /1,000 levels of nesting/],
+  ['deep XML', dae('', '<node>'.repeat(50_000)), /1,001 levels of nesting/],
   ['a node that instances itself', dae('', '<node id="a"><instance_node url="#a"/></node>'), /levels of nesting/],
   [
     'instances that double at each level',
@@ -99,43 +98,4 @@ test.each([
   const error = await open(content).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(ReadError);
   expect(error.message).toMatch(reason);
-});
-
-describe('a damaged file opens and poses, or gives a ReadError that names the cause', () => {
-  const runs = Number(process.env.RIGSCOPE_FUZZ_RUNS ?? 150);
-  async function survives(content) {
-    const result = await open(content).catch((error) => error);
-    if (result instanceof Error) {
-      expect(result).toBeInstanceOf(ReadError);
-      // That wording is the last resort, for an error that no reader meant to throw.
-      expect(result.message).not.toContain('The file is damaged (');
-    } else verticesAt(result.rig, result.rig.clips.length > 0 ? 0.5 : undefined);
-  }
-  const edits = (length, value) =>
-    fc.array(fc.tuple(fc.noBias(fc.nat(length - 1)), value), { minLength: 1, maxLength: 3 });
-
-  test.each([
-    ['compressed', binary],
-    ['plain', fbxArm().fbx.binary(Infinity)],
-  ])('%s binary FBX', async (_, bytes) => {
-    const property = fc.asyncProperty(edits(bytes.length, fc.nat(255)), (changes) =>
-      survives(changes.reduce((changed, [at, byte]) => changed.with(at, byte), Uint8Array.from(bytes))),
-    );
-    await fc.assert(property, { numRuns: runs });
-  });
-
-  test.each([
-    ['ASCII FBX', ascii],
-    ['COLLADA', daeArm()],
-  ])('%s', async (_, text) => {
-    const words = text.split(/([\w.-]+)/);
-    const word = fc.oneof(
-      fc.constantFrom('', '-1', '0', '1e300', 'NaN', '0.5', '99999999', '{', '"', '<'),
-      fc.constantFrom(...words),
-    );
-    const property = fc.asyncProperty(edits(words.length, word), (changes) =>
-      survives(changes.reduce((changed, [at, value]) => changed.with(at, value), words).join('')),
-    );
-    await fc.assert(property, { numRuns: runs });
-  });
 });

@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict';
+import { bindPoseOf } from '../../shared/animation/bind-pose.js';
+import { rangeOfMotionClip } from '../../shared/animation/range-of-motion.js';
+import { runChecks } from '../../shared/checks/run-checks.js';
+import { InputError } from '../../shared/errors.js';
+import type { ModelFile } from '../../shared/formats/asset.js';
+import { attachClips } from '../../shared/formats/attach-clips.js';
+import { exportGlb } from '../../shared/formats/export.js';
+import { extractMaterials } from '../../shared/formats/gltf/materials.js';
+import { isUnityFile, openFile } from '../../shared/formats/open.js';
+import { summarise } from '../../shared/rig/summary.js';
+import { posedBounds } from '../../shared/skin/skin.js';
+import { createView, poseView } from '../../shared/skin/view.js';
+import { memoryFile } from '../fixtures/load.js';
+import { GLB } from './seeds.js';
+
+const character = await openFile(memoryFile('tube.glb', GLB));
+
+/** The wording of errors that no code meant to throw. */
+const UNFORESEEN =
+  /The file is damaged \(|It failed on this file|Cannot read properties|is not a function|is not iterable/;
+
+/**
+ * Reads and poses a file as `info` and `pose` do; `deep` adds what `check`, `convert` and the window do. Returns whether
+ * the file opened, and throws on anything but a result or a clear refusal.
+ */
+export async function exercise(file: ModelFile, deep: boolean): Promise<boolean> {
+  try {
+    const { asset, rig } = isUnityFile(file)
+      ? { asset: character.asset, rig: await attachClips(character.rig, file) }
+      : await openFile(file);
+    for (const notice of rig.notices) assert.doesNotMatch(notice, UNFORESEEN);
+    for (const { geometry } of rig.parts) assert.ok(geometry.indices.every((vertex) => vertex < geometry.vertexCount));
+    summarise(rig);
+    await extractMaterials(asset);
+    const view = createView(rig);
+    for (const clip of rig.clips) poseView(view, clip, 0.4);
+    posedBounds(view);
+    if (!deep) return true;
+
+    bindPoseOf(rig);
+    poseView(view, rangeOfMotionClip(rig), 0.4);
+    const { findings, skipped } = await runChecks({ asset, rig });
+    for (const { rule, reason } of skipped) assert.doesNotMatch(`${rule}: ${reason}`, UNFORESEEN);
+    for (const { message } of findings) assert.doesNotMatch(message, /\[object Object\]/);
+    exportGlb(asset, rig);
+    if (!isUnityFile(file)) await attachClips(rig, file);
+    return true;
+  } catch (error) {
+    if (error instanceof InputError && !UNFORESEEN.test(error.message)) return false;
+    throw error.cause ?? error;
+  }
+}
