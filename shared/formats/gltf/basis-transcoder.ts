@@ -1,3 +1,4 @@
+/// <reference path="./bundled-files.d.ts" />
 // biome-ignore-all lint/style/noRestrictedImports: Babylon's package only carries these two files of Basis Universal.
 import script from '@babylonjs/core/assets/Basis/basis_transcoder.js?raw';
 import wasm from '@babylonjs/core/assets/Basis/basis_transcoder.wasm?url&inline';
