@@ -39,7 +39,8 @@ function misfits(context: Context): Draft[] {
       subject: [nameOf(context, nodes[0])],
       message: `${namesOf(context, nodes)} ${agree(nodes.length, 'is', 'are')} not where ${skinNameOf(context, skin)} was bound to ${agree(nodes.length, 'it', 'them')}, unlike the other joints.${skinIsOff(context, harm) || ' No skin moves for it.'}`,
       fix: `The joint was moved after binding. ${REBIND}`,
-      harmless: harm.metres < visibleMetres(context),
+      // In a posed rest, a small shift may be part of the pose, as when a knuckle is slid to close a fist.
+      harmless: harm.metres < visibleMetres(context) * (binds[skin].posed.length > 0 ? 3 : 1),
       magnitude: harm.metres,
       nodes,
       skin,

@@ -22,7 +22,6 @@ import {
   vertexFields,
   when,
 } from '../wording.js';
-
 import { missingJointsOf } from './missing-joint.js';
 
 /** A flatter line is the edge of a patch, and does not go round anything. */
@@ -117,6 +116,7 @@ function causesOf(context: Context): (Collapse & Turn)[] {
   const pose = createPose(context.rig);
   const all = collapsesOf(context)
     .filter(({ ring }) => !holders.has(ring.above))
+    .filter(({ ring }) => !holders.has(ring.node) || isWithin(skeleton, ring.node, ring.above))
     .map((found) => ({ ...found, ...turnOf(context, found, pose) }));
   const follows = (effect: Collapse & Turn, cause: Collapse & Turn): boolean => {
     if (cause === effect || !cause.clips.has(effect.moment.clip)) return false;

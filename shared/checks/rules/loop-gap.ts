@@ -42,7 +42,7 @@ export const openLoopsOf = once((context): OpenLoop[] => {
     if (closed.length >= (named ? 1 : 2) && closed.length >= (named ? 0.5 : 0.75) * moving.length) {
       // A clip that is cut a fraction of a frame short leaves every track open in step with its speed.
       const lags = moving.map(({ gap, pace }) => gap / Math.max(pace, DEGREE)).sort((a, b) => a - b);
-      const lag = Math.min(1.5, 4 * lags[(lags.length - 1) >> 1]);
+      const lag = Math.min(1.5, 4 * lags[Math.floor(0.75 * (lags.length - 1))]);
       const open = moving.filter(
         ({ gap, pace }) => gap >= Math.max(context.thresholds.loopDegrees * DEGREE, lag * pace),
       );

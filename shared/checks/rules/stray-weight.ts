@@ -1,10 +1,11 @@
 import { weightsBinding } from '../analysis/bindings.js';
 import { Clusters, groupBy, maxBy } from '../analysis/groups.js';
 import { measureHarm, unmoved } from '../analysis/harm.js';
-import { layoutOf, visibleMetres } from '../analysis/layout.js';
+import { distanceToBone, layoutOf, visibleMetres } from '../analysis/layout.js';
+import { meanPoint, pointAt } from '../analysis/space.js';
 import { type Stray, straysOf } from '../analysis/strays.js';
 import { soundWeightsOf } from '../analysis/weight-flaws.js';
-import type { Rule } from '../rule.js';
+import type { Context, Rule } from '../rule.js';
 import {
   agree,
   describeVertices,
@@ -17,6 +18,13 @@ import {
   upTo,
   vertexFields,
 } from '../wording.js';
+
+/** The patch is about as near to the distant joint's bone as to its own. */
+function liesBetween(context: Context, { node, host, vertices }: Stray): boolean {
+  const centre = meanPoint(vertices.map((vertex) => pointAt(layoutOf(context).positions, vertex)));
+  const near = Math.max(2 * distanceToBone(context, host, centre), 4 * visibleMetres(context));
+  return distanceToBone(context, node, centre) < near;
+}
 
 export const strayWeight: Rule = {
   id: 'stray-weight',
@@ -59,7 +67,10 @@ export const strayWeight: Rule = {
         subject: [...partSubject(context, part), nameOf(context, node)],
         message: `${describeVertices(context, part, count, host)} ${agree(count, 'follows', 'follow')} ${namesOf(context, nodes)} with up to ${percent(peak)} of ${agree(count, 'its', 'their')} weight, and ${agree(count, 'moves', 'move')} ${upTo(context, harms[at])}.`,
         fix: `Take ${nameOf(context, node)} off these vertices. Maya: select them, and in Paint Skin Weights flood that joint with Replace 0. Blender: select them, Remove them from that vertex group, and Normalize All.`,
-        harmless: harms[at].metres < visibleMetres(context),
+        // The range of motion may part what is meant to move as one, such as the fingers of a mitten.
+        harmless:
+          harms[at].metres < visibleMetres(context) ||
+          (harms[at].moment.clip?.origin === 'generated' && all.every((stray) => liesBetween(context, stray))),
         magnitude: harms[at].metres,
         nodes,
         ...vertexFields(context, part, vertices),

@@ -236,6 +236,14 @@ describe('loop-gap', () => {
     expect(await onlyInfo(travel, 'loop-gap')).toEqual([]);
   });
 
+  test('a fast joint is sound where the whole clip is cut a fraction of a frame short', async () => {
+    const doll = new Doll();
+    const cut = (frame) => Math.min(frame, FRAMES - 0.25);
+    for (const name of doll.list) doll.turn(name, X, (frame) => swing(cut(frame)));
+    doll.turn('Knee.L', X, (frame) => 60 * Math.sin((8 * Math.PI * cut(frame)) / FRAMES));
+    expect(await onlyInfo(doll, 'loop-gap')).toEqual([]);
+  });
+
   test('a missing closing frame is info', async () => {
     const doll = new Doll();
     for (const track of doll.tracks) for (const field of ['frames', 'values']) track[field].pop();

@@ -197,4 +197,4 @@ test('the sample is quiet, and its twin shows its six flaws', async () => {
     'stray-weight',
     'unweighted-vertex',
   ]);
-}, 30_000);
+});

@@ -101,6 +101,17 @@ describe('stray-weight', () => {
     expect((await onlyAlarm(strayed(0.3, slidingDoll()), 'stray-weight')).pose).toBe('range-of-motion');
   });
 
+  test('weight shared with a bone close by is info until a clip parts the two', async () => {
+    const shared = (doll) => {
+      const inner = doll.patch('Thigh.L', 2)[4];
+      inner.position[0] = 0;
+      doll.weigh(inner, { 'Foot.L': 0.6, 'Foot.R': 0.4 });
+      return doll;
+    };
+    expect(await onlyInfo(shared(slidingDoll()), 'stray-weight')).toHaveLength(1);
+    expect((await check(shared(slidingDoll('Foot.R')))).of('stray-weight')).toMatchObject([{ severity: 'warning' }]);
+  });
+
   test('a wide fall-off along a chain is sound', async () => {
     const doll = new Doll();
     const chain = ['Arm.L', 'Elbow.L', 'Hand.L'];
