@@ -1,25 +1,21 @@
-// Compiles the skinning kernel into a module that is committed, so that shared/ runs from source with no build step.
+// Compiles the SIMD kernels into a module that is committed, so that shared/ runs from source with no build step.
 import { readFileSync, writeFileSync } from 'node:fs';
 import asc from 'assemblyscript/asc';
 
-const SOURCE = new URL('../shared/skin/kernel/skin.as', import.meta.url);
-export const KERNEL_MODULE = new URL('../shared/skin/kernel/binary.ts', import.meta.url);
-
-/** Of 64 KiB each. Enough for the layout in skin.as; the system backs only those that are touched. */
-const PAGES = 176;
+const FOLDER = new URL('../shared/skin/kernel/', import.meta.url);
+export const KERNEL_MODULE = new URL('binary.ts', FOLDER);
 
 /** The text of binary.ts. */
 export async function compileKernel(): Promise<string> {
-  const { error, stderr, binary } = await asc.compileString(readFileSync(SOURCE, 'utf8'), {
-    optimizeLevel: 3,
-    enable: ['simd'],
-    runtime: 'stub',
-    initialMemory: PAGES,
-    maximumMemory: PAGES,
-  });
-  if (error || !binary) throw new Error(`skin.as does not compile.\n${stderr}`);
-  const base64 = Buffer.from(binary).toString('base64');
-  return `// Generated from skin.as by \`npm run kernel\`. Do not edit.\nexport const KERNEL_BASE64: string =\n  '${base64}';\n`;
+  let text = '// Generated from the .as files beside it by `npm run kernel`. Do not edit.\n';
+  for (const name of ['skin', 'edges']) {
+    const source = readFileSync(new URL(`${name}.as`, FOLDER), 'utf8');
+    const options = { optimizeLevel: 3, enable: ['simd'], runtime: 'stub', importMemory: true, noExportMemory: true };
+    const { error, stderr, binary } = await asc.compileString(source, options);
+    if (error || !binary) throw new Error(`${name}.as does not compile.\n${stderr}`);
+    text += `export const ${name.toUpperCase()}_BASE64: string =\n  '${Buffer.from(binary).toString('base64')}';\n`;
+  }
+  return text;
 }
 
 if (process.argv[1] === import.meta.filename) writeFileSync(KERNEL_MODULE, await compileKernel());

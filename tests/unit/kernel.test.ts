@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { quat } from 'gl-matrix';
+import { quat, vec3 } from 'gl-matrix';
 import { expect, test } from 'vitest';
 import { compileKernel, KERNEL_MODULE } from '../../scripts/build-kernel.js';
 import { ROTATION, TRANSFORM_SIZE } from '../../shared/math/transform.js';
 import { fastPositions } from '../../shared/skin/fast.js';
+import { EdgeScreen } from '../../shared/skin/kernel/edge-screen.js';
 import { getKernel } from '../../shared/skin/kernel/kernel.js';
 import { skinPositions } from '../../shared/skin/skin.js';
 import { createView, poseView, updateView } from '../../shared/skin/view.js';
@@ -120,4 +121,25 @@ test.each(METHODS)('a joint or vertex that is not finite spoils only its own ski
   view.palettes[0].duals.fill(Number.NaN, 0, 20);
   expect(skinPositions(view, 0).filter(Number.isFinite).length).toBeGreaterThan(60);
   expectSame(view);
+});
+
+test('the edge screen passes a group exactly when one of its edges is stretched', () => {
+  const sizes = fc.array(fc.nat(9), { minLength: 1 });
+  fc.assert(
+    fc.property(sizes, fc.integer({ min: 1, max: 2 ** 30 }), (counts, seed) => {
+      const random = seeded(seed);
+      const starts = Uint32Array.from([0, ...counts.keys()], (_, at) => counts.slice(0, at).reduce((a, b) => a + b, 0));
+      const ends = Uint32Array.from({ length: starts.at(-1) * 2 }, () => random() * 20);
+      const lengths = Float64Array.from({ length: starts.at(-1) }, () => 0.1 + random());
+      const screen = new EdgeScreen({ starts, ends, lengths }, 20);
+      screen.positions.set(screen.positions.map(random));
+      const pointAt = (end) => screen.positions.subarray(ends[end] * 3);
+      const ratios = lengths.map((length, edge) => vec3.distance(pointAt(edge * 2), pointAt(edge * 2 + 1)) / length);
+      for (const group of counts.keys()) {
+        const most = Math.max(0, ...ratios.subarray(starts[group], starts[group + 1]));
+        expect(screen.mayExceed(group, most * (1 - 1e-12))).toBe(most > 0);
+        expect(screen.mayExceed(group, most * 1.001)).toBe(false);
+      }
+    }),
+  );
 });

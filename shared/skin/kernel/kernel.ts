@@ -1,12 +1,10 @@
 // This thread's one instance of the kernel. Its memory has a fixed size, and holds nothing between calls.
 import { DUAL_SIZE } from '../dual-quaternion.js';
-import { KERNEL_BASE64 } from './binary.js';
+import { SKIN_BASE64 } from './binary.js';
+import { instantiate } from './wasm.js';
 
-/** Every JavaScript runtime has it, though the language itself does not define it. */
-declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object) => { readonly exports: unknown };
-};
+/** Enough for the layout in skin.as. The system backs only the pages that are touched. */
+const MEMORY_BYTES = 11 * 2 ** 20;
 
 /** What skin.as exports. */
 interface Functions {
@@ -16,12 +14,10 @@ interface Functions {
   skinLinear(count: number, perVertex: number): void;
   skinBlended(count: number, perVertex: number): void;
 }
-type Exports = Functions & { memory: { buffer: ArrayBuffer } } & Record<Uppercase<string>, { value: number }>;
+type Exports = Functions & Record<Uppercase<string>, { value: number }>;
 
-function instantiate() {
-  const bytes = Uint8Array.from(atob(KERNEL_BASE64), (letter) => letter.charCodeAt(0));
-  const exports = new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports as Exports;
-  const { buffer } = exports.memory;
+function createKernel() {
+  const { exports, buffer } = instantiate<Exports>(SKIN_BASE64, MEMORY_BYTES);
   const [batch, room] = [exports.BATCH.value, exports.ROOM.value];
   const floats = (at: { value: number }, length: number): Float32Array => new Float32Array(buffer, at.value, length);
   return {
@@ -43,11 +39,11 @@ function instantiate() {
   };
 }
 
-export type Kernel = ReturnType<typeof instantiate>;
+export type Kernel = ReturnType<typeof createKernel>;
 
 let instance: Kernel | undefined;
 
 export function getKernel(): Kernel {
-  instance ??= instantiate();
+  instance ??= createKernel();
   return instance;
 }
