@@ -7,19 +7,26 @@ import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import type { OpenedFile } from '../../shared/formats/open.js';
 import { describeProfile, profileFor } from '../../shared/skin/targets/profile.js';
 import { loadRig } from '../files/load-rig.js';
+import { HelperThreads } from './helper-threads.js';
 
 /** Plain data, like its outcome, so that both cross threads. */
 export interface CheckJob extends Pick<Config, 'target' | 'severities' | 'thresholds'> {
   readonly path: string;
   readonly anims: readonly string[];
+  readonly threads?: number;
 }
 
 export type CheckOutcome =
   | { readonly result: CheckResult; readonly clipNames: readonly string[]; readonly target?: ReportedTarget }
   | { readonly error: string };
 
-export async function checkOpened(opened: OpenedFile, options: CheckOptions): Promise<CheckOutcome> {
-  const result = await runChecks(opened, options);
+/** `threads` counts the caller's own. The others run the validator and share the sweeps. */
+export async function checkOpened(
+  opened: OpenedFile,
+  { threads = 1, ...options }: CheckOptions & { readonly threads?: number },
+): Promise<CheckOutcome> {
+  const helpers = threads > 1 ? new HelperThreads(threads - 1) : undefined;
+  const result = await runChecks(opened, { helpers, ...options }).finally(() => helpers?.stop());
   const clipNames = opened.rig.clips.map(({ name }) => name);
   if (!options.target) return { result, clipNames };
   const profile = profileFor(options.target, opened.rig.source.format);

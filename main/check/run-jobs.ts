@@ -4,7 +4,10 @@ import { Worker } from 'node:worker_threads';
 import { NODE_FOLDER } from '../files/locations.js';
 import { type CheckJob, type CheckOutcome, checkFile, crashed } from './check-file.js';
 
-/** Outcomes in the jobs' order, however they finish. With one thread to use, that is the caller's own. */
+/**
+ * Outcomes in the jobs' order, however they finish. Each file has one thread, which is the caller's own if there is
+ * only one, and a share of the threads that are left over.
+ */
 export async function runJobs(
   jobs: readonly CheckJob[],
   threads: number,
@@ -18,7 +21,8 @@ export async function runJobs(
     const thread = lanes > 1 ? new CheckThread() : null;
     while (next < jobs.length) {
       const at = next++;
-      outcomes[at] = await (thread ? thread.check(jobs[at]) : checkFile(jobs[at]));
+      const job = { ...jobs[at], threads: Math.floor(threads / lanes) };
+      outcomes[at] = await (thread ? thread.check(job) : checkFile(job));
       onProgress(++finished);
     }
     await thread?.stop();

@@ -2,7 +2,6 @@
 import { counted } from '../text.js';
 import { weightsBinding } from './analysis/bindings.js';
 import { groupBy, type Lists } from './analysis/groups.js';
-import { layoutOf } from './analysis/layout.js';
 import { findTwins, seamsOf } from './analysis/seams.js';
 import { linkPoints, surfaceOf } from './analysis/surface.js';
 import type { Weights } from './analysis/weights.js';
@@ -46,7 +45,10 @@ export const deformationOf = once((context): Deformation => {
       return time > until;
     });
   });
-  const neighbours = linkPoints(surfaceOf(context).triangles, findTwins(context, weights));
+  const surface = surfaceOf(context);
+  const twins = findTwins(context, weights);
+  const isWhole = twins.every((twin, vertex) => twin === surface.pointOf[vertex]);
+  const neighbours = isWhole ? surface.neighbours : linkPoints(surface.triangles, twins);
   return { weights, binding: weightsBinding(context, weights), neighbours, moments };
 });
 
@@ -58,17 +60,4 @@ export function deformationGap(context: Context): string | null {
   const long = clips.filter((clip) => clip.origin !== 'generated' && frameCount(clip) > MOST_FRAMES);
   if (long.length === 0) return null;
   return `Only ${counted(MOST_FRAMES, 'frame')}, evenly spread, were skinned of ${listed(long.map(({ name }) => name))}.`;
-}
-
-/** Writes how many times its bound size the node is, along the axes where that is least and most. */
-export function scaleRange(context: Context, worlds: Float64Array, node: number, out: Float64Array): void {
-  const bound = layoutOf(context).worlds;
-  out[0] = Infinity;
-  out[1] = 0;
-  for (let at = node * 16; at < node * 16 + 12; at += 4) {
-    const now = worlds[at] ** 2 + worlds[at + 1] ** 2 + worlds[at + 2] ** 2;
-    const ratio = Math.sqrt(now / (bound[at] ** 2 + bound[at + 1] ** 2 + bound[at + 2] ** 2));
-    out[0] = Math.min(out[0], ratio);
-    out[1] = Math.max(out[1], ratio);
-  }
 }

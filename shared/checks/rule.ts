@@ -3,6 +3,7 @@ import type { Rig } from '../rig/rig.js';
 import type { TargetProfile } from '../skin/targets/profile.js';
 import type { RuleId, Thresholds } from './catalogue.js';
 import type { Finding } from './finding.js';
+import type { Helpers } from './helpers.js';
 
 /** One run of the checks over one file. */
 export interface Context {
@@ -10,6 +11,7 @@ export interface Context {
   readonly rig: Rig;
   readonly target: TargetProfile | null;
   readonly thresholds: Thresholds;
+  readonly helpers?: Helpers;
   /** Long loops call it with their share done, from 0 to 1. */
   readonly progress: (done: number) => void;
 }
@@ -26,6 +28,8 @@ export interface Rule {
   readonly id: RuleId;
   /** Its findings are held back where they name a joint whose slot or inverse bind is in doubt. */
   readonly needsSoundSkin?: boolean;
+  /** Called before any rule runs, where there are helpers, to hand them work that can go on meanwhile. */
+  start?(context: Context): unknown;
   check(context: Context, report: (draft: Draft) => void, skip: (reason: string) => void): void | Promise<void>;
 }
 

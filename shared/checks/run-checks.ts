@@ -6,6 +6,7 @@ import { bindsOf } from './analysis/binds.js';
 import { skeletonOf } from './analysis/skeleton.js';
 import { DEFAULT_THRESHOLDS, RULES, type RuleId, type Thresholds } from './catalogue.js';
 import { type CheckResult, type Finding, SEVERITIES, type Severity, type Skipped } from './finding.js';
+import type { Helpers } from './helpers.js';
 import type { Context, Draft, Rule } from './rule.js';
 import { namesOf } from './wording.js';
 
@@ -15,6 +16,8 @@ export interface CheckOptions {
   /** Replaces a rule's default severity. Findings that a rule judges harmless stay info. */
   readonly severities?: Readonly<Partial<Record<RuleId, Severity | 'off'>>>;
   readonly thresholds?: Partial<Thresholds>;
+  /** Other threads, to run the validator and share the sweeps. The findings are the same without them. */
+  readonly helpers?: Helpers;
   /** `done` rises from 0 to 1, and `step` says in a few words what is under way. */
   readonly onProgress?: (done: number, step: string) => void;
 }
@@ -37,6 +40,7 @@ export async function runChecks({ asset, rig }: OpenedFile, options: CheckOption
     rig,
     target: options.target ?? null,
     thresholds: { ...DEFAULT_THRESHOLDS, ...options.thresholds },
+    helpers: options.helpers,
     progress(share) {
       // A rule may sweep more than once, and progress never goes back.
       done = Math.max(done, (spent + share * current.cost) / total);
@@ -44,6 +48,7 @@ export async function runChecks({ asset, rig }: OpenedFile, options: CheckOption
     },
   };
 
+  if (options.helpers) for (const rule of rules) rule.start?.(context);
   const findings: Finding[] = [];
   const skipped: Skipped[] = [];
   for (current of rules) {

@@ -3,12 +3,14 @@ import type { Clip } from '../animation/clip.js';
 import { timeOfFrame } from '../animation/frames.js';
 import { rangeOfMotionClip } from '../animation/range-of-motion.js';
 import type { Influences, Morphs, Part, Primitive, Skin } from '../rig/rig.js';
-import { skinPositions } from '../skin/skin.js';
-import type { Target } from '../skin/target.js';
-import { createView, poseView, type View } from '../skin/view.js';
 import { groupBy } from './analysis/groups.js';
 import { layoutOf } from './analysis/layout.js';
+import { type Gauge, readGauge, readingCount } from './gauges.js';
+import { createSharedSweep, type Helpers, readMoment, takeMoment } from './helpers.js';
 import type { Context } from './rule.js';
+import { type Moment, PlanSkinner, type SkinPlan } from './skin-plan.js';
+
+export type { Moment };
 
 /** One way of tying the meshes to the skeleton: as the file has it, or as it was meant. */
 export interface Binding {
@@ -27,62 +29,37 @@ export interface Sample {
   readonly withMorphs?: boolean;
 }
 
-/** A time in a clip, or the rest pose. */
-export interface Moment {
-  readonly clip: Clip | null;
-  readonly time: number;
-}
-
 export const AT_REST: Moment = { clip: null, time: 0 };
 
 /** A clip with more frames, over five minutes at 60 a second, is swept at wider steps. */
 export const MOST_FRAMES = 20_000;
 
-const AS_GIVEN: Target = { id: 'given', label: 'As given', influences: (_, part) => part.geometry.influences };
-
-/** Skins several samples under one pose, as a small Rig of its own. */
-export class Skinner {
-  readonly view: View;
-  /** By sample: world xyz for each of its vertices, in order. */
-  readonly positions: readonly Float32Array[];
-  private readonly pieces: { readonly sample: number; readonly places: number[]; readonly out: Float32Array }[] = [];
-
+/** Skins several samples under one pose. */
+export class Skinner extends PlanSkinner {
   constructor(context: Context, samples: readonly Sample[]) {
-    const { starts, partOf } = layoutOf(context);
-    const parts: Part[] = [];
-    const skins = new Map<Skin, number>();
-    for (const [sample, { binding, vertices, withMorphs = false }] of samples.entries()) {
-      for (const [index, places] of groupBy(vertices.keys(), (place) => partOf[vertices[place]])) {
-        const part = context.rig.parts[index];
-        const own = places.map((place) => vertices[place] - starts[index]);
-        const skin = binding.skins[part.skin];
-        if (skin && !skins.has(skin)) skins.set(skin, skins.size);
-        const influences = skin ? binding.influences(index, own, places) : part.geometry.influences;
-        const geometry = { ...subset(part.geometry, own, withMorphs), influences };
-        parts.push({ node: part.node, mesh: parts.length, primitive: 0, skin: skins.get(skin) ?? -1, geometry });
-        this.pieces.push({ sample, places, out: new Float32Array(own.length * 3) });
-      }
-    }
-    this.view = createView({ ...context.rig, skins: [...skins.keys()], parts }, 'file', AS_GIVEN);
-    this.positions = samples.map(({ vertices }) => new Float32Array(vertices.length * 3));
+    super(planOf(context, samples));
   }
+}
 
-  skinAt({ clip, time }: Moment): void {
-    poseView(this.view, clip, time);
-    this.skin();
-  }
-
-  /** In the view's present pose. */
-  skin(): void {
-    for (let part = 0; part < this.pieces.length; part++) {
-      const { sample, places, out } = this.pieces[part];
-      const positions = this.positions[sample];
-      skinPositions(this.view, part, out);
-      for (let i = 0; i < places.length; i++) {
-        for (let axis = 0; axis < 3; axis++) positions[places[i] * 3 + axis] = out[i * 3 + axis];
-      }
+function planOf(context: Context, samples: readonly Sample[]): SkinPlan {
+  const { starts, partOf } = layoutOf(context);
+  const parts: Part[] = [];
+  const pieces: SkinPlan['pieces'][number][] = [];
+  const skins = new Map<Skin, number>();
+  for (const [sample, { binding, vertices, withMorphs = false }] of samples.entries()) {
+    for (const [index, places] of groupBy(vertices.keys(), (place) => partOf[vertices[place]])) {
+      const part = context.rig.parts[index];
+      const own = places.map((place) => vertices[place] - starts[index]);
+      const skin = binding.skins[part.skin];
+      if (skin && !skins.has(skin)) skins.set(skin, skins.size);
+      const influences = skin ? binding.influences(index, own, places) : part.geometry.influences;
+      const geometry = { ...subset(part.geometry, own, withMorphs), influences };
+      parts.push({ node: part.node, mesh: parts.length, primitive: 0, skin: skins.get(skin) ?? -1, geometry });
+      pieces.push({ sample, places: new Uint32Array(places) });
     }
   }
+  const rig = { ...context.rig, meshes: [], clips: [], skins: [...skins.keys()], parts };
+  return { rig, sizes: samples.map(({ vertices }) => vertices.length), pieces };
 }
 
 /** Copies `width` numbers for each of the rows. */
@@ -155,16 +132,57 @@ export function motionOf(context: Context): readonly Clip[] {
   return moves ? clips : rangeOfMotion(context);
 }
 
-/** `visit` reads the skinner's positions and pose, which last until the next moment. */
+/** Posing a node takes about as long as skinning and measuring this many vertices. */
+const NODE_COST = 5;
+/** In vertices. Less work than this, some 50 ms, is done before a helper would have started on it. */
+const WORTH_SHARING = 3e6;
+/** Readings held at once. A longer sweep is shared in rounds. */
+const MOST_READINGS = 2 ** 22;
+
+/** Calls `visit` for each moment in turn, with the gauge's readings, which last until the next. */
 export function sweep(
   context: Context,
   skinner: Skinner,
+  gauge: Gauge,
   moments: readonly Moment[],
-  visit: (moment: Moment) => void,
+  visit: (moment: Moment, readings: Float64Array) => void,
 ): void {
-  for (const [done, moment] of moments.entries()) {
+  const { rig, sizes } = skinner.plan;
+  const work = moments.length * sizes.reduce((sum, size) => sum + size, rig.nodes.count * NODE_COST);
+  const helpers = work >= WORTH_SHARING && moments.length > 1 && context.helpers;
+  let done = 0;
+  for (const readings of helpers
+    ? readTogether(helpers, skinner, gauge, moments)
+    : readAlone(skinner, gauge, moments)) {
+    visit(moments[done], readings);
+    if (done++ % 16 === 0) context.progress(done / moments.length);
+  }
+}
+
+function* readAlone(skinner: Skinner, gauge: Gauge, moments: readonly Moment[]): Generator<Float64Array> {
+  const readings = new Float64Array(readingCount(gauge));
+  for (const moment of moments) {
     skinner.skinAt(moment);
-    visit(moment);
-    if (done % 16 === 0) context.progress(done / moments.length);
+    readGauge(gauge, skinner, readings, 0);
+    yield readings;
+  }
+}
+
+function* readTogether(
+  helpers: Helpers,
+  skinner: Skinner,
+  gauge: Gauge,
+  moments: readonly Moment[],
+): Generator<Float64Array> {
+  const width = readingCount(gauge);
+  const round = Math.ceil(MOST_READINGS / width);
+  for (let from = 0; from < moments.length; from += round) {
+    const shared = createSharedSweep(skinner.plan, gauge, moments.slice(from, from + round));
+    helpers.share(shared);
+    for (let at = 0; at < shared.moments.length; at++) {
+      // This thread never waits. While a helper has the moment it reads later ones, and after those that one too.
+      while (!Atomics.load(shared.done, at)) if (!takeMoment(shared, skinner)) readMoment(shared, skinner, at);
+      yield shared.readings.subarray(at * width, (at + 1) * width);
+    }
   }
 }

@@ -49,6 +49,13 @@ export function buildLists(count: number, fill: (add: (list: number, item: numbe
   return { starts, items };
 }
 
+/** The `starts` of lists with these lengths. */
+export function startsOf(lengths: readonly number[]): Uint32Array {
+  const starts = new Uint32Array(lengths.length + 1);
+  for (const [list, length] of lengths.entries()) starts[list + 1] = starts[list] + length;
+  return starts;
+}
+
 export const listAt = ({ starts, items }: Lists, list: number): Uint32Array =>
   items.subarray(starts[list], starts[list + 1]);
 
@@ -57,7 +64,8 @@ export class Clusters {
   private readonly leaders: Uint32Array;
 
   constructor(count: number) {
-    this.leaders = new Uint32Array(count).map((_, i) => i);
+    this.leaders = new Uint32Array(count);
+    for (let item = 0; item < count; item++) this.leaders[item] = item;
   }
 
   find(item: number): number {
@@ -71,7 +79,8 @@ export class Clusters {
   }
 
   join(a: number, b: number): void {
-    const [first, second] = [this.find(a), this.find(b)];
+    const first = this.find(a);
+    const second = this.find(b);
     this.leaders[Math.max(first, second)] = Math.min(first, second);
   }
 }

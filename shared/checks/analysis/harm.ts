@@ -2,9 +2,8 @@
 import type { Context } from '../rule.js';
 import { AT_REST, type Binding, type Moment, momentsOf, motionOf, rangeOfMotion, Skinner, sweep } from '../sweep.js';
 import { mendedSkinsOf, storedBinding } from './bindings.js';
-import { append, spread } from './groups.js';
+import { append, spread, startsOf } from './groups.js';
 import { layoutOf } from './layout.js';
-import { distanceAt } from './space.js';
 
 export interface Harm {
   readonly metres: number;
@@ -76,19 +75,12 @@ function compare(
     context,
     bindings.map((binding, side) => ({ binding, vertices: pairs.map((pair) => pair[side]) })),
   );
-  const [a, b] = skinner.positions;
-  sweep(context, skinner, moments, (moment) => {
-    for (let group = 0, at = 0; group < groups.length; group++) {
-      let metres = 0;
-      let farthest = 0;
-      for (const end = at + groups[group].length; at < end; at++) {
-        const distance = distanceAt(a, at, b, at);
-        if (!(distance > metres && distance < Infinity)) continue;
-        metres = distance;
-        farthest = at;
-      }
-      if (metres > harms[group].metres * (harms[group].moment.clip ? 1 : WORSE))
-        harms[group] = { metres, moment, vertex: pairs[farthest][0] };
+  const gauge = { kind: 'parting', starts: startsOf(groups.map((group) => group.length)) } as const;
+  sweep(context, skinner, gauge, moments, (moment, readings) => {
+    for (let group = 0; group < groups.length; group++) {
+      const metres = readings[group * 2];
+      if (!(metres > harms[group].metres * (harms[group].moment.clip ? 1 : WORSE))) continue;
+      harms[group] = { metres, moment, vertex: pairs[readings[group * 2 + 1]][0] };
     }
   });
   return harms;

@@ -5,7 +5,7 @@ import { type Context, once } from '../rule.js';
 import { bindsOf } from './binds.js';
 import { listAt } from './groups.js';
 import { skeletonOf } from './skeleton.js';
-import { distanceAt, distanceToSegment, inverse, originAt, pointAt, product, transformed } from './space.js';
+import { distanceAt, distanceToSegment, inverse, originAt, pointAt, product, transformAll } from './space.js';
 
 export interface Layout {
   /** Part p has the vertices from starts[p] up to starts[p + 1]. */
@@ -38,9 +38,7 @@ export const layoutOf = once((context): Layout => {
     const frame = skin < 0 ? matrixAt(worlds, node) : frames[skin];
     partOf.fill(part, starts[part], starts[part + 1]);
     const own = positions.subarray(starts[part] * 3, starts[part + 1] * 3);
-    for (let vertex = 0; vertex < geometry.vertexCount; vertex++) {
-      own.set(transformed(frame, pointAt(geometry.positions, vertex)), vertex * 3);
-    }
+    transformAll(frame, geometry.positions, own);
     (skin >= 0 || carried[node] === 1 ? character : scenery).push(own);
   }
   const bones = [Float64Array.from([...nodes.order].flatMap((node) => originAt(worlds, node)))];
@@ -64,10 +62,14 @@ function widthOf(runs: readonly Float64Array[], start: Point): number {
     let to = from;
     width = 0;
     for (const run of runs) {
+      let farthest = -1;
       for (let at = 0; at < run.length / 3; at++) {
         const distance = distanceAt(run, at, from, 0);
-        if (distance > width && distance < Infinity) [to, width] = [pointAt(run, at), distance];
+        if (!(distance > width && distance < Infinity)) continue;
+        width = distance;
+        farthest = at;
       }
+      if (farthest >= 0) to = pointAt(run, farthest);
     }
     from = to;
   }

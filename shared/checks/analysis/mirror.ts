@@ -24,10 +24,14 @@ export interface Mirror {
   /** Each point or joint that has a mirror image, with that image. One on the plane is its own. */
   readonly points: ReadonlyMap<number, number>;
   readonly joints: ReadonlyMap<number, number>;
+  /** `points` by vertex, with -1 for none. Far cheaper, for those who visit all of a large mesh. */
+  readonly images: Int32Array;
 }
 
-const reflect = ({ normal, offset }: Plane, point: Point): Point =>
-  vec3.scaleAndAdd([0, 0, 0], point, normal, 2 * (offset - vec3.dot(normal, point))) as Point;
+function reflect({ normal, offset }: Plane, point: Point): Point {
+  const by = 2 * (offset - (normal[0] * point[0] + normal[1] * point[1] + normal[2] * point[2]));
+  return [point[0] + normal[0] * by, point[1] + normal[1] * by, point[2] + normal[2] * by];
+}
 
 /** Null unless the joints come in left and right pairs, and at least half of the surface is mirrored with them. */
 export function findMirror(context: Context, joints: readonly number[]): Mirror | null {
@@ -40,9 +44,20 @@ export function findMirror(context: Context, joints: readonly number[]): Mirror 
   const imageOf = (plane: Plane, point: number): number => grid.nearest(reflect(plane, pointAt(positions, point)));
   const probes = spread(points, 128);
   const plane = maxBy(planes, (candidate) => probes.filter((point) => imageOf(candidate, point) >= 0).length);
-  const images = new Map(points.map((point) => [point, imageOf(plane, point)]));
-  const mutual = new Map([...images].filter(([point, image]) => images.get(image) === point));
-  return mutual.size < points.length / 2 ? null : { points: mutual, joints: mirrorJoints(context, joints, plane) };
+  const found = new Int32Array(positions.length / 3).fill(-1);
+  for (const point of points) found[point] = imageOf(plane, point);
+  const images = found.map((image, point) => (image >= 0 && found[image] === point ? image : -1));
+  const mutual = points.filter((point) => images[point] >= 0);
+  if (mutual.length < points.length / 2) return null;
+  let byPoint: Map<number, number> | undefined;
+  return {
+    images,
+    joints: mirrorJoints(context, joints, plane),
+    get points() {
+      byPoint ??= new Map(mutual.map((point) => [point, images[point]]));
+      return byPoint;
+    },
+  };
 }
 
 /** Halfway between joints with one parent, such as two thighs, so that the model may face any way. */

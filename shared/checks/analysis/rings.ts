@@ -48,14 +48,19 @@ export function findRings(skeleton: Skeleton, weights: Weights, neighbours: List
     // A long edge may pass over joints that own no vertex.
     const isPassed = (node: number): boolean =>
       node !== owners[upper] && isWithin(skeleton, node, owners[upper]) && isWithin(skeleton, owners[lower], node);
-    const ends = [upper, lower].flatMap((vertex) => [...nodes.subarray(starts[vertex], starts[vertex + 1])]);
-    for (const node of new Set([owners[lower], ...ends.filter(isPassed)])) {
+    const passed = [owners[lower]];
+    for (const vertex of [upper, lower]) {
+      for (let at = starts[vertex]; at < starts[vertex + 1]; at++) {
+        if (isPassed(nodes[at]) && !passed.includes(nodes[at])) passed.push(nodes[at]);
+      }
+    }
+    for (const node of passed) {
       const [from, to] = [weightBelow(upper, node), weightBelow(lower, node)];
       found.push({ node, upper, lower, share: to > from ? Math.min(1, Math.max(0, (0.5 - from) / (to - from))) : 0.5 });
     }
   });
   const rings = groupBy(found, ({ node, upper }) =>
-    isWithin(skeleton, node, owners[upper]) ? `${node}` : `${node} ${owners[upper]}`,
+    isWithin(skeleton, node, owners[upper]) ? node : `${node} ${owners[upper]}`,
   );
   return [...rings.values()].map((own) => ({
     node: own[0].node,
@@ -76,41 +81,4 @@ export function crossingWeights(weights: Weights, rings: readonly Ring[]): Weigh
     for (const [node, weight] of blendAt(weights, upper)) if (share < 1) addWeight(blend, node, weight * (1 - share));
     for (const [node, weight] of blendAt(weights, lower)) if (share > 0) addWeight(blend, node, weight * share);
   });
-}
-
-/**
- * The radius of the circle whose area is the ring's cross-section, and how round that is, from 0 to 1. The ends of
- * its probes lie in `positions` in pairs, from vertex `first` on.
- */
-export function measureRing({ probes }: Ring, positions: ArrayLike<number>, first: number): [number, number] {
-  let [sx, sy, sz, xx, yy, zz, xy, yz, zx] = [0, 0, 0, 0, 0, 0, 0, 0, 0];
-  const origin = first * 3;
-  for (let i = 0, at = origin; i < probes.length; i++, at += 6) {
-    const { share } = probes[i];
-    const x = positions[at] + (positions[at + 3] - positions[at]) * share - positions[origin];
-    const y = positions[at + 1] + (positions[at + 4] - positions[at + 1]) * share - positions[origin + 1];
-    const z = positions[at + 2] + (positions[at + 5] - positions[at + 2]) * share - positions[origin + 2];
-    sx += x;
-    sy += y;
-    sz += z;
-    xx += x * x;
-    yy += y * y;
-    zz += z * z;
-    xy += x * y;
-    yz += y * z;
-    zx += z * x;
-  }
-  const n = probes.length;
-  const covariance = (products: number, a: number, b: number): number => products / n - (a * b) / (n * n);
-  const [vx, vy, vz] = [covariance(xx, sx, sx), covariance(yy, sy, sy), covariance(zz, sz, sz)];
-  // For a flat ring, this invariant of the covariance is the product of its two principal variances.
-  const minors =
-    vx * vy +
-    vy * vz +
-    vz * vx -
-    covariance(xy, sx, sy) ** 2 -
-    covariance(yz, sy, sz) ** 2 -
-    covariance(zx, sz, sx) ** 2;
-  const squaredRadius = 2 * Math.sqrt(Math.max(0, minors));
-  return [Math.sqrt(squaredRadius), squaredRadius / (vx + vy + vz)];
 }

@@ -24,6 +24,7 @@ export function findTwins(context: Context, weights: Weights): Int32Array {
   const { points, pointOf, vertices } = surfaceOf(context);
   const twins = pointOf.slice();
   for (const point of points) {
+    if (vertices.starts[point + 1] - vertices.starts[point] === 1) continue;
     const sides: number[] = [];
     for (let at = vertices.starts[point]; at < vertices.starts[point + 1]; at++) {
       const vertex = vertices.items[at];
@@ -75,6 +76,7 @@ function findOpenSides(context: Context, twins: Int32Array): Map<number, number[
   const count = pointOf.length;
   const split = new Uint8Array(count);
   for (let vertex = 0; vertex < count; vertex++) if (twins[vertex] !== pointOf[vertex]) split[pointOf[vertex]] = 1;
+  if (!split.includes(1)) return new Map();
   const open = new Map<number, Pair>();
   forEachSide(triangles, (from, to) => {
     if (!split[pointOf[from]] && !split[pointOf[to]]) return;

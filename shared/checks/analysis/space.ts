@@ -27,6 +27,17 @@ export const inverse = (m: mat4): Float64Array | null => mat4.invert(new Float64
 
 export const transformed = (m: mat4, point: vec3): Point => vec3.transformMat4([0, 0, 0], point, m) as Point;
 
+/** `transformed`, for a whole array of points. */
+export function transformAll(m: Float64Array, points: Float32Array, out: Float64Array): void {
+  for (let at = 0; at < points.length; at += 3) {
+    const x = points[at];
+    const y = points[at + 1];
+    const z = points[at + 2];
+    const w = m[3] * x + m[7] * y + m[11] * z + m[15] || 1;
+    for (let row = 0; row < 3; row++) out[at + row] = (m[row] * x + m[row + 4] * y + m[row + 8] * z + m[row + 12]) / w;
+  }
+}
+
 export const meanPoint = (points: readonly Point[]): Point =>
   points.reduce((sum, point) => vec3.scaleAndAdd(sum, sum, point, 1 / points.length) as Point, [0, 0, 0]);
 
@@ -90,7 +101,9 @@ export class PointGrid {
       const bucket = this.bucket(x + (corner & 1), y + ((corner >> 1) & 1), z + (corner >> 2));
       for (let index = this.heads[bucket]; index >= 0; index = this.links[index]) {
         const distance = distanceAt(points, index, place, 0);
-        if (distance <= least && (!accept || accept(index))) [best, least] = [index, distance];
+        if (!(distance <= least && (!accept || accept(index)))) continue;
+        best = index;
+        least = distance;
       }
     }
     return best;

@@ -43,17 +43,24 @@ export const surfaceOf = once((context): Surface => {
 
 function listTriangles(context: Context, pointOf: Int32Array): Uint32Array {
   const { starts } = layoutOf(context);
-  const corners: number[] = [];
-  for (const [part, { skin, geometry }] of context.rig.parts.entries()) {
+  const { parts } = context.rig;
+  const corners = new Uint32Array(parts.reduce((sum, { geometry }) => sum + geometry.indices.length, 0));
+  let count = 0;
+  for (const [part, { skin, geometry }] of parts.entries()) {
     if (skin < 0 || geometry.topology !== 'triangles') continue;
     const { indices } = geometry;
     for (let at = 0; at < indices.length; at += 3) {
-      const [a, b, c] = [starts[part] + indices[at], starts[part] + indices[at + 1], starts[part] + indices[at + 2]];
+      const a = starts[part] + indices[at];
+      const b = starts[part] + indices[at + 1];
+      const c = starts[part] + indices[at + 2];
       const distinct = pointOf[a] !== pointOf[b] && pointOf[b] !== pointOf[c] && pointOf[c] !== pointOf[a];
-      if (distinct && Math.min(pointOf[a], pointOf[b], pointOf[c]) >= 0) corners.push(a, b, c);
+      if (!(distinct && Math.min(pointOf[a], pointOf[b], pointOf[c]) >= 0)) continue;
+      corners[count++] = a;
+      corners[count++] = b;
+      corners[count++] = c;
     }
   }
-  return Uint32Array.from(corners);
+  return corners.subarray(0, count);
 }
 
 /** Each side of each triangle, so an edge between two triangles comes twice. */
@@ -63,21 +70,34 @@ export function forEachSide(triangles: Uint32Array, visit: (from: number, to: nu
 
 /** Each point's neighbours, where `pointOf` says which vertices count as one. */
 export function linkPoints(triangles: Uint32Array, pointOf: Int32Array): Lists {
-  const { starts, items } = buildLists(pointOf.length, (add) =>
-    forEachSide(triangles, (from, to) => {
-      add(pointOf[from], pointOf[to]);
-      add(pointOf[to], pointOf[from]);
-    }),
-  );
-  return buildLists(pointOf.length, (add) => {
-    const lastSeenFrom = new Int32Array(pointOf.length).fill(-1);
-    for (let point = 0; point < pointOf.length; point++) {
-      for (let at = starts[point]; at < starts[point + 1]; at++) {
-        if (lastSeenFrom[items[at]] !== point) add(point, items[at]);
-        lastSeenFrom[items[at]] = point;
-      }
+  // As `buildLists` would, but this runs twelve times a vertex, and a call each time is most of the cost.
+  const starts = new Uint32Array(pointOf.length + 1);
+  for (let at = 0; at < triangles.length; at++) starts[pointOf[triangles[at]] + 1] += 2;
+  for (let point = 0; point < pointOf.length; point++) starts[point + 1] += starts[point];
+  const items = new Uint32Array(triangles.length * 2);
+  const next = starts.slice();
+  for (let at = 0; at < triangles.length; at++) {
+    const from = pointOf[triangles[at]];
+    const to = pointOf[triangles[at % 3 === 2 ? at - 2 : at + 1]];
+    items[next[from]++] = to;
+    items[next[to]++] = from;
+  }
+  return withoutRepeats({ starts, items });
+}
+
+/** Overwrites its argument. */
+function withoutRepeats({ starts, items }: Lists): Lists {
+  const lastSeenFrom = new Int32Array(starts.length).fill(-1);
+  let count = 0;
+  for (let point = 0, at = 0; point + 1 < starts.length; point++) {
+    for (const end = starts[point + 1]; at < end; at++) {
+      const other = items[at];
+      if (lastSeenFrom[other] !== point) items[count++] = other;
+      lastSeenFrom[other] = point;
     }
-  });
+    starts[point + 1] = count;
+  }
+  return { starts, items: items.slice(0, count) };
 }
 
 /** Each edge between two neighbours, once. */

@@ -6,16 +6,7 @@ import { listAt, maxBy, spread } from './groups.js';
 import { distanceToBone, layoutOf } from './layout.js';
 import { meanPoint, pointAt } from './space.js';
 import { surfaceOf } from './surface.js';
-import {
-  addWeight,
-  type Blend,
-  blendAt,
-  buildWeights,
-  heaviestAt,
-  meanBlend,
-  type Weights,
-  withBlends,
-} from './weights.js';
+import { type Blend, blendAt, heaviestAt, meanBlend, type Weights, WeightsBuilder, withBlends } from './weights.js';
 
 /** A vertex has only the first that applies, since each also causes those after it. */
 export type WeightFlaw = 'out of range' | 'invalid' | 'unweighted' | 'sum';
@@ -61,20 +52,20 @@ export const flawedWith = (context: Context, flaw: WeightFlaw): number[] =>
 
 /** The file's weights, normalised, without those that are not positive numbers on a listed joint. */
 export const storedWeightsOf = once((context): Weights => {
-  const { starts, partOf } = layoutOf(context);
   const binds = bindsOf(context);
-  return buildWeights(partOf.length, (vertex, blend) => {
-    const { skin, geometry } = context.rig.parts[partOf[vertex]];
-    if (skin < 0) return;
-    const { joints } = binds[skin].mended;
+  const builder = new WeightsBuilder(layoutOf(context).partOf.length);
+  for (const { skin, geometry } of context.rig.parts) {
+    const joints = binds[skin]?.mended.joints ?? [];
     const { perVertex, slots, weights } = geometry.influences;
-    const from = (vertex - starts[partOf[vertex]]) * perVertex;
-    for (let i = from; i < from + perVertex; i++) {
-      if (weights[i] > 0 && weights[i] < Infinity && slots[i] < joints.length) {
-        addWeight(blend, joints[slots[i]], weights[i]);
+    for (let vertex = 0; vertex < geometry.vertexCount; vertex++) {
+      for (let i = vertex * perVertex; i < (vertex + 1) * perVertex; i++) {
+        const weight = weights[i];
+        if (weight > 0 && weight < Infinity && slots[i] < joints.length) builder.add(joints[slots[i]], weight);
       }
+      builder.endVertex();
     }
-  });
+  }
+  return builder.finish();
 });
 
 /** The stored weights, with those of unsound vertices taken from the surface round them. */

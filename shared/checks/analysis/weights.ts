@@ -11,38 +11,106 @@ export interface Weights {
   readonly shares: Float32Array;
 }
 
+/** Takes each vertex's weights in turn. They need not be normalised. */
+export class WeightsBuilder {
+  private readonly starts: Uint32Array;
+  private nodes: Uint32Array;
+  private shares: Float32Array;
+  private vertex = 0;
+  /** The present vertex's. */
+  private readonly ownNodes: number[] = [];
+  private readonly ownWeights: number[] = [];
+  private ownCount = 0;
+
+  constructor(count: number) {
+    this.starts = new Uint32Array(count + 1);
+    this.nodes = new Uint32Array(count * 4);
+    this.shares = new Float32Array(count * 4);
+  }
+
+  add(node: number, weight: number): void {
+    const { ownNodes, ownWeights, ownCount } = this;
+    let at = 0;
+    while (at < ownCount && ownNodes[at] !== node) at++;
+    ownNodes[at] = node;
+    ownWeights[at] = at < ownCount ? ownWeights[at] + weight : weight;
+    if (at === ownCount) this.ownCount++;
+  }
+
+  addBlend(blend: Blend): void {
+    for (const [node, weight] of blend) this.add(node, weight);
+  }
+
+  endVertex(): void {
+    const { ownNodes, ownWeights, ownCount } = this;
+    let sum = 0;
+    for (let i = 0; i < ownCount; i++) sum += ownWeights[i];
+    for (let i = 0; i < ownCount; i++) {
+      const node = ownNodes[i];
+      const share = ownWeights[i] / sum;
+      let at = i;
+      // Equal weights go by node, so that the file's order of influences makes no difference.
+      for (; at > 0 && (ownWeights[at - 1] - share || node - ownNodes[at - 1]) < 0; at--) {
+        ownNodes[at] = ownNodes[at - 1];
+        ownWeights[at] = ownWeights[at - 1];
+      }
+      ownNodes[at] = node;
+      ownWeights[at] = share;
+    }
+    const start = this.starts[this.vertex];
+    if (start + ownCount > this.nodes.length) this.grow((start + ownCount) * 2);
+    for (let i = 0; i < ownCount; i++) {
+      this.nodes[start + i] = ownNodes[i];
+      this.shares[start + i] = ownWeights[i];
+    }
+    this.starts[++this.vertex] = start + ownCount;
+    this.ownCount = 0;
+  }
+
+  finish(): Weights {
+    const end = this.starts[this.vertex];
+    return { starts: this.starts, nodes: this.nodes.subarray(0, end), shares: this.shares.subarray(0, end) };
+  }
+
+  private grow(length: number): void {
+    const { nodes, shares } = this;
+    this.nodes = new Uint32Array(length);
+    this.shares = new Float32Array(length);
+    this.nodes.set(nodes);
+    this.shares.set(shares);
+  }
+}
+
 /** `fill` adds a vertex's weights to an empty blend. They need not be normalised. */
 export function buildWeights(count: number, fill: (vertex: number, blend: Blend) => void): Weights {
-  const starts = new Uint32Array(count + 1);
-  const nodes: number[] = [];
-  const shares: number[] = [];
-  const blend: Blend = new Map();
+  const builder = new WeightsBuilder(count);
   for (let vertex = 0; vertex < count; vertex++) {
-    blend.clear();
+    const blend: Blend = new Map();
     fill(vertex, blend);
-    let sum = 0;
-    for (const weight of blend.values()) sum += weight;
-    for (const [node, weight] of blend) {
-      const share = weight / sum;
-      let at = nodes.length;
-      // Equal weights go by node, so that the file's order of influences makes no difference.
-      for (; at > starts[vertex] && (shares[at - 1] - share || node - nodes[at - 1]) < 0; at--) {
-        nodes[at] = nodes[at - 1];
-        shares[at] = shares[at - 1];
-      }
-      nodes[at] = node;
-      shares[at] = share;
-    }
-    starts[vertex + 1] = nodes.length;
+    builder.addBlend(blend);
+    builder.endVertex();
   }
-  return { starts, nodes: Uint32Array.from(nodes), shares: Float32Array.from(shares) };
+  return builder.finish();
 }
 
 export function withBlends(weights: Weights, changes: ReadonlyMap<number, Blend>): Weights {
   if (changes.size === 0) return weights;
-  return buildWeights(weights.starts.length - 1, (vertex, blend) => {
-    for (const [node, weight] of changes.get(vertex) ?? blendAt(weights, vertex)) blend.set(node, weight);
-  });
+  const { starts, nodes, shares } = weights;
+  const builder = new WeightsBuilder(starts.length - 1);
+  for (let vertex = 0; vertex + 1 < starts.length; vertex++) {
+    const changed = changes.get(vertex);
+    if (changed) builder.addBlend(changed);
+    else for (let at = starts[vertex]; at < starts[vertex + 1]; at++) builder.add(nodes[at], shares[at]);
+    builder.endVertex();
+  }
+  return builder.finish();
+}
+
+/** The nodes that have any weight, in rising order. */
+export function weightedNodes({ nodes }: Weights, nodeCount: number): number[] {
+  const used = new Uint8Array(nodeCount);
+  for (let at = 0; at < nodes.length; at++) used[nodes[at]] = 1;
+  return [...used.keys()].filter((node) => used[node]);
 }
 
 export function blendAt({ starts, nodes, shares }: Weights, vertex: number): Blend {
@@ -109,10 +177,13 @@ export function contestedJoints(weights: Weights, pairs: readonly (readonly [num
 /** The joint on which vertex `a` has most weight beyond what `b` has, or -1. */
 export function gainingJoint(weights: Weights, a: number, b: number): number {
   const { starts, nodes, shares } = weights;
-  let [joint, most] = [-1, 0];
+  let joint = -1;
+  let most = 0;
   for (let at = starts[a]; at < starts[a + 1]; at++) {
     const gain = shares[at] - shareOf(weights, b, nodes[at]);
-    if (gain > most) [joint, most] = [nodes[at], gain];
+    if (!(gain > most)) continue;
+    joint = nodes[at];
+    most = gain;
   }
   return joint;
 }

@@ -2,13 +2,14 @@ import { mat4, quat, vec3 } from 'gl-matrix';
 import { createPose, type Pose, samplePose, updateWorlds } from '../../animation/pose.js';
 import { matrixAt } from '../../math/transform.js';
 import { sampleBinding } from '../analysis/bindings.js';
-import { groupBy, maxBy } from '../analysis/groups.js';
+import { groupBy, maxBy, startsOf } from '../analysis/groups.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
-import { type Crossing, crossingWeights, findRings, measureRing, type Ring } from '../analysis/rings.js';
+import { type Crossing, crossingWeights, findRings, type Ring } from '../analysis/rings.js';
 import { isWithin, skeletonOf } from '../analysis/skeleton.js';
 import { inverse, pointAt, product } from '../analysis/space.js';
 import { withCoincident } from '../analysis/surface.js';
-import { deformationGap, deformationOf, scaleRange } from '../deformation.js';
+import { deformationGap, deformationOf } from '../deformation.js';
+import { type GirthGauge, measureGirth } from '../gauges.js';
 import { type Context, once, type Rule } from '../rule.js';
 import { AT_REST, type Moment, Skinner, sweep } from '../sweep.js';
 import {
@@ -38,15 +39,15 @@ interface Collapse {
 
 const endsOf = (crossings: readonly Crossing[]): number[] => crossings.flatMap(({ upper, lower }) => [upper, lower]);
 
+const sharesOf = (crossings: readonly Crossing[]): Float64Array =>
+  new Float64Array(crossings.map(({ share }) => share));
+
 export const collapsesOf = once((context): Collapse[] => {
   const { weights, neighbours, moments } = deformationOf(context);
-  const { positions } = layoutOf(context);
+  const { positions, worlds } = layoutOf(context);
   const rings = findRings(skeletonOf(context), weights, neighbours).flatMap((ring): Collapse | [] => {
-    const [radius, roundness] = measureRing(
-      ring,
-      endsOf(ring.probes).flatMap((vertex) => pointAt(positions, vertex)),
-      0,
-    );
+    const ends = Float64Array.from(endsOf(ring.probes).flatMap((vertex) => pointAt(positions, vertex)));
+    const { radius, roundness } = measureGirth(sharesOf(ring.probes), 0, ring.probes.length, ends);
     return ring.crossings.length >= 4 && roundness >= LEAST_ROUNDNESS
       ? { ring, radius, loss: 0, moment: AT_REST, clips: new Set() }
       : [];
@@ -63,20 +64,19 @@ export const collapsesOf = once((context): Collapse[] => {
   const skinner = new Skinner(context, [
     { binding, vertices: rings.flatMap(({ ring }) => endsOf(ring.probes)), withMorphs: true },
   ]);
-  const scales = new Float64Array(2);
-  const leastScale = (node: number): number => {
-    scaleRange(context, skinner.view.pose.worlds, node, scales);
-    return scales[0];
+  const gauge: GirthGauge = {
+    kind: 'girth',
+    starts: startsOf(rings.map(({ ring }) => ring.probes.length)),
+    nodes: Uint32Array.from(rings.flatMap(({ ring }) => [ring.node, ring.above])),
+    bound: worlds,
+    shares: sharesOf(rings.flatMap(({ ring }) => ring.probes)),
+    radii: Float64Array.from(rings, ({ radius }) => radius),
   };
-  sweep(context, skinner, moments, (moment) => {
-    let first = 0;
-    for (const found of rings) {
-      const { ring, radius } = found;
-      // A limb that the clip scales down is meant to shrink.
-      const expected = radius * Math.min(leastScale(ring.node), leastScale(ring.above));
-      const loss = 1 - measureRing(ring, skinner.positions[0], first)[0] / expected;
-      first += ring.probes.length * 2;
-      if (!(loss >= context.thresholds.collapseLoss && expected > 0.01 * radius)) continue;
+  sweep(context, skinner, gauge, moments, (moment, losses) => {
+    for (let at = 0; at < rings.length; at++) {
+      const found = rings[at];
+      const loss = losses[at];
+      if (!(loss >= context.thresholds.collapseLoss)) continue;
       found.clips.add(moment.clip);
       if (loss > found.loss) Object.assign(found, { loss, moment });
     }

@@ -1,9 +1,8 @@
-/// <reference path="../gltf-validator.d.ts" />
-import type { Asset } from '../../formats/asset.js';
 import { counted } from '../../text.js';
 import { bindsOf } from '../analysis/binds.js';
 import { groupBy } from '../analysis/groups.js';
-import type { Context, Rule } from '../rule.js';
+import { type Context, once, type Rule } from '../rule.js';
+import { type Issue, runValidator, validatorInput } from '../validator.js';
 import { nameOf } from '../wording.js';
 
 /** What other rules say better, or leave unsaid because the stored precision explains it. */
@@ -24,11 +23,21 @@ const HARMLESS_CODES = new Set(['SKIN_SKELETON_INVALID']);
 const MOST_ISSUES = 10_000;
 const [ERROR, WARNING] = [0, 1];
 
+const validationOf = once(({ asset, rig, helpers }) => {
+  if (rig.source.format !== 'gltf') return null;
+  // A resource that is missing has a note from the reader already.
+  const input = validatorInput(asset, [...EXPLAINED_CODES, ...NOISY_CODES, 'IO_ERROR'], MOST_ISSUES);
+  return helpers ? helpers.validate(input) : runValidator(input);
+});
+
 export const gltfSpec: Rule = {
   id: 'gltf-spec',
+  // A failure is reported once the rule's turn comes.
+  start: (context) => validationOf(context)?.catch(() => undefined),
   async check(context, report, skip) {
-    if (context.rig.source.format !== 'gltf') return;
-    const { messages, truncated } = await validate(context.asset);
+    const validation = validationOf(context);
+    if (!validation) return;
+    const { messages, truncated } = await validation;
     if (truncated) skip(`The Khronos validator stopped after ${counted(MOST_ISSUES, 'issue')}.`);
     const isExplained = explainer(context);
     const issues = messages.filter((issue) => issue.severity <= WARNING && !isExplained(issue));
@@ -55,38 +64,6 @@ export const gltfSpec: Rule = {
     }
   },
 };
-
-interface Issue {
-  readonly code: string;
-  readonly message: string;
-  readonly severity: number;
-  readonly pointer?: string;
-}
-
-/** Every buffer and image is handed over from memory, under a name of ours, so the validator reads nothing itself. */
-async function validate({ json, buffers, images }: Asset): Promise<{ messages: Issue[]; truncated: boolean }> {
-  const { validateString } = await import('gltf-validator');
-  const resources = new Map<string, Uint8Array>();
-  const link = <Entry extends object>(entry: Entry, uri: string, bytes: Uint8Array | null): Entry => {
-    if (!bytes) return entry;
-    // It reads a view from the start of its underlying buffer, whatever the view's offset.
-    resources.set(uri, bytes.byteOffset === 0 ? bytes : new Uint8Array(bytes));
-    return { ...entry, uri };
-  };
-  const linked = {
-    ...json,
-    buffers: json.buffers?.map((buffer, at) => link(buffer, `buffer${at}`, buffers[at])),
-    images: json.images?.map((image, at) => (image.uri === undefined ? image : link(image, `image${at}`, images[at]))),
-  };
-  const { issues } = await validateString(JSON.stringify(linked), {
-    maxIssues: MOST_ISSUES,
-    // A resource that is missing has a note from the reader already.
-    ignoredIssues: [...EXPLAINED_CODES, ...NOISY_CODES, 'IO_ERROR'],
-    writeTimestamp: false,
-    externalResourceFunction: async (uri) => resources.get(uri) ?? Promise.reject(new Error('It was not read.')),
-  });
-  return issues;
-}
 
 /** Some codes are explained only where they are about a joint list, weights, inverse binds or keys. */
 function explainer(context: Context): (issue: Issue) => boolean {

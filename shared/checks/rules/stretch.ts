@@ -1,11 +1,12 @@
 import { formatLength } from '../../text.js';
-import { Clusters, groupBy, maxBy } from '../analysis/groups.js';
+import { buildLists, Clusters, groupBy, maxBy } from '../analysis/groups.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';
 import { distanceAt } from '../analysis/space.js';
 import { forEachEdge, withCoincident } from '../analysis/surface.js';
 import { gainingJoint, weightDistance } from '../analysis/weights.js';
-import { deformationGap, deformationOf, scaleRange } from '../deformation.js';
+import { deformationGap, deformationOf } from '../deformation.js';
+import { measureStretch, type Stretch, type StretchGauge } from '../gauges.js';
 import type { Context, Rule } from '../rule.js';
 import { AT_REST, type Moment, Skinner, sweep } from '../sweep.js';
 import { harmFields, mainPart, meshNameOf, nameOf, otherClips, rounded, vertexFields, when } from '../wording.js';
@@ -19,15 +20,8 @@ const GROSS = 25;
 interface Span {
   /** The deeper joint first. */
   readonly nodes: readonly [number, number];
-  /** Two places in the sweep's vertices an edge, and its length in the bind pose. */
-  readonly ends: number[];
-  readonly lengths: number[];
-  /** Metres: the growth of one edge, or the side of the square that all have added, whichever is more. */
   extent: number;
-  ratio: number;
-  growth: number;
   moment: Moment;
-  stretched: number[];
   readonly clips: Set<Moment['clip']>;
 }
 
@@ -55,21 +49,36 @@ export const stretch: Rule = {
   },
 };
 
-function findStretches(context: Context): Span[] {
+function findStretches(context: Context): (Span & Stretch & { stretched: number[] })[] {
   const { binding, moments } = deformationOf(context);
-  const { spans, vertices } = listSpans(context);
+  const { spans, vertices, gauge } = listSpans(context);
   if (spans.length === 0) return [];
   // Without morphs, which stretch an eyelid or a lip on purpose.
   const skinner = new Skinner(context, [{ binding, vertices }]);
-  sweep(context, skinner, moments, (moment) => {
-    for (const span of spans) measure(context, span, skinner, moment);
+  const least = (GROSS / 2) * visibleMetres(context);
+  sweep(context, skinner, gauge, moments, (moment, extents) => {
+    for (let at = 0; at < spans.length; at++) {
+      const span = spans[at];
+      if (!(extents[at] >= least)) continue;
+      span.clips.add(moment.clip);
+      if (extents[at] > span.extent) Object.assign(span, { extent: extents[at], moment });
+    }
   });
   const collapses = new Map(collapsesOf(context).map(({ ring, clips }) => [ring.node, clips]));
   const holders = new Set(missingJointsOf(context).map(({ holder }) => holder));
-  const found = spans
-    .filter(({ clips }) => clips.size > 0)
-    .filter(({ nodes, moment }) => !nodes.some((node) => collapses.get(node)?.has(moment.clip) || holders.has(node)))
-    .map((span) => ({ ...span, stretched: span.stretched.map((place) => vertices[place]) }));
+  const isCause = ({ nodes, moment, clips }: Span): boolean =>
+    clips.size > 0 && !nodes.some((node) => collapses.get(node)?.has(moment.clip) || holders.has(node));
+  // The sweep gave one number a span. The rest is measured at its worst moment alone.
+  const causes = [...spans.keys()].filter((at) => isCause(spans[at]));
+  const details: (Stretch & { stretched: number[] })[] = [];
+  for (const [moment, own] of groupBy(causes, (at) => spans[at].moment)) {
+    skinner.skinAt(moment);
+    for (const at of own) {
+      const ends: number[] = [];
+      details[at] = { ...measureStretch(gauge, at, skinner, ends), stretched: ends.map((place) => vertices[place]) };
+    }
+  }
+  const found = causes.map((at) => ({ ...spans[at], ...details[at] }));
   // Spans that touch, or hang on one joint, are one place on the body.
   const places = new Clusters(found.length);
   const firstAt = new Map<number, number>();
@@ -85,55 +94,60 @@ function findStretches(context: Context): Span[] {
 }
 
 /** An edge whose ends have the same weights is only ever as long as its joints make it. */
-function listSpans(context: Context): { spans: Span[]; vertices: number[] } {
+function listSpans(context: Context): { spans: Span[]; vertices: number[]; gauge: StretchGauge } {
   const { weights, neighbours } = deformationOf(context);
-  const { positions } = layoutOf(context);
+  const { positions, partOf, worlds } = layoutOf(context);
   const { depths } = skeletonOf(context);
-  const spans = new Map<number, Span>();
-  const places = new Map<number, number>();
+  const spans: Span[] = [];
+  const numbers = new Map<number, number>();
+  const spanOf = (a: number, b: number): number => {
+    if (weightDistance(weights, a, b) < 1e-4) return -1;
+    const first = gainingJoint(weights, a, b);
+    const second = gainingJoint(weights, b, a);
+    if (first < 0 || second < 0) return -1;
+    const lower = (depths[first] - depths[second] || first - second) > 0 ? first : second;
+    const upper = first + second - lower;
+    const known = numbers.get(lower * depths.length + upper);
+    if (known !== undefined) return known;
+    numbers.set(lower * depths.length + upper, spans.length);
+    return spans.push({ nodes: [lower, upper], extent: 0, moment: AT_REST, clips: new Set() }) - 1;
+  };
+  const edgeSpans = new Int32Array(neighbours.items.length);
+  let count = 0;
   forEachEdge(neighbours, (a, b) => {
-    const [first, second] = [gainingJoint(weights, a, b), gainingJoint(weights, b, a)];
-    if (weightDistance(weights, a, b) < 1e-4 || first < 0 || second < 0) return;
-    const nodes: Span['nodes'] =
-      (depths[first] - depths[second] || first - second) > 0 ? [first, second] : [second, first];
-    const key = nodes[0] * depths.length + nodes[1];
-    const span = spans.get(key) ?? {
-      ...{ nodes, ends: [], lengths: [] },
-      ...{ extent: 0, ratio: 0, growth: 0, moment: AT_REST, stretched: [], clips: new Set() },
-    };
-    spans.set(key, span);
-    for (const vertex of [a, b]) {
-      if (!places.has(vertex)) places.set(vertex, places.size);
-      span.ends.push(places.get(vertex) ?? 0);
-    }
-    span.lengths.push(distanceAt(positions, a, positions, b));
+    edgeSpans[count++] = spanOf(a, b);
   });
-  return { spans: [...spans.values()], vertices: [...places.keys()] };
+  const { starts, items: ends } = buildLists(spans.length, (add) => {
+    let edge = 0;
+    forEachEdge(neighbours, (a, b) => {
+      const span = edgeSpans[edge++];
+      if (span < 0) return;
+      add(span, a);
+      add(span, b);
+    });
+  });
+
+  const lengths = new Float64Array(ends.length / 2);
+  for (let edge = 0; edge < lengths.length; edge++) {
+    lengths[edge] = distanceAt(positions, ends[edge * 2], positions, ends[edge * 2 + 1]);
+  }
+  const vertices = renumber(ends, partOf.length);
+  const nodes = Uint32Array.from(spans.flatMap((span) => span.nodes));
+  const limit = context.thresholds.stretchRatio;
+  const edgeStarts = starts.map((start) => start / 2);
+  return {
+    spans,
+    vertices,
+    gauge: { kind: 'stretch', starts: edgeStarts, nodes, bound: worlds, ends, lengths, limit },
+  };
 }
 
-const scales = new Float64Array(2);
-
-function measure(context: Context, span: Span, { view, positions: [posed] }: Skinner, moment: Moment): void {
-  const { nodes, ends, lengths } = span;
-  // A limb that the clip scales up is meant to grow.
-  scaleRange(context, view.pose.worlds, nodes[0], scales);
-  let scale = scales[1];
-  scaleRange(context, view.pose.worlds, nodes[1], scales);
-  scale = Math.max(scale, scales[1]);
-  const limit = context.thresholds.stretchRatio * scale;
-  const stretched: number[] = [];
-  let [growth, ratio, area] = [0, 0, 0];
-  for (let edge = 0; edge < lengths.length; edge++) {
-    const length = distanceAt(posed, ends[edge * 2], posed, ends[edge * 2 + 1]);
-    if (!(length > limit * lengths[edge] && length < Infinity)) continue;
-    const grown = length - scale * lengths[edge];
-    // Summed, so that a fine mesh, whose edges each grow little, counts as a coarse one does.
-    area += (grown * lengths[edge]) / 2;
-    if (grown > growth) [growth, ratio] = [grown, length / (scale * lengths[edge])];
-    stretched.push(ends[edge * 2], ends[edge * 2 + 1]);
-  }
-  const extent = Math.max(growth, Math.sqrt(area));
-  if (stretched.length === 0 || !(scale > 0.01) || extent < (GROSS / 2) * visibleMetres(context)) return;
-  span.clips.add(moment.clip);
-  if (extent > span.extent) Object.assign(span, { extent, ratio, growth, moment, stretched });
+/** Lists the vertices that occur, in rising order, and replaces each by its place in that list. */
+function renumber(ends: Uint32Array, vertexCount: number): number[] {
+  const places = new Uint32Array(vertexCount);
+  for (let at = 0; at < ends.length; at++) places[ends[at]] = 1;
+  const vertices: number[] = [];
+  for (let vertex = 0; vertex < vertexCount; vertex++) if (places[vertex]) places[vertex] = vertices.push(vertex) - 1;
+  for (let at = 0; at < ends.length; at++) ends[at] = places[ends[at]];
+  return vertices;
 }

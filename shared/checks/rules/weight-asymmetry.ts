@@ -6,7 +6,15 @@ import { findMirror, type Mirror } from '../analysis/mirror.js';
 import { findTwins, seamsOf } from '../analysis/seams.js';
 import { surfaceOf } from '../analysis/surface.js';
 import { storedWeightsOf } from '../analysis/weight-flaws.js';
-import { type Blend, blendAt, blendDistance, type Weights, withBlends } from '../analysis/weights.js';
+import {
+  type Blend,
+  blendAt,
+  blendDistance,
+  shareOf,
+  type Weights,
+  weightedNodes,
+  withBlends,
+} from '../analysis/weights.js';
 import type { Context, Rule } from '../rule.js';
 import {
   agree,
@@ -38,12 +46,9 @@ export const weightAsymmetry: Rule = {
   needsSoundSkin: true,
   check(context, report) {
     const { weights } = seamsOf(context);
-    const mirror = findMirror(
-      context,
-      [...new Set(weights.nodes)].sort((a, b) => a - b),
-    );
+    const mirror = findMirror(context, weightedNodes(weights, context.rig.nodes.count));
     if (!mirror) return;
-    const differences = compareSides(context, weights, mirror).filter(({ amount }) => amount >= LEAST_DIFFERENCE);
+    const differences = compareSides(context, weights, mirror);
     if (differences.length === 0) return;
     const [harm] = measureHarm(
       context,
@@ -82,20 +87,29 @@ export const weightAsymmetry: Rule = {
 
 /** Only where the surface is mirrored all round a point, and no other rule has a word to say about either side. */
 function compareSides(context: Context, weights: Weights, mirror: Mirror): Difference[] {
-  const { neighbours, vertices } = surfaceOf(context);
+  const { points, neighbours, vertices } = surfaceOf(context);
   const stored = storedWeightsOf(context);
   const twins = findTwins(context, stored);
   const isPlain = (point: number): boolean =>
     listAt(vertices, point).every((vertex) => twins[vertex] === point) &&
-    listAt(neighbours, point).every((next) => mirror.points.has(next)) &&
+    listAt(neighbours, point).every((next) => mirror.images[next] >= 0) &&
     blendDistance(blendAt(stored, point), blendAt(weights, point)) < 1e-4 &&
     [...blendAt(weights, point).keys()].every((node) => mirror.joints.has(node));
-  const plain = new Set([...mirror.points.keys()].filter(isPlain));
-  return [...mirror.points].flatMap(([point, image]) => {
-    if (!plain.has(point) || !plain.has(image)) return [];
+  const { starts, nodes, shares } = weights;
+  const differences: Difference[] = [];
+  for (const point of points) {
+    const image = mirror.images[point];
+    if (image < 0) continue;
+    // `blendDistance` without allocating, since nearly all points go no further.
+    let common = 0;
+    for (let at = starts[point]; at < starts[point + 1]; at++) {
+      common += Math.min(shares[at], shareOf(weights, image, mirror.joints.get(nodes[at]) ?? -1));
+    }
+    if (!(1 - common >= LEAST_DIFFERENCE && isPlain(point) && isPlain(image))) continue;
     const mirrored = new Map(
       [...blendAt(weights, image)].map(([node, share]) => [mirror.joints.get(node) ?? node, share]),
     );
-    return { point, mirrored, amount: blendDistance(blendAt(weights, point), mirrored) };
-  });
+    differences.push({ point, mirrored, amount: 1 - common });
+  }
+  return differences;
 }

@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import type { Helpers, SharedSweep } from '../../shared/checks/helpers.js';
+import type { Validation, ValidatorInput } from '../../shared/checks/validator.js';
+import { WORKER_FOLDER } from '../files/locations.js';
+
+export type HelperTask = { readonly sweep: SharedSweep } | { readonly input: ValidatorInput };
+
+/** Shared memory is slower to copy out of, so only an array too large to give each thread its own goes there. */
+const MOST_COPIED_BYTES = 4e6;
+
+/** Threads that help with one check. Each starts when first needed. */
+export class HelperThreads implements Helpers {
+  readonly #workers: Worker[] = [];
+
+  constructor(private readonly count: number) {}
+
+  async validate(input: ValidatorInput): Promise<Validation> {
+    const worker = this.#worker(0);
+    const buffers = [...input.resources.values()].map((bytes) => bytes.buffer);
+    worker.postMessage({ input } satisfies HelperTask, buffers);
+    return (await once(worker, 'message'))[0];
+  }
+
+  share(sweep: SharedSweep): void {
+    const { rig } = sweep.plan;
+    const parts = rig.parts.map((part) => ({
+      ...part,
+      geometry: { ...withShared(part.geometry), influences: withShared(part.geometry.influences) },
+    }));
+    const plan = { ...sweep.plan, rig: { ...rig, parts } };
+    const task: HelperTask = { sweep: { ...sweep, plan, gauge: withShared(sweep.gauge) } };
+    for (let at = 0; at < this.count; at++) this.#worker(at).postMessage(task);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.#workers.map((worker) => worker.terminate()));
+  }
+
+  #worker(at: number): Worker {
+    // The caller does what a dead helper leaves of a sweep, and `validate` listens for the error itself.
+    this.#workers[at] ??= new Worker(join(WORKER_FOLDER, 'helper-worker.js'), { execArgv: [] }).on('error', () => {});
+    return this.#workers[at];
+  }
+}
+
+/** A copy of the object, with its large typed arrays in shared memory. */
+function withShared<T extends object>(data: T): T {
+  const entries = Object.entries(data).map(([key, value]) => {
+    if (!ArrayBuffer.isView(value) || value.byteLength <= MOST_COPIED_BYTES) return [key, value];
+    const shared = new SharedArrayBuffer(value.byteLength);
+    new Uint8Array(shared).set(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
+    return [key, Reflect.construct(value.constructor, [shared])];
+  });
+  return Object.fromEntries(entries);
+}

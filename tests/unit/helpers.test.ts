@@ -1,0 +1,54 @@
+// Checks that share their work among threads. They need the built workers.
+import { describe, expect, test } from 'vitest';
+import { checkOpened } from '../../main/check/check-file.js';
+import { helpSweep } from '../../shared/checks/helpers.js';
+import { runChecks } from '../../shared/checks/run-checks.js';
+import { runValidator } from '../../shared/checks/validator.js';
+import { openFile } from '../../shared/formats/open.js';
+import { findProfile } from '../../shared/skin/targets/engines.js';
+import { memoryFile } from '../fixtures/load.js';
+import { buildTube } from '../fixtures/tube.js';
+
+/** Enough vertices and frames to be worth sharing, with a finding for the validator, a target and the stretch rule. */
+function longTube() {
+  const builder = buildTube({ joints: 8, influences: 6, rings: 60, sides: 40 });
+  const { samplers, channels } = builder.json.animations[0];
+  const input = builder.addAccessor(Float32Array.of(0, 40, 60), 'SCALAR', { bounds: true });
+  const output = builder.addAccessor(Float32Array.of(0, 0.25, 0, 0, 4, 0, 0, 0.25, 0), 'VEC3');
+  channels.push({ target: { node: 4, path: 'translation' }, sampler: samplers.push({ input, output }) - 1 });
+  builder.json.materials[0].pbrMetallicRoughness.roughnessFactor = 2;
+  return openFile(memoryFile('tube.glb', builder.toGlb()));
+}
+
+const opened = await longTube();
+const target = findProfile('three');
+const alone = await runChecks(opened, { target });
+
+test('other threads find just what one does', async () => {
+  expect(alone.findings.map(({ rule }) => rule)).toEqual(
+    expect.arrayContaining(['stretch', 'influence-limit', 'gltf-spec']),
+  );
+  expect((await checkOpened(opened, { target, threads: 3 })).result).toEqual(alone);
+});
+
+describe('the findings are the same when a helper', () => {
+  test.each([
+    ['does all the work', (sweep) => helpSweep(structuredClone(sweep))],
+    ['takes on some moments and dies', (sweep) => Atomics.add(sweep.taken, 0, sweep.moments.length >> 1)],
+  ])('%s', async (_, help) => {
+    const kinds = new Set();
+    const share = (sweep) => {
+      kinds.add(sweep.gauge.kind);
+      help(sweep);
+    };
+    expect(await runChecks(opened, { target, helpers: { share, validate: runValidator } })).toEqual(alone);
+    expect([...kinds]).toEqual(expect.arrayContaining(['stretch', 'parting']));
+  });
+});
+
+test('a helper that dies while validating costs that rule alone', async () => {
+  const helpers = { share() {}, validate: () => Promise.reject(new Error('Out of memory')) };
+  const { findings, skipped } = await runChecks(opened, { target, helpers });
+  expect(findings).toEqual(alone.findings.filter(({ rule }) => rule !== 'gltf-spec'));
+  expect(skipped).toContainEqual({ rule: 'gltf-spec', reason: 'It failed on this file: Out of memory' });
+});
