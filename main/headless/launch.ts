@@ -1,4 +1,4 @@
-import { type Browser, chromium } from 'playwright-core';
+import type { Browser } from 'playwright-core';
 import { InputError, messageOf } from '../../shared/errors.js';
 import { findBrowser } from '../browser/find-browser.js';
 
@@ -31,6 +31,8 @@ const STEADY_SWITCHES: readonly string[] = [
 export async function launchBrowser(software: boolean): Promise<Browser> {
   const executablePath = findBrowser();
   const args = [...OFFLINE_SWITCHES, ...STEADY_SWITCHES, ...(software ? SOFTWARE_SWITCHES : HARDWARE_SWITCHES)];
+  // It takes a second to load, which a mistake in the arguments need not wait for.
+  const { chromium } = await import('playwright-core');
   try {
     return await chromium.launch({ executablePath, args });
   } catch (error) {

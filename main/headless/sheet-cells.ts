@@ -2,16 +2,11 @@
 import type { Clip } from '../../shared/animation/clip.js';
 import { frameAt, timeOfFrame } from '../../shared/animation/frames.js';
 import { rangeOfMotionSteps } from '../../shared/animation/range-of-motion.js';
+import { spread } from '../../shared/math/spread.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import type { SheetRequest } from '../service/headless-protocol.js';
 
 const USUAL_CELLS = 12;
-
-/** At most `count` different whole numbers, evenly spaced from 0 to `last`. */
-export function spread(last: number, count: number): number[] {
-  const length = Math.min(count, last + 1);
-  return Array.from({ length }, (_, at) => (length === 1 ? 0 : Math.round((at * last) / (length - 1))));
-}
 
 /** Whole frames from first to last or, for the range of motion, the peak of each step. */
 export function sheetCells(rig: Rig, clip: Clip, count?: number): SheetRequest['cells'] {

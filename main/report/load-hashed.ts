@@ -1,21 +1,19 @@
 import { createHash } from 'node:crypto';
 import type { ModelFile } from '../../shared/formats/asset.js';
 import { attachClips } from '../../shared/formats/attach-clips.js';
-import { openFile } from '../../shared/formats/open.js';
+import { type OpenedFile, openFile } from '../../shared/formats/open.js';
 import type { FileHash } from '../../shared/report/model.js';
-import type { Rig } from '../../shared/rig/rig.js';
 import { openModelFile } from '../files/model-file.js';
 
 export const sha256Of = (bytes: Uint8Array | string): string => createHash('sha256').update(bytes).digest('hex');
 
-export interface HashedRig {
-  readonly rig: Rig;
+export interface HashedFile extends OpenedFile {
   /** The model's own file first, then the others by name. */
   readonly hashes: readonly FileHash[];
 }
 
 /** As `loadRig`, with a hash of every file that was read: that of a .gltf alone says nothing of its weights. */
-export async function loadHashed(path: string, anims: readonly string[] = []): Promise<HashedRig> {
+export async function loadHashed(path: string, anims: readonly string[] = []): Promise<HashedFile> {
   const sideHashes = new Map<string, FileHash>();
   const note = (name: string, bytes: Uint8Array): Uint8Array => {
     const sha256 = sha256Of(bytes);
@@ -28,12 +26,12 @@ export async function loadHashed(path: string, anims: readonly string[] = []): P
   });
   const model = await openModelFile(path);
   const own = { name: model.name, sha256: sha256Of(model.bytes) };
-  let { rig } = await openFile(watched(model));
+  let { asset, rig } = await openFile(watched(model));
   for (const anim of anims) {
     const file = await openModelFile(anim);
     note(file.name, file.bytes);
     rig = await attachClips(rig, watched(file));
   }
   const others = [...sideHashes].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, hash]) => hash);
-  return { rig, hashes: [own, ...others] };
+  return { asset, rig, hashes: [own, ...others] };
 }

@@ -6,12 +6,13 @@ import type { Imprint } from '../../shared/report/page.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import { counted, printable } from '../../shared/text.js';
 import { packageVersion } from '../files/locations.js';
-import { HeadlessViewport } from '../headless/headless-viewport.js';
+import { BatchViewport } from '../headless/batch-viewport.js';
+import type { HeadlessViewport } from '../headless/headless-viewport.js';
 
 /** Sharp on a dense screen and on paper, and small enough to mail. */
 export const REPORT_ENCODING = { pixelRatio: 1.5, quality: PICTURE_QUALITY } as const;
 /** With about 25 kB to each, a report stays under what mail servers take. */
-const MOST_PICTURES = 400;
+export const MOST_PICTURES = 400;
 
 export const imprintOf = (notices: readonly string[] = []): Imprint => ({
   version: packageVersion(),
@@ -22,7 +23,7 @@ export const imprintOf = (notices: readonly string[] = []): Imprint => ({
 /** One browser for a whole report. A picture that cannot be had costs a notice, and never the report or its verdict. */
 export class Photographer {
   readonly notices: string[] = [];
-  #viewport: Promise<HeadlessViewport | null> | undefined;
+  readonly #browser = new BatchViewport('webgl2');
 
   /** Undefined when the pictures could not be drawn. */
   async shoot<T>(
@@ -30,19 +31,13 @@ export class Photographer {
     anims: readonly string[],
     take: (viewport: HeadlessViewport) => Promise<T>,
   ): Promise<T | undefined> {
-    this.#viewport ??= HeadlessViewport.start('webgl2', true).catch((error: unknown) => {
-      this.note(`This report has no pictures. ${messageOf(error)}`);
-      return null;
-    });
-    const viewport = await this.#viewport;
-    if (!viewport) return undefined;
+    let trouble = 'This report has no pictures.';
     try {
-      await viewport.openAll(files, anims);
-      return await take(viewport);
+      await this.#browser.start();
+      trouble = `${files.join(' and ')} could not be drawn.`;
+      return await this.#browser.show(files, anims, take);
     } catch (error) {
-      this.note(`${files.join(' and ')} could not be drawn: ${messageOf(error).split('\n')[0]}`);
-      // The page may be past drawing anything.
-      await this.close();
+      this.note(`${trouble} ${messageOf(error).split('\n')[0]}`);
       return undefined;
     }
   }
@@ -62,14 +57,13 @@ export class Photographer {
   }
 
   note(notice: string): void {
+    if (this.notices.includes(notice)) return;
     this.notices.push(notice);
     console.error(printable(`rigscope: ${notice}`));
   }
 
-  async close(): Promise<void> {
-    const viewport = await this.#viewport;
-    this.#viewport = undefined;
-    await viewport?.close();
+  close(): Promise<void> {
+    return this.#browser.close();
   }
 }
 

@@ -88,7 +88,7 @@ export interface PictureRequest extends Encoding {
   readonly node?: number;
   /** Metres at the top of the difference view's ramp. */
   readonly differenceRange?: number;
-  /** The scene alone, without legend, axes or any text. */
+  /** Without the legend, labels and axes. */
   readonly bare?: boolean;
 }
 
@@ -126,6 +126,8 @@ export interface HeadlessPage {
     encoding: Encoding,
     model?: number,
   ): Promise<DrawnPicture>;
+  /** Re-encodes a picture's data: URL as WebP. `quality` runs from 0 to 1. */
+  compress(url: string, quality: number): Promise<string>;
   /** Draws the model alone, on the plain background, filling the page. */
   drawProof(request: ProofRequest): Promise<Framing>;
   /** Reads the GPU's positions back, through the same shader code that draws. */

@@ -4,7 +4,7 @@ import { fetchModel } from '../service.js';
 import { gpuNameOf } from '../viewport/engine.js';
 import { Poser } from '../viewport/poser.js';
 import { Viewport } from '../viewport/viewport.js';
-import { Pictures } from './pictures.js';
+import { createPen, Pictures } from './pictures.js';
 import { Proof } from './proof.js';
 import { drawSheet } from './sheet.js';
 
@@ -31,6 +31,12 @@ const rigscope: HeadlessPage = {
   drawPicture: (request) => pictures.draw(request),
   drawSheet: (request) => drawSheet(pictures, request),
   drawFinding: (...args) => pictures.drawFinding(...args),
+  async compress(url, quality) {
+    const picture = await createImageBitmap(await (await fetch(url)).blob());
+    const pen = createPen({ width: picture.width, height: picture.height, pixelRatio: 1 });
+    pen.drawImage(picture, 0, 0);
+    return pen.canvas.toDataURL('image/webp', quality);
+  },
   drawProof: (request) => proof.draw(request),
   measurePositions: (request) => proof.measurePositions(request),
   countBabylonRigObjects() {

@@ -89,7 +89,7 @@ export class Pictures {
     };
   }
 
-  /** What the GPU draws, with none of the overlays that `composition` would put above it. */
+  /** What the GPU draws and any skeleton, without the legend, labels and axes of `composition`. */
   async captureScene(staging: Staging, size: ViewportSize): Promise<{ pen: Pen; composition: Composition }> {
     const { viewport } = this;
     const pen = createPen(size);
@@ -98,7 +98,9 @@ export class Pictures {
       pen.drawImage(viewport.stage.engine.getRenderingCanvas() as HTMLCanvasElement, 0, 0, size.width, size.height);
       return true;
     });
-    return { pen, composition: viewport.composition as Composition };
+    const composition = viewport.composition as Composition;
+    for (const { skeleton } of composition.panes) skeleton.draw(pen, null);
+    return { pen, composition };
   }
 
   private async capture(staging: Staging, encoding: Encoding): Promise<DrawnPicture> {

@@ -25,10 +25,8 @@ export async function drawSheet(pictures: Pictures, request: SheetRequest): Prom
 
   for (const [at, cell] of cells.entries()) {
     const { pen: scene, composition } = await pictures.captureScene({ ...staging, time: cell.time }, size);
-    for (const [pane, { skeleton, lens }] of composition.panes.entries()) {
-      skeleton.draw(scene, null);
-      if (composition.panes.length > 1) drawPaneLabel(scene, lens, staging.columns[pane].label);
-    }
+    const labelled = composition.panes.length > 1 ? composition.panes : [];
+    for (const [pane, { lens }] of labelled.entries()) drawPaneLabel(scene, lens, staging.columns[pane].label);
     const left = gap + (at % across) * (width + gap);
     const top = heading + Math.floor(at / across) * (height + caption + gap);
     pen.drawImage(scene.canvas, left, top, width, height);

@@ -1,11 +1,11 @@
 // What changed from one file to another, as one offline page.
 import type { ReportedFinding, ReportedTarget } from '../checks/report.js';
-import type { Change, ChangeKind, DiffResult } from '../diff/result.js';
+import type { ChangeKind, DiffResult } from '../diff/result.js';
 import { counted, formatLength } from '../text.js';
-import { type Evidence, findingCards, jointNames, skippedLines } from './findings.js';
-import { html, type Markup } from './markup.js';
+import { changeCard, type Evidence, findingCards, jointNames, skippedLines } from './findings.js';
+import { html } from './markup.js';
 import { modelHeading, targetFields } from './model.js';
-import { badge, fields, figure, type Imprint, image, pageHtml, titledList } from './page.js';
+import { fields, figure, type Imprint, pageHtml, titledList } from './page.js';
 
 export interface DiffPage {
   readonly result: DiffResult;
@@ -52,7 +52,17 @@ export function diffReportHtml(page: DiffPage, imprint: Imprint): string {
   const details = [
     worstPicture && html`<div>${figure(worstPicture, movement)}</div>`,
     findingCards(newErrors, after, 'New error'),
-    changes.map((change, at) => change.counts && changeCard(change, after, page.changePictures?.[at])),
+    changes.map(
+      ({ counts, kind, message, nodes }, at) =>
+        counts &&
+        changeCard({
+          title: TITLES[kind],
+          message,
+          joints: jointNames(nodes, after),
+          picture: page.changePictures?.[at],
+          wide: true,
+        }),
+    ),
     titledList('Changed, without moving the skin', harmless),
     titledList('Skipped', skippedLines(result.skipped)),
   ];
@@ -75,15 +85,4 @@ export function diffReportHtml(page: DiffPage, imprint: Imprint): string {
     },
     imprint,
   );
-}
-
-function changeCard({ kind, message, nodes, worst }: Change, evidence: Evidence, picture: string | undefined): Markup {
-  return html`<article class="${picture && 'beside wide'}">
-    ${picture && image(picture, `Old beside new ${worst?.when}`)}
-    <div class="stack">
-      <div class="title">${badge({ tone: 'warning', label: 'Changed' })}<h3>${TITLES[kind]}</h3></div>
-      <p>${message}</p>
-      ${fields([['Joints', jointNames(nodes, evidence)]])}
-    </div>
-  </article>`;
 }

@@ -66,3 +66,23 @@ export function findingCards(findings: readonly ReportedFinding[], evidence?: Ev
     </article>`;
   });
 }
+
+export interface ChangeCard {
+  readonly title: string;
+  readonly message: string;
+  readonly joints: string;
+  readonly picture?: string;
+  /** For a picture of two views. */
+  readonly wide?: boolean;
+}
+
+export function changeCard({ title, message, joints, picture, wide }: ChangeCard): Markup {
+  return html`<article class="${picture && (wide ? 'beside wide' : 'beside')}">
+    ${picture && image(picture, `${title}: where the change is greatest`)}
+    <div class="stack">
+      <div class="title">${badge({ tone: 'warning', label: 'Changed' })}<h3>${title}</h3></div>
+      <p>${message}</p>
+      ${fields([['Joints', joints]])}
+    </div>
+  </article>`;
+}

@@ -1,0 +1,61 @@
+// The `snapshot` command, from its arguments to its exit status.
+import { stat } from 'node:fs/promises';
+import { chooseTarget } from '../../shared/checks/config.js';
+import { InputError } from '../../shared/errors.js';
+import { snapshotReportHtml } from '../../shared/report/snapshot-report.js';
+import { type SnapshotResult, snapshotStatusOf } from '../../shared/snapshot/result.js';
+import { printable } from '../../shared/text.js';
+import { type BatchArguments, findModels, progressLine } from '../cli/batch.js';
+import { writeAtomically } from '../files/write-file.js';
+import { BatchViewport } from '../headless/batch-viewport.js';
+import { imprintOf } from '../report/photographer.js';
+import { SnapshotAlbum } from '../report/snapshot-album.js';
+import type { Backend } from '../service/headless-protocol.js';
+import { snapshotJson, snapshotJunit, snapshotText } from './formats.js';
+import { snapshotModel } from './snapshot-model.js';
+
+const FORMATS = { text: snapshotText, json: snapshotJson, junit: snapshotJunit };
+
+export interface SnapshotArguments extends BatchArguments {
+  readonly dir: string;
+  readonly update?: boolean;
+  readonly reframe?: boolean;
+  readonly renderer: Backend;
+  readonly format: keyof typeof FORMATS | 'html';
+}
+
+export async function runSnapshot(paths: readonly string[], options: SnapshotArguments): Promise<number> {
+  const { dir, out, format, update, reframe, anim: anims = [] } = options;
+  if (reframe && !update) throw new InputError('--reframe needs --update.');
+  if (dir === '' || (await stat(dir).catch(() => null))?.isFile())
+    throw new InputError(`--dir "${dir}" is not a folder.`);
+  const models = await findModels(paths, options);
+  const jobs = models.map((model) => ({ ...model, target: chooseTarget(model.config, options.target) }));
+
+  const browser = new BatchViewport(options.renderer);
+  const album = new SnapshotAlbum();
+  const onShow = format === 'html' ? album.add.bind(album) : undefined;
+  const progress = progressLine(update ? 'Approving' : 'Comparing', jobs.length);
+  const results: SnapshotResult[] = [];
+  try {
+    for (const job of jobs) {
+      progress(results.length);
+      results.push(await snapshotModel(job, { dir, anims, update, reframe, browser, onShow }));
+    }
+  } finally {
+    progress(jobs.length);
+    await browser.close();
+  }
+
+  const text =
+    format === 'html' ? snapshotReportHtml(results, album.byFile, imprintOf(album.notices)) : FORMATS[format](results);
+  if (out === undefined) process.stdout.write(text);
+  else await writeAtomically(out, text);
+  // A CI log must say why the status is not 0, even when the report goes elsewhere.
+  if (out !== undefined) {
+    console.error(snapshotText(results).trimEnd() + printable(` · report in ${out}`));
+  } else if (format !== 'text' || !process.stdout.isTTY) {
+    for (const { file, error } of results) if (error) console.error(printable(`rigscope: ${file}: ${error}`));
+  }
+  return snapshotStatusOf(results);
+}

@@ -1,0 +1,224 @@
+// Compares one model with its approval, or approves it.
+import { basename } from 'node:path';
+import { PNG } from 'pngjs';
+import { applyWaivers } from '../../shared/checks/waivers.js';
+import { InputError, messageOf, ReadError } from '../../shared/errors.js';
+import { type Camera, comparePictures, type Picture } from '../../shared/picture.js';
+import { type FileHash, reportedTarget } from '../../shared/report/model.js';
+import type { Rig } from '../../shared/rig/rig.js';
+import type { TargetProfile } from '../../shared/skin/targets/profile.js';
+import { compareLooks } from '../../shared/snapshot/compare-looks.js';
+import { MANIFEST_VERSION, type Manifest } from '../../shared/snapshot/manifest.js';
+import { clipIndexOf, type PlannedPicture, planPictures } from '../../shared/snapshot/plan.js';
+import { comparePoses, type PoseData, type PoseDifference, recordPoses } from '../../shared/snapshot/pose-data.js';
+import type { ComparedPicture, SnapshotResult } from '../../shared/snapshot/result.js';
+import type { Model } from '../check/check-models.js';
+import { waiverFileOf } from '../check/find-config.js';
+import type { BatchViewport } from '../headless/batch-viewport.js';
+import { bytesOf, type HeadlessViewport } from '../headless/headless-viewport.js';
+import { type HashedFile, loadHashed, sha256Of } from '../report/load-hashed.js';
+import { BrokenApproval, type ReviewPictures, SnapshotStore } from './store.js';
+
+export interface SnapshotJob extends Model {
+  readonly target: TargetProfile | null;
+}
+
+export interface SnapshotSettings {
+  readonly dir: string;
+  readonly anims: readonly string[];
+  readonly update?: boolean;
+  /** With `update`: choose poses and cameras afresh. */
+  readonly reframe?: boolean;
+  readonly browser: BatchViewport;
+  /** Called with the model still on show, for a report to take what it needs. */
+  readonly onShow?: (shown: ShownModel) => Promise<void>;
+}
+
+export interface ShownModel {
+  readonly viewport: HeadlessViewport;
+  readonly opened: HashedFile;
+  readonly job: SnapshotJob;
+  readonly result: SnapshotResult;
+  /** By picture's name. */
+  readonly reviews: ReadonlyMap<string, ReviewPictures>;
+}
+
+interface Drawn extends PlannedPicture {
+  readonly camera: Camera;
+  readonly png: Buffer;
+  readonly pixels: Picture;
+}
+
+interface Comparison extends Pick<SnapshotResult, 'differences' | 'pictures' | 'notes'> {
+  readonly reviews: ReadonlyMap<string, ReviewPictures>;
+  /** Whether approving again would store nothing new. */
+  readonly current: boolean;
+}
+
+/** Rejects only when there is no browser: whatever else stops one model is that model's result. */
+export async function snapshotModel(job: SnapshotJob, settings: SnapshotSettings): Promise<SnapshotResult> {
+  const { file, target } = job;
+  const store = new SnapshotStore(settings.dir, file, target?.id ?? 'authored');
+  const failure = (error: unknown): SnapshotResult => ({
+    file,
+    status: 'error',
+    error: causeOf(error, file),
+    folder: store.folder,
+    differences: [],
+    pictures: [],
+    notes: [],
+  });
+  let manifest: Manifest | null;
+  let opened: HashedFile;
+  try {
+    manifest = await store.readManifest();
+    opened = await loadHashed(file, settings.anims);
+  } catch (error) {
+    return failure(error);
+  }
+  await settings.browser.start();
+  return settings.browser
+    .show([file], settings.anims, (viewport) =>
+      // A fault in the stored files is no reason to restart the browser.
+      settle({ job, settings, store, manifest, opened, viewport }).catch((error: unknown) =>
+        error instanceof InputError ? failure(error) : Promise.reject(error),
+      ),
+    )
+    .catch(failure);
+}
+
+function causeOf(error: unknown, file: string): string {
+  // The result names the model already, but not an --anim file or a part of the approval.
+  if (error instanceof ReadError && error.file === basename(file)) return error.reason;
+  return error instanceof InputError ? error.message : `Rigscope stopped on it (${messageOf(error).split('\n')[0]}).`;
+}
+
+interface Subject {
+  readonly job: SnapshotJob;
+  readonly settings: SnapshotSettings;
+  readonly store: SnapshotStore;
+  readonly manifest: Manifest | null;
+  readonly opened: HashedFile;
+  readonly viewport: HeadlessViewport;
+}
+
+async function settle(subject: Subject): Promise<SnapshotResult> {
+  const { job, settings, store, manifest, opened, viewport } = subject;
+  const { update, reframe } = settings;
+  const plan = planPictures(opened.rig, reframe ? [] : manifest?.pictures);
+  const drawn = await drawPlan(viewport, opened.rig, job.target, plan);
+  let comparison: Comparison | null = null;
+  try {
+    // Read even where it is not compared, so that a later release's is refused and not replaced.
+    const poses = manifest && (await store.readPoses());
+    if (manifest && poses && !reframe) comparison = await compare(subject, manifest, poses, drawn);
+  } catch (error) {
+    if (!(update && error instanceof BrokenApproval)) throw error;
+  }
+  const { differences = [], pictures = [] } = comparison ?? {};
+  const reviews = comparison?.reviews ?? new Map(drawn.map(({ name, png }) => [name, { actual: png }]));
+  const changed = differences.length > 0 || pictures.some(({ differs }) => differs);
+  const compared = !comparison ? 'unapproved' : changed ? 'changed' : 'same';
+  const status = update && !comparison?.current ? 'approved' : compared;
+
+  await store.clearReview([...plan, ...(manifest?.pictures ?? [])].map(({ name }) => name));
+  if (status === 'approved') await approve(subject, drawn);
+  const failed = status === 'changed' || status === 'unapproved';
+  if (failed) for (const [name, review] of reviews) await store.writeReview(name, review);
+
+  const blank = drawn.filter(({ pixels }) => comparePictures(pixels, pixels).modelPixels === 0);
+  const result: SnapshotResult = {
+    file: job.file,
+    status,
+    target: reportedTarget(job.target, opened.rig),
+    folder: store.folder,
+    review: failed && reviews.size > 0 ? store.reviewFolder : undefined,
+    differences,
+    pictures,
+    notes: [
+      ...opened.rig.notices,
+      ...(comparison?.notes ?? []),
+      ...blank.map(({ label }) => `"${label}" shows nothing. If the model has moved, use --update --reframe.`),
+    ],
+  };
+  await settings.onShow?.({ viewport, opened, job, result, reviews });
+  return result;
+}
+
+async function drawPlan(
+  viewport: HeadlessViewport,
+  rig: Rig,
+  target: TargetProfile | null,
+  plan: readonly PlannedPicture[],
+): Promise<Drawn[]> {
+  const drawn: Drawn[] = [];
+  for (const planned of plan) {
+    const columns = [{ clip: clipIndexOf(rig, planned), method: 'file', target } as const];
+    // Text and grid lines are what differs most between machines, and they say nothing of the model.
+    const { url, camera } = await viewport.call('drawPicture', { ...planned, columns, bare: true });
+    const png = bytesOf(url);
+    drawn.push({ ...planned, camera, png, pixels: PNG.sync.read(png) });
+  }
+  return drawn;
+}
+
+const checkOptionsOf = ({ target, config: { severities, thresholds } }: SnapshotJob) => ({
+  target,
+  severities,
+  thresholds,
+});
+
+async function approve({ job, store, manifest, opened }: Subject, drawn: readonly Drawn[]): Promise<void> {
+  const pictures = drawn.map(({ png, pixels: _, ...picture }) => ({ ...picture, sha256: sha256Of(png) }));
+  await store.approve(
+    manifest,
+    { version: MANIFEST_VERSION, sources: [...opened.hashes], pictures },
+    await recordPoses(opened, checkOptionsOf(job)),
+    drawn.map(({ png }) => png),
+  );
+}
+
+async function compare(
+  { job, store, opened }: Subject,
+  manifest: Manifest,
+  poses: PoseData,
+  drawn: readonly Drawn[],
+): Promise<Comparison> {
+  const all = await comparePoses(poses, opened, checkOptionsOf(job));
+  const notes: string[] = [];
+  const differences = all.filter((difference) => {
+    const reason = reasonToWaive(job, difference);
+    if (reason !== undefined) notes.push(`Waived: ${difference.message} Reason: ${reason}`);
+    return reason === undefined;
+  });
+
+  const hashesOf = (sources: readonly FileHash[]): string => sources.map(({ sha256 }) => sha256).join();
+  const sameFiles = hashesOf(manifest.sources) === hashesOf(opened.hashes);
+  const pictures: ComparedPicture[] = [];
+  const reviews = new Map<string, ReviewPictures>();
+  let drift = false;
+  for (const approved of manifest.pictures) {
+    const { name, label } = approved;
+    const actual = drawn.find((picture) => picture.name === name && clipIndexOf(opened.rig, approved) !== -1);
+    // Its clip or its mesh is gone, which the pose data tells.
+    if (!actual) continue;
+    const expected = await store.readPicture(approved);
+    const { marked, differs, ...counts } = compareLooks(expected.picture, actual.pixels);
+    // The very bytes that were approved cannot have changed, however they are drawn here.
+    const byRenderer = differs && sameFiles && expected.intact && all.length === 0;
+    drift ||= byRenderer;
+    pictures.push({ name, label, ...counts, differs: differs && !byRenderer });
+    const difference = PNG.sync.write({ ...marked, data: Buffer.from(marked.data) } as PNG, { filterType: 1 });
+    reviews.set(name, { expected: expected.png, actual: actual.png, difference });
+  }
+  if (drift)
+    notes.push('The files are as approved, but this renderer draws them differently. --update renews the pictures.');
+  const current = sameFiles && !drift && all.length === 0 && !pictures.some(({ differs }) => differs);
+  return { differences, pictures, notes, reviews, current };
+}
+
+function reasonToWaive({ file, path, config }: SnapshotJob, { finding }: PoseDifference): string | undefined {
+  if (!finding || path === null) return undefined;
+  const { waived } = applyWaivers({ findings: [finding], skipped: [] }, config.waivers, waiverFileOf(path, file));
+  return waived.at(0)?.waiver.reason;
+}

@@ -1,0 +1,112 @@
+// What `snapshot` found, as one offline page.
+import type { PoseDifference } from '../snapshot/pose-data.js';
+import {
+  HOW_TO_APPROVE,
+  pictureLines,
+  type SnapshotResult,
+  type SnapshotStatus,
+  STATUSES,
+  shareDiffering,
+  snapshotSummary,
+} from '../snapshot/result.js';
+import { counted } from '../text.js';
+import { changeCard, type Evidence, findingCards, jointNames } from './findings.js';
+import { type Content, html } from './markup.js';
+import { modelHeading, targetFields } from './model.js';
+import { type Chapter, chapters, figure, type Imprint, pageHtml, titledList, type Verdict } from './page.js';
+
+/** `pictures` go by position in the result's `differences`. Every picture is a data: URL. */
+export interface SnapshotEvidence extends Evidence {
+  readonly clipNames: readonly string[];
+  /** For the pictures that differ most: the position in the result's `pictures`, then expected, actual and difference. */
+  readonly strips?: readonly { readonly picture: number; readonly urls: readonly string[] }[];
+  /** What is, or would be, approved, where there was nothing to compare it with. */
+  readonly gallery?: readonly { readonly name: string; readonly url: string }[];
+}
+
+const VERDICTS: Readonly<Record<SnapshotStatus, Verdict>> = {
+  error: { tone: 'error', label: 'Not compared' },
+  changed: { tone: 'fail', label: 'Changed' },
+  unapproved: { tone: 'warning', label: 'Needs approval' },
+  approved: { tone: 'info', label: 'Approved' },
+  same: { tone: 'pass', label: 'Unchanged' },
+};
+
+const TITLES: Readonly<Record<PoseDifference['kind'], string>> = {
+  joint: 'Joints',
+  skin: 'Skin',
+  morph: 'Morphs',
+  clip: 'Clips',
+  error: 'Errors',
+};
+
+/** `evidence` goes by each result's `file`. */
+export function snapshotReportHtml(
+  results: readonly SnapshotResult[],
+  evidence: ReadonlyMap<string, SnapshotEvidence>,
+  imprint: Imprint,
+): string {
+  const worst = STATUSES.find((status) => results.some((result) => result.status === status)) ?? 'same';
+  const advice = worst === 'changed' || worst === 'unapproved' ? ` · ${HOW_TO_APPROVE}` : '';
+  return pageHtml(
+    {
+      kind: 'Snapshots',
+      title: results.length === 1 ? results[0].file.replace(/.*\//, '') : counted(results.length, 'file'),
+      verdict: VERDICTS[worst],
+      summary: snapshotSummary(results) + advice,
+      body: chapters(results.map((result) => chapterOf(result, evidence.get(result.file)))),
+    },
+    imprint,
+  );
+}
+
+function chapterOf(result: SnapshotResult, evidence: SnapshotEvidence | undefined): Chapter {
+  const { file, status, error, differences, pictures, folder, notes } = result;
+  const verdict = VERDICTS[status];
+  if (error !== undefined) {
+    return { file, verdict, gist: error, body: modelHeading({ file, verdict, more: [['Cause', error]] }) };
+  }
+  const errors = differences.filter(({ finding }) => finding).length;
+  const differing = pictures.filter(({ differs }) => differs).length;
+  const gist = [
+    errors > 0 && counted(errors, 'new error'),
+    differences.length > errors && counted(differences.length - errors, 'change'),
+    differing > 0 && counted(differing, 'picture differs', 'pictures differ'),
+  ]
+    .filter(Boolean)
+    .join(', ');
+  const gallery = evidence?.gallery?.map(({ url, name }) => figure(url, name)) ?? [];
+  return {
+    file,
+    verdict,
+    gist: gist || (status === 'same' ? 'Nothing' : ''),
+    body: [
+      modelHeading({
+        ...evidence,
+        file,
+        verdict,
+        more: [...targetFields(result.target), ['Approval', folder], ['Found', gist]],
+      }),
+      differences.map((difference, at) => differenceCard(difference, evidence, evidence?.pictures?.[at])),
+      pictureLines(result).map((line) => html`<p>${line}</p>`),
+      evidence?.strips?.map(({ picture, urls }) => {
+        const captions = ['Approved', 'Now', `${shareDiffering(pictures[picture])} of the model's pixels differ`];
+        return html`<article class="stack">
+          <h3>${pictures[picture].label}</h3>
+          <div class="strip">${urls.map((url, at) => figure(url, captions[at]))}</div>
+        </article>`;
+      }),
+      gallery.length > 0 && html`<div class="gallery">${gallery}</div>`,
+      titledList('Notes', notes),
+    ],
+  };
+}
+
+function differenceCard(difference: PoseDifference, evidence?: SnapshotEvidence, picture?: string): Content {
+  const { kind, message, nodes, finding } = difference;
+  if (finding) {
+    const named = { ...finding, clipName: evidence?.clipNames[finding.clip ?? -1] };
+    return findingCards([named], evidence && { ...evidence, pictures: [picture] }, 'New error');
+  }
+  return changeCard({ title: TITLES[kind], message, joints: jointNames(nodes, evidence), picture });
+}

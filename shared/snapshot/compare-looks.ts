@@ -1,0 +1,55 @@
+// Compares an approved picture with one that another renderer may have drawn.
+import { comparePictures, type Picture, type PictureDifference } from '../picture.js';
+
+/** Of 255: what renderers may differ by in lighting arithmetic and texture filtering. */
+const CHANNEL_SLACK = 8;
+/** Specks and slivers that one renderer catches and another misses, as a share of the model's pixels and in all. */
+const STRAY_SHARE = 0.002;
+const STRAY_PIXELS = 12;
+const MARK = [255, 61, 240];
+
+export interface LookDifference extends PictureDifference {
+  /** Whether more pixels differ than a change of renderer explains. */
+  readonly differs: boolean;
+  /** The actual picture in grey, with the differing pixels in magenta. */
+  readonly marked: Picture;
+}
+
+/**
+ * Renderers place samples differently, so an edge can take any colour between those on its two sides. A pixel
+ * therefore differs only if its colour is outside the range of the 3 × 3 pixels there in the other picture.
+ */
+export function compareLooks(expected: Picture, actual: Picture): LookDifference {
+  const { width, height, data } = actual;
+  const marked = new Uint8Array(data.length).fill(255);
+  let differingPixels = 0;
+  for (let y = 0, at = 0; y < height; y++) {
+    for (let x = 0; x < width; x++, at += 4) {
+      if (standsOut(actual, expected, x, y) || standsOut(expected, actual, x, y)) {
+        differingPixels++;
+        marked.set(MARK, at);
+      } else marked.fill(20 + (data[at] + data[at + 1] + data[at + 2]) / 6, at, at + 3);
+    }
+  }
+  const { modelPixels } = comparePictures(expected, actual);
+  const differs = differingPixels > Math.max(STRAY_PIXELS, modelPixels * STRAY_SHARE);
+  return { modelPixels, differingPixels, differs, marked: { width, height, data: marked } };
+}
+
+function standsOut({ data, width, height }: Picture, other: Picture, x: number, y: number): boolean {
+  for (let channel = 0; channel < 3; channel++) {
+    const at = (y * width + x) * 4 + channel;
+    if (Math.abs(data[at] - other.data[at]) <= CHANNEL_SLACK) continue;
+    let least = 255;
+    let most = 0;
+    for (let row = Math.max(0, y - 1); row <= Math.min(height - 1, y + 1); row++) {
+      for (let column = Math.max(0, x - 1); column <= Math.min(width - 1, x + 1); column++) {
+        const value = other.data[(row * width + column) * 4 + channel];
+        least = Math.min(least, value);
+        most = Math.max(most, value);
+      }
+    }
+    if (data[at] < least - CHANNEL_SLACK || data[at] > most + CHANNEL_SLACK) return true;
+  }
+  return false;
+}

@@ -1,0 +1,69 @@
+// What `rigscope snapshot` found, as every format prints it.
+import type { ReportedTarget } from '../checks/report.js';
+import type { PictureDifference } from '../picture.js';
+import { counted } from '../text.js';
+import type { PoseDifference } from './pose-data.js';
+
+export const STATUSES = ['error', 'changed', 'unapproved', 'approved', 'same'] as const;
+/** `approved` was stored by this run, and `error` could not be compared. */
+export type SnapshotStatus = (typeof STATUSES)[number];
+
+export interface ComparedPicture extends PictureDifference {
+  readonly name: string;
+  readonly label: string;
+  /** Whether it is a difference. One that is put down to the renderer is not. */
+  readonly differs: boolean;
+}
+
+export interface SnapshotResult {
+  readonly file: string;
+  readonly status: SnapshotStatus;
+  readonly error?: string;
+  readonly target?: ReportedTarget;
+  /** The folder of its approval. */
+  readonly folder: string;
+  /** The folder of this run's pictures, where it wrote any for review. */
+  readonly review?: string;
+  /** From the earlier approval, also when this run has replaced that. */
+  readonly differences: readonly PoseDifference[];
+  readonly pictures: readonly ComparedPicture[];
+  /** What the reader should know, though it fails nothing. */
+  readonly notes: readonly string[];
+}
+
+export const STATUS_WORDS: Readonly<Record<SnapshotStatus, string>> = {
+  error: 'not compared',
+  changed: 'changed',
+  unapproved: 'without approval',
+  approved: 'approved',
+  same: 'unchanged',
+};
+
+export function snapshotStatusOf(results: readonly SnapshotResult[]): 0 | 1 | 2 {
+  if (results.some(({ status }) => status === 'error')) return 2;
+  return results.some(({ status }) => status === 'changed' || status === 'unapproved') ? 1 : 0;
+}
+
+export function snapshotSummary(results: readonly SnapshotResult[]): string {
+  if (results.length === 0) return 'This shard has no files.';
+  const counts = STATUSES.flatMap((status) => {
+    const { length } = results.filter((result) => result.status === status);
+    return length > 0 ? `${length} ${STATUS_WORDS[status]}` : [];
+  });
+  return `${counted(results.length, 'file')}: ${counts.join(', ')}`;
+}
+
+export function shareDiffering({ differingPixels, modelPixels }: PictureDifference): string {
+  return `${Number(((100 * differingPixels) / Math.max(1, modelPixels)).toPrecision(2))}%`;
+}
+
+/** A sentence about the pictures that differ, if any do. */
+export function pictureLines({ pictures }: SnapshotResult): string[] {
+  const differing = pictures.filter(({ differs }) => differs).sort((a, b) => b.differingPixels - a.differingPixels);
+  if (differing.length === 0) return [];
+  const [worst] = differing;
+  const some = `${differing.length} of ${counted(pictures.length, 'picture')} ${differing.length === 1 ? 'differs' : 'differ'}`;
+  return [`${some}, most "${worst.label}", in ${shareDiffering(worst)} of the model's pixels.`];
+}
+
+export const HOW_TO_APPROVE = 'If the model is right as it is, approve it with --update.';

@@ -1,0 +1,70 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@playwright/test';
+import { PNG } from 'pngjs';
+import { bytesOf, HeadlessViewport } from '../../main/headless/headless-viewport.js';
+import { comparePictures, OVERLAY_NAMES, SHEET, sheetSize, VIEW_NAMES } from '../../shared/picture.js';
+import { findProfile } from '../../shared/skin/targets/engines.js';
+import { rigscope, scratchFolder } from '../fixtures/cli.js';
+import { writePaintedTube } from '../fixtures/painted-tube.js';
+
+const folder = scratchFolder(test.afterAll);
+const COLUMN = { clip: 0, method: 'file' } as const;
+const BENT = { width: 200, height: 160, columns: [COLUMN], time: 1 };
+const tube = join(folder, '관 tube.GLB');
+let viewport: HeadlessViewport;
+
+test.beforeAll(async () => {
+  viewport = await HeadlessViewport.start('webgl2', true);
+  await viewport.open(writePaintedTube(tube, { joints: 14, influences: 8 }));
+});
+test.afterAll(() => viewport?.close());
+
+const draw = async (request) => (await viewport.call('drawPicture', { ...BENT, ...request })).url;
+const decode = (url: string) => PNG.sync.read(bytesOf(url));
+
+test('each view, overlay, camera, pose and target gives a picture of its own', async () => {
+  const urls = [];
+  for (const view of VIEW_NAMES) urls.push(await draw({ view, node: 3, columns: [COLUMN, COLUMN] }));
+  for (const overlay of OVERLAY_NAMES) urls.push(await draw({ overlays: [overlay] }));
+  const { camera } = await viewport.call('drawPicture', BENT);
+  for (const request of [
+    {},
+    { camera: { from: 'back' } },
+    { camera: { node: 12 } },
+    { camera: { zoom: 2 } },
+    { camera, bind: true },
+    { camera, time: 0.5 },
+    { camera, columns: [{ ...COLUMN, target: findProfile('bevy') }] },
+    { camera, columns: [{ ...COLUMN, method: 'dual-quaternion' }] },
+  ]) {
+    urls.push(await draw({ ...request, bare: true }));
+  }
+  expect(urls.map((url) => urls.indexOf(url))).toEqual([...urls.keys()]);
+});
+
+test('the command gives the same bytes as a browser that has drawn much else', async () => {
+  const out = join(folder, 'out/bent.png');
+  const options =
+    '--clip Bend --time 1 --size 200x160 --view weights --joint Joint3 --overlay names,grid --camera -40,10';
+  const { status, stderr } = await rigscope(['render', tube, '--out', out, ...options.split(' ')]);
+  expect(status, stderr).toBe(0);
+  const camera = { from: { yaw: -40, pitch: 10 } };
+  const url = await draw({ view: 'weights', node: 3, overlays: ['names', 'grid'], camera });
+  expect(readFileSync(out).equals(bytesOf(url))).toBe(true);
+});
+
+test('each cell of a sheet is that moment through one camera', async () => {
+  const cells = [0, 0.5, 1].map((time) => ({ time, caption: 'Frame', note: '' }));
+  const layout = { title: 'tube', subtitle: '', cells, across: 2, follow: false };
+  const { url, camera } = await viewport.call('drawSheet', { ...BENT, ...layout });
+  const sheet = decode(url);
+  expect(sheet).toMatchObject(sheetSize(BENT, 3, 2));
+  for (const [at, { time }] of cells.entries()) {
+    const cell = new PNG({ width: 200, height: 160 });
+    const { gap, heading, caption } = SHEET;
+    PNG.bitblt(sheet, cell, gap + (at % 2) * (200 + gap), heading + (at >> 1) * (160 + caption + gap), 200, 160);
+    const { modelPixels, differingPixels } = comparePictures(cell, decode(await draw({ time, camera, bare: true })));
+    expect([modelPixels > 1000, differingPixels]).toEqual([true, 0]);
+  }
+});
