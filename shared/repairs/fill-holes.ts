@@ -2,10 +2,10 @@ import { listAt } from '../checks/analysis/groups.js';
 import { layoutOf } from '../checks/analysis/layout.js';
 import { distanceAt } from '../checks/analysis/space.js';
 import { surfaceOf } from '../checks/analysis/surface.js';
-import { soundWeightsOf, weightFlawsOf } from '../checks/analysis/weight-flaws.js';
+import { soundWeightsOf } from '../checks/analysis/weight-flaws.js';
 import { addWeight, type Blend, blendAt } from '../checks/analysis/weights.js';
 import type { Context } from '../checks/rule.js';
-import { heaviestOf } from './edit/rows.js';
+import { hasSoundWeights, heaviestOf } from './edit/rows.js';
 
 /** Enough to even out a hole some ten rings across. A wider one stays nearer to the first estimate in its middle. */
 const PASSES = 24;
@@ -22,7 +22,7 @@ export function fillHoles(context: Context, holes: readonly number[]): Map<numbe
   const { pointOf, vertices, neighbours } = surfaceOf(context);
   const { positions } = layoutOf(context);
   const estimate = soundWeightsOf(context);
-  const isSound = (vertex: number): boolean => (weightFlawsOf(context).get(vertex) ?? 'sum') === 'sum';
+  const isSound = (vertex: number): boolean => hasSoundWeights(context, vertex);
   const points = [...new Set(holes.map((vertex) => pointOf[vertex]))].filter((point) => point >= 0);
   // Where a vertex in the same place has weights, they are the answer.
   const free = points.filter((point) => !listAt(vertices, point).some(isSound) && listAt(neighbours, point).length > 0);

@@ -5,9 +5,12 @@ import type { Finding } from '../checks/finding.js';
 import { runChecks } from '../checks/run-checks.js';
 import { applyWaivers, type WaivedResult } from '../checks/waivers.js';
 import { InputError } from '../errors.js';
+import type { StoredArray } from '../formats/gltf/components.js';
 import type { OpenedFile } from '../formats/open.js';
 import { groupBy } from '../group-by.js';
+import type { Rig } from '../rig/rig.js';
 import { applyRepairs, type Moved } from './apply.js';
+import { sameData } from './edit/data-writer.js';
 import { offersFor, type RepairOffer } from './offers.js';
 import { REPAIR_RULES, type RepairRule, type Side } from './request.js';
 
@@ -30,7 +33,7 @@ export interface FixStep {
 export interface Leftover {
   readonly rule: RuleId;
   readonly count: number;
-  readonly why: 'guess' | 'meant' | 'waived' | 'no remedy';
+  readonly why: 'guess' | 'harmless' | 'waived' | 'no remedy';
   /** Where a repair refused. */
   readonly reason?: string;
 }
@@ -44,21 +47,22 @@ export interface Fixed {
 /** One repair can uncover work for another, or for itself. Two or three rounds settle any real file. */
 const MOST_ROUNDS = 8;
 
-/** Those with a repair that does not guess. Unless others are named, they are checked only once, to list them. */
+/** Those that are repaired unasked. The others are then checked only once, to list what is left. */
 const SURE_RULES: readonly RepairRule[] = [
   'weight-invalid',
   'weight-sum',
-  'rotation-flip',
   'influence-limit',
   'unused-joint',
   'joint-limit',
 ];
 
-/** A blink is a pop too, and the rule tells it from a fault by making it info. */
-const isMeant = ({ rule, severity }: Finding): boolean => rule === 'pop' && severity === 'info';
+/** A harmless pop may be a blink. Harmless sign changes are not worth unpacking a compressed clip for, unless named. */
+const isHarmless = ({ rule, severity }: Finding, { rules }: FixOptions): boolean =>
+  severity === 'info' && (rule === 'pop' || (rule === 'rotation-flip' && rules.length === 0));
 
-function wantedOffers(finding: Finding, { rules, from }: FixOptions): RepairOffer[] {
-  return (isMeant(finding) ? [] : offersFor(finding)).filter(({ guesses, request }) =>
+function wantedOffers(finding: Finding, options: FixOptions): RepairOffer[] {
+  const { rules, from } = options;
+  return (isHarmless(finding, options) ? [] : offersFor(finding)).filter(({ guesses, request }) =>
     rules.length > 0 ? !('from' in request) || request.from === from : !guesses,
   );
 }
@@ -72,8 +76,8 @@ export async function fixFile(source: OpenedFile, options: FixOptions): Promise<
   let found = await find(opened, applied, options);
   const steps: FixStep[] = [];
   const refusals = new Map<RuleId, string>();
-  for (let round = 0, before: OpenedFile | null = null; opened !== before && round < MOST_ROUNDS; round++) {
-    before = opened;
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const before = { opened, found, steps: steps.length };
     for (const rule of applied) {
       const requests = found.findings
         .filter((finding) => finding.rule === rule)
@@ -90,10 +94,24 @@ export async function fixFile(source: OpenedFile, options: FixOptions): Promise<
         refusals.set(rule, error.message);
       }
     }
+    if (!isSame(before.opened.rig, opened.rig)) continue;
+    // Nothing changed, or two repairs undid each other, as when a mirrored weight is a stray one on its new side.
+    ({ opened, found } = before);
+    steps.length = before.steps;
+    break;
   }
   const others = listed.filter((rule) => !applied.includes(rule));
   const results = others.length > 0 ? [found, await find(opened, others, options)] : [found];
   return { opened, steps, left: results.flatMap((result) => leftovers(result, options, refusals)) };
+}
+
+function isSame(a: Rig, b: Rig): boolean {
+  const arraysOf = ({ skins, parts }: Rig): StoredArray[] => [
+    ...skins.flatMap(({ joints, inverseBinds }) => [joints, inverseBinds]),
+    ...parts.flatMap(({ geometry: { influences } }) => [influences.slots, influences.weights]),
+  ];
+  const others = arraysOf(b);
+  return a.clips === b.clips && arraysOf(a).every((array, at) => sameData(array, others[at]));
 }
 
 function leftovers(
@@ -102,7 +120,7 @@ function leftovers(
   refusals: ReadonlyMap<RuleId, string>,
 ): Leftover[] {
   const whyLeft = (finding: Finding): Leftover['why'] => {
-    if (isMeant(finding)) return 'meant';
+    if (isHarmless(finding, options)) return 'harmless';
     return offersFor(finding).length > 0 && wantedOffers(finding, options).length === 0 ? 'guess' : 'no remedy';
   };
   const all = [

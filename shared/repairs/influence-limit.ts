@@ -1,19 +1,24 @@
 import { mendedSkinsOf } from '../checks/analysis/bindings.js';
-import { groupBy, listAt } from '../checks/analysis/groups.js';
+import { listAt } from '../checks/analysis/groups.js';
 import { layoutOf } from '../checks/analysis/layout.js';
 import { pointAt } from '../checks/analysis/space.js';
 import { surfaceOf } from '../checks/analysis/surface.js';
-import { storedWeightsOf, weightFlawsOf } from '../checks/analysis/weight-flaws.js';
+import { storedWeightsOf } from '../checks/analysis/weight-flaws.js';
 import { type Blend, blendAt, weightDistance } from '../checks/analysis/weights.js';
 import type { Context } from '../checks/rule.js';
 import { InputError } from '../errors.js';
 import { profileFor } from '../skin/targets/profile.js';
 import { counted } from '../text.js';
-import { rowsOf, slotOf, storedRow } from './edit/rows.js';
+import { hasSoundWeights, rowsOf, slotOf, storedRow } from './edit/rows.js';
 import { describeByMesh, within } from './places.js';
-import { fitVertex } from './refit/fit-vertex.js';
-import { type Poses, posesOf } from './refit/poses.js';
+import { type Fit, fitVertex, type Subject, tighten } from './refit/fit-vertex.js';
+import { posesOf } from './refit/poses.js';
 import type { Repair } from './repair.js';
+
+/** How many of the vertices that miss most get the slower search. The eye goes to those. */
+const MOST_TIGHTENED = 48;
+/** The same, by their miss as a share of the largest. */
+const TIGHTEN_FROM = 0.6;
 
 /** Kept influences come first, so the result suits engines that read the first few and those that read the largest. */
 export const influenceLimit: Repair<'influence-limit'> = (context, requests) => {
@@ -25,35 +30,41 @@ export const influenceLimit: Repair<'influence-limit'> = (context, requests) => 
   const weights = storedWeightsOf(context);
   const isNamed = within(context, requests);
   const isOver = (vertex: number): boolean =>
-    (weightFlawsOf(context).get(vertex) ?? 'sum') === 'sum' &&
-    storedRow(context, vertex).some(({ weight }, at) => at >= most && weight !== 0);
-  const over = [...partOf.keys()].filter((vertex) => isNamed(vertex) && isOver(vertex));
+    hasSoundWeights(context, vertex) && storedRow(context, vertex).some(({ weight }, at) => at >= most && weight !== 0);
 
   const blends = new Map<number, Blend>();
-  for (const [skin, own] of groupBy(over, (vertex) => rig.parts[partOf[vertex]].skin)) {
-    const poses = posesOf(context, skin);
-    for (const vertex of own) {
-      if (blends.has(vertex)) continue;
-      // Vertices that move as one, in any mesh, get one answer, or their seam would open.
-      const there = pointOf[vertex] < 0 ? [vertex] : [...listAt(vertices, pointOf[vertex])];
-      const twins = there.filter((twin) => !blends.has(twin) && weightDistance(weights, vertex, twin) < 1e-4);
-      const authored = blendAt(weights, vertex);
-      const blend = authored.size > most ? refit(context, poses, vertex, most) : authored;
-      for (const twin of authored.size > most ? twins : [vertex]) blends.set(twin, blend);
-    }
+  const fitted: { twins: number[]; subject: Subject; fit: Fit }[] = [];
+  for (const vertex of partOf.keys()) {
+    if (!isNamed(vertex) || blends.has(vertex) || !isOver(vertex)) continue;
+    const authored = blendAt(weights, vertex);
+    blends.set(vertex, authored);
+    if (authored.size <= most) continue;
+    // Vertices that move as one, in any mesh, get one answer, or their seam would open.
+    const others = pointOf[vertex] < 0 ? [] : [...listAt(vertices, pointOf[vertex])];
+    const twins = [vertex, ...others.filter((v) => !blends.has(v) && weightDistance(weights, vertex, v) < 1e-4)];
+    for (const twin of twins) blends.set(twin, authored);
+    const subject = subjectOf(context, vertex, authored);
+    fitted.push({ twins, subject, fit: fitVertex(subject, most) });
+  }
+  fitted.sort((a, b) => b.fit.worst - a.fit.worst);
+  for (const [rank, { twins, subject, fit }] of fitted.entries()) {
+    const standsOut = rank < MOST_TIGHTENED && fit.worst > TIGHTEN_FROM * fitted[0].fit.worst;
+    const { kept, weights: shares } = standsOut ? tighten(subject, most, fit) : fit;
+    const { joints } = mendedSkinsOf(context)[rig.parts[partOf[twins[0]]].skin];
+    const blend = new Map(kept.map((at, i) => [joints[subject.row[at].slot], shares[i]]));
+    for (const twin of twins) blends.set(twin, blend);
   }
   const rows = rowsOf(context, blends);
   const limit = `${counted(most, 'influence')} for ${target.label}`;
   return { rows, changes: describeByMesh(context, rows.keys()).map((some) => `Refitted ${some} to ${limit}.`) };
 };
 
-function refit(context: Context, poses: Poses, vertex: number, most: number): Blend {
+function subjectOf(context: Context, vertex: number, authored: Blend): Subject {
   const { starts, partOf } = layoutOf(context);
   const { skin, geometry } = context.rig.parts[partOf[vertex]];
-  const row = [...blendAt(storedWeightsOf(context), vertex)].map(([node, weight]) => ({
-    slot: slotOf(context, vertex, node) ?? 0,
-    weight,
-  }));
-  const fitted = fitVertex(poses, pointAt(geometry.positions, vertex - starts[partOf[vertex]]), row, most);
-  return new Map(fitted.map(({ slot, weight }) => [mendedSkinsOf(context)[skin].joints[slot], weight]));
+  return {
+    poses: posesOf(context, skin),
+    place: pointAt(geometry.positions, vertex - starts[partOf[vertex]]),
+    row: [...authored].map(([node, weight]) => ({ slot: slotOf(context, vertex, node) ?? 0, weight })),
+  };
 }

@@ -11,10 +11,10 @@ import { roughnessOf } from './edit/roughness.js';
 import { clipAt, describeByClip } from './places.js';
 import type { Repair } from './repair.js';
 
-/** The shares of a track over which to close its gap, back from its end. Nothing is the last key alone. */
-const EASINGS = [0, 0.125, 0.25, 0.5, 1];
-/** A longer easing changes more keys, so it must be smoother by more than this share. */
-const WORTHWHILE = 0.02;
+/** The shares of a track over which to close its gap, back from its end. 0 is the last key alone. */
+const EASINGS = [1, 0.5, 0.25, 0.125, 0];
+/** A shorter easing changes the speed more, so each must be smoother by this share than the one before. */
+const WORTHWHILE = 0.1;
 
 export const loopGap: Repair<'loop-gap'> = (context, requests) => {
   const clips = new Set(requests.map(({ clip }) => clipAt(context, clip)));

@@ -42,7 +42,7 @@ function weightOffers({ rule, subject, skin, mesh, primitive, vertices = [] }: F
     case 'unweighted-vertex':
       return guess(rule, place, 'Fill weights', 'Gives these vertices the weights of the surface round them.');
     case 'stray-weight':
-      return guess(rule, patch, 'Remove stray weight', 'Gives the distant weight to the joints of the skin round it.');
+      return guess(rule, patch, 'Remove stray weight', 'Drops the distant joint, so that the skin follows its own.');
     case 'seam-split':
       // Rigid pieces are meant to slide apart.
       if (subject.endsWith(' / Rigid pieces')) return [];

@@ -1,9 +1,9 @@
 import { straysOf } from '../checks/analysis/strays.js';
 import { fillFromSurface, soundWeightsOf } from '../checks/analysis/weight-flaws.js';
-import { type Blend, blendAt } from '../checks/analysis/weights.js';
+import { type Blend, blendAt, withBlends } from '../checks/analysis/weights.js';
 import { listed, nameOf } from '../checks/wording.js';
 import { groupBy } from '../group-by.js';
-import { rowsOf } from './edit/rows.js';
+import { hasSoundWeights, rowsOf } from './edit/rows.js';
 import { describeByMesh, within } from './places.js';
 import type { Repair } from './repair.js';
 
@@ -13,14 +13,16 @@ export const strayWeight: Repair<'stray-weight'> = (context, requests) => {
   const weights = soundWeightsOf(context);
   const blends = new Map<number, Blend>();
   for (const { node, vertices } of strays) {
-    for (const vertex of vertices) {
+    // The weights of an unsound vertex are only the checks' estimate, and another repair's business.
+    for (const vertex of vertices.filter((member) => hasSoundWeights(context, member))) {
       const blend = blends.get(vertex) ?? blendAt(weights, vertex);
       blend.delete(node);
       blends.set(vertex, blend);
     }
   }
   const emptied = [...blends.keys()].filter((vertex) => blends.get(vertex)?.size === 0);
-  for (const [vertex, blend] of fillFromSurface(context, weights, emptied)) blends.set(vertex, blend);
+  const cleaned = emptied.length > 0 ? withBlends(weights, blends) : weights;
+  for (const [vertex, blend] of fillFromSurface(context, cleaned, emptied)) blends.set(vertex, blend);
   const changes = [...groupBy(strays, ({ node }) => node)].map(([node, patches]) => {
     const vertices = patches.flatMap((patch) => patch.vertices);
     return `Took ${nameOf(context, node)} off ${listed(describeByMesh(context, vertices))}.`;

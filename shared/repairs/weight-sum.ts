@@ -1,6 +1,5 @@
 import { layoutOf } from '../checks/analysis/layout.js';
-import { weightFlawsOf } from '../checks/analysis/weight-flaws.js';
-import { storedRow } from './edit/rows.js';
+import { hasSoundWeights, storedRow } from './edit/rows.js';
 import { describeByMesh, within } from './places.js';
 import type { Repair, Row } from './repair.js';
 
@@ -11,13 +10,12 @@ const SLACK = 2e-7;
 export const weightSum: Repair<'weight-sum'> = (context, requests) => {
   const { parts, source } = context.rig;
   const { partOf } = layoutOf(context);
-  const flaws = weightFlawsOf(context);
   const isNamed = within(context, requests);
   const rows = new Map<number, Row>();
   for (const [vertex, part] of partOf.entries()) {
     // Other formats allow any sum, and have one finding for all their meshes.
     const isChosen = source.format === 'gltf' ? isNamed(vertex) : parts[part].skin >= 0;
-    if (!isChosen || (flaws.get(vertex) ?? 'sum') !== 'sum') continue;
+    if (!isChosen || !hasSoundWeights(context, vertex)) continue;
     const row = storedRow(context, vertex);
     const used = row.filter(({ weight }) => weight > 0);
     if (Math.abs(used.reduce((sum, { weight }) => sum + weight, 0) - 1) > used.length * SLACK) rows.set(vertex, row);

@@ -1,16 +1,20 @@
 // Repairs every planted defect of the corpus. The finding must be gone, the rig must move in three.js like its
-// original, the validator must have nothing new to say, and a second fix must change nothing. Then it measures the
-// refit to four influences beside keeping the largest four.
+// original, the validator must have nothing new to say, and a second fix must change nothing. Then it fixes VRM, meshopt
+// and Draco files, which must lose nothing, and measures the refit to four influences beside the largest four.
 //
 //   npx tsx tests/corpus/repairs.ts [CORPUS] [FILTER]
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { loadRig } from '../../main/files/load-rig.js';
+import { spread } from '../../shared/checks/analysis/groups.js';
 import { distanceAt } from '../../shared/checks/analysis/space.js';
 import { DEFAULT_CONFIG } from '../../shared/checks/config.js';
-import { momentsOf } from '../../shared/checks/sweep.js';
+import { AT_REST, momentsOf } from '../../shared/checks/sweep.js';
+import { sliceOf } from '../../shared/formats/gltf/buffers.js';
+import { meshoptOf } from '../../shared/formats/gltf-edit/references.js';
 import { writeGlb } from '../../shared/formats/gltf-edit/write-glb.js';
+import { openFile } from '../../shared/formats/open.js';
 import { diagonalOf, emptyBounds, enclose } from '../../shared/math/bounds.js';
 import { fixFile } from '../../shared/repairs/fix.js';
 import { REPAIR_RULES } from '../../shared/repairs/request.js';
@@ -19,7 +23,7 @@ import { createTargetView } from '../../shared/skin/targets/create-target.js';
 import { USUAL_ENGINE } from '../../shared/skin/targets/engines.js';
 import { poseView } from '../../shared/skin/view.js';
 import { validatorErrors } from '../fixtures/curves.js';
-import { openGlb } from '../fixtures/repairs.js';
+import { memoryFile } from '../fixtures/load.js';
 import { threePlayer } from '../fixtures/three-player.js';
 
 const [corpus = '../shared/corpus', filter = ''] = process.argv.slice(2);
@@ -59,17 +63,17 @@ function momentsToTry({ clips }, defect, steps) {
     ({ clip }) => Number.isInteger(clip) && clip === (defect.clip ?? clip),
   );
   const chosen = defect.clip === undefined ? [...clips.keys()].slice(0, 4) : [defect.clip];
-  const spread = chosen.flatMap((clip) => {
+  const throughout = chosen.flatMap((clip) => {
     const { start, end } = clips[clip];
     const shares = chosen.length > 1 ? [0.3, 0.7] : [0.1, 0.3, 0.5, 0.7, 0.9, 1];
     return shares.map((share) => ({ clip, time: start + (end - start) * share }));
   });
-  if (defect.rule !== 'rotation-flip') return [...marked.filter(({ time }) => time !== undefined), ...spread];
+  if (defect.rule !== 'rotation-flip') return [...marked.filter(({ time }) => time !== undefined), ...throughout];
   const { times } = clips[defect.clip].tracks.find(
     ({ node, property }) => node === defect.nodes[0] && property === 'rotation',
   ).curves[0];
   const nearest = (time) => times.reduce((a, b) => (Math.abs(a - time) < Math.abs(b - time) ? a : b));
-  return [...marked, ...spread].map(({ clip, time }) => ({ clip, time: nearest(time) }));
+  return [...marked, ...throughout].map(({ clip, time }) => ({ clip, time: nearest(time) }));
 }
 
 async function checkDefect(path: string, defect) {
@@ -77,10 +81,10 @@ async function checkDefect(path: string, defect) {
   const { opened, steps } = await fix(await loadRig(join(dirname(path), defect.file)), defect.rule);
   assert.ok(steps.length > 0, 'nothing was repaired');
   const glb = writeGlb(opened.asset);
-  const again = await fix(await openGlb(glb), defect.rule);
+  const again = await fix(await openFile(memoryFile('fixed.glb', glb)), defect.rule);
   assert.deepEqual(again.steps, [], 'a second fix changes more');
   assert.deepEqual(
-    again.left.filter(({ why }) => why !== 'meant'),
+    again.left.filter(({ why }) => why !== 'harmless'),
     [],
     'a finding is left',
   );
@@ -98,13 +102,13 @@ async function checkDefect(path: string, defect) {
   return worst;
 }
 
-/** Metres between the rig as authored and another as the target skins it, over every vertex at every frame. */
-function errorOf(rig, other, target) {
+/** Metres between the rig as authored and another as the target skins it, over every vertex at up to `most` frames. */
+function errorOf(rig, other, target, most = Infinity) {
   const views = [createTargetView(rig, null, 'linear'), createTargetView(other, target)];
   const outs = rig.parts.map(({ geometry }) => views.map(() => new Float32Array(geometry.vertexCount * 3)));
   let [worst, sum, count] = [0, 0, 0];
-  for (const { clip, time } of momentsOf(rig.clips)) {
-    for (const view of views) poseView(view, clip, time);
+  for (const { clip, time } of spread(rig.clips.length > 0 ? momentsOf(rig.clips) : [AT_REST], most)) {
+    for (const view of views) poseView(view, view.rig.clips[rig.clips.indexOf(clip)] ?? null, time);
     for (const [part, [a, b]] of outs.entries()) {
       skinPositions(views[0], part, a);
       skinPositions(views[1], part, b);
@@ -114,7 +118,7 @@ function errorOf(rig, other, target) {
       }
     }
   }
-  return { worst, mean: sum / count };
+  return { worst, mean: sum / count, diagonal: diagonalOf(outs.reduce((box, [a]) => enclose(box, a), emptyBounds())) };
 }
 
 async function checkRefit(path: string) {
@@ -130,6 +134,37 @@ async function checkRefit(path: string) {
   assert.ok(refit.worst <= plain.worst / 2 && refit.mean <= plain.mean / 2, 'the refit does not halve the error');
 }
 
+/** The bytes of the Draco meshes, and of the meshopt streams of positions. */
+function compressedBytes({ json, buffers }) {
+  return json.meshes
+    .flatMap((mesh) => mesh.primitives)
+    .flatMap(({ attributes, extensions }) => {
+      const draco = json.bufferViews[extensions?.KHR_draco_mesh_compression?.bufferView];
+      const range = draco ?? meshoptOf(json.bufferViews[json.accessors[attributes.POSITION].bufferView]);
+      return range ? Buffer.from(sliceOf(buffers, range)) : [];
+    });
+}
+
+async function checkLossless(path: string) {
+  const source = await loadRig(path);
+  const { opened, steps } = await fixFile(source, { ...DEFAULT_CONFIG, rules: [], file: '' });
+  assert.ok(steps.length > 0, 'nothing was repaired');
+  const glb = writeGlb(opened.asset);
+  const saved = await openFile(memoryFile('fixed.glb', glb));
+  const kept = ({ asset }) => {
+    const { accessors, bufferViews, buffers, images, meshes, skins, animations, ...rest } = asset.json;
+    return [JSON.stringify(rest), asset.images.map((image) => image && Buffer.from(image)), compressedBytes(asset)];
+  };
+  assert.deepEqual(kept(saved), kept(source), 'something else changed');
+  const known = await validatorErrors(writeGlb(source.asset));
+  assert.deepEqual(
+    (await validatorErrors(glb)).filter((code) => !known.includes(code)),
+    [],
+  );
+  const { worst, diagonal } = errorOf(source.rig, saved.rig, null, 16);
+  assert.ok(worst <= 1e-5 * diagonal, `the skin moved by ${worst} m`);
+}
+
 const folder = join(corpus, 'defects');
 const defects = readdirSync(folder, { recursive: true, encoding: 'utf8' })
   .filter((path) => path.endsWith('.defect.json') && path.includes(filter))
@@ -138,6 +173,13 @@ const defects = readdirSync(folder, { recursive: true, encoding: 'utf8' })
 const refits = ['gltf/Fox-EightWeights/Fox-EightWeights.glb', 'fbx/twelve_influences.fbx'].filter((path) =>
   path.includes(filter),
 );
+
+const packed = [
+  'gltf/CryptovoxelsVRM/cryptovoxels.vrm',
+  'gltf/Fox-Meshopt/Fox-Meshopt.glb',
+  'gltf/QuaterniusAstronautDraco/Astronaut_FinnTheFrog-transformed.glb',
+].filter((path) => path.includes(filter));
+const total = defects.length + refits.length + packed.length;
 
 let failed = 0;
 const fail = (path) => (error) => {
@@ -152,6 +194,7 @@ for (const { path, defect } of defects) {
 for (const [rule, worst] of Object.entries(worstByRule)) {
   console.log(`  ${rule}: within ${worst.toPrecision(2)} of the diagonal (bound ${BOUNDS[rule]})`);
 }
+for (const path of packed) await checkLossless(join(corpus, path)).catch(fail(path));
 for (const path of refits) await checkRefit(join(corpus, path)).catch(fail(path));
-console.log(`repairs: ${defects.length + refits.length - failed} passed, ${failed} failed`);
-process.exitCode = failed > 0 || defects.length + refits.length === 0 ? 1 : 0;
+console.log(`repairs: ${total - failed} passed, ${failed} failed`);
+process.exitCode = failed > 0 || total === 0 ? 1 : 0;

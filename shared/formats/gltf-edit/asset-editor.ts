@@ -80,10 +80,26 @@ export class AssetEditor {
 
     const deadViews = this.vacateThinnedViews();
     if (canRenumber) json.bufferViews = without(json.bufferViews ?? [], deadViews, viewReferences(json));
-    else for (const at of deadViews) (json.bufferViews ?? [])[at] = this.viewOf(new Uint8Array(4));
+    else this.refill(deadViews);
 
     for (const list of ['accessors', 'bufferViews', 'animations'] as const) if (!json[list]?.length) delete json[list];
     return { ...this.asset, json: copyJson(json), buffers };
+  }
+
+  /** Where no view may change its number, added ones take the places of the dead, so that edits leave no pile. */
+  private refill(deadViews: ReadonlySet<number>): void {
+    const views = this.json.bufferViews ?? [];
+    const users = groupBy(viewReferences(this.json), ({ holder, key }) => holder[key]);
+    const original = this.asset.json.bufferViews?.length ?? 0;
+    for (const at of [...deadViews].sort((a, b) => b - a)) {
+      const last = views.length - 1;
+      const added = last >= original ? views.pop() : undefined;
+      if (added && at === last) continue;
+      views[at] = added ?? this.viewOf(new Uint8Array(4));
+      const moved = added ? (users.get(last) ?? []) : [];
+      for (const { holder, key } of moved) holder[key] = at;
+      users.set(at, moved);
+    }
   }
 
   private viewOf(bytes: Uint8Array): GltfBufferView {

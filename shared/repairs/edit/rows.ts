@@ -1,9 +1,14 @@
 // Between a vertex's stored row of slots and its weights by node.
 import { bindsOf } from '../../checks/analysis/binds.js';
 import { layoutOf } from '../../checks/analysis/layout.js';
+import { weightFlawsOf } from '../../checks/analysis/weight-flaws.js';
 import { addWeight, type Blend } from '../../checks/analysis/weights.js';
 import { type Context, once } from '../../checks/rule.js';
 import type { Row } from '../repair.js';
+
+/** Whatever their sum. */
+export const hasSoundWeights = (context: Context, vertex: number): boolean =>
+  (weightFlawsOf(context).get(vertex) ?? 'sum') === 'sum';
 
 /** With its zeros, so that each influence keeps its place. */
 export function storedRow(context: Context, vertex: number): Row {

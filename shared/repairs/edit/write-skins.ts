@@ -3,7 +3,7 @@ import { groupBy } from '../../checks/analysis/groups.js';
 import { layoutOf } from '../../checks/analysis/layout.js';
 import type { Context } from '../../checks/rule.js';
 import type { AccessorReader } from '../../formats/gltf/accessors.js';
-import { COMPONENTS } from '../../formats/gltf/components.js';
+import { COMPONENTS, type StoredArray } from '../../formats/gltf/components.js';
 import { entryOf } from '../../formats/gltf/schema.js';
 import type { Relisting, Row } from '../repair.js';
 import { type DataWriter, sameData } from './data-writer.js';
@@ -68,7 +68,7 @@ function rewriteSets(
   accessors: Readonly<Record<string, number>>,
   rows: ReadonlyMap<number, Row>,
   steps: number,
-): Map<string, ReturnType<AccessorReader['stored']> | null> {
+): Map<string, StoredArray | null> {
   const needsTwoBytes = [...rows.values()].some((row) => row.some(({ slot }) => slot > 0xff));
   const sets = setsOf(accessors).map((set) => {
     const [slots, weights] = [`JOINTS_${set}`, `WEIGHTS_${set}`].map((name) => reader.stored(accessors[name]));
@@ -105,6 +105,10 @@ function rewriteSets(
   );
 }
 
+/** A dropped slot, which has no weight, becomes 0. One past the end of the list stays past it. */
+export const renumber = <Slots extends StoredArray>(stored: Slots, slots: readonly number[]): Slots =>
+  stored.map((slot) => Math.max(0, slots[slot] ?? slot)) as Slots;
+
 /** Skins that share a mesh must renumber its slots alike. */
 export function writeLists(
   { rig: { nodes } }: Context,
@@ -128,8 +132,7 @@ export function writeLists(
     for (const { attributes } of entryOf(json.meshes, mesh, 'mesh').primitives) {
       for (const semantic of Object.keys(attributes).filter((name) => name.startsWith('JOINTS_'))) {
         const stored = reader.stored(attributes[semantic]);
-        // A slot past the end of the list stays past it.
-        const values = stored.map((slot) => Math.max(0, slots[slot] ?? slot));
+        const values = renumber(stored, slots);
         if (!sameData(values, stored)) writer.set(attributes, semantic, values);
       }
     }

@@ -14,8 +14,9 @@ export interface Cost {
 }
 
 /** Solves products·x = 1 over the kept rows, by elimination. It needs no pivoting, being positive definite. */
-function solve({ size, products }: Cost, kept: readonly number[], work: Float64Array): number[] {
+function solve({ size, products }: Cost, kept: readonly number[]): number[] {
   const n = kept.length;
+  const work = new Array<number>(n * n).fill(0);
   const x = new Array<number>(n).fill(1);
   for (let i = 0; i < n; i++) for (let j = i; j < n; j++) work[i * n + j] = products[kept[i] * size + kept[j]];
   for (let pivot = 0; pivot < n; pivot++) {
@@ -33,29 +34,33 @@ function solve({ size, products }: Cost, kept: readonly number[], work: Float64A
 }
 
 /** The cheapest weights on these influences. One that would be negative is left out. */
-function weigh(cost: Cost, kept: readonly number[], work: Float64Array): Choice {
-  const x = solve(cost, kept, work);
+export function weigh(cost: Cost, kept: readonly number[]): Choice {
+  const x = solve(cost, kept);
   let [sum, lightest] = [0, 0];
   for (let i = 0; i < x.length; i++) {
     sum += x[i];
     if (x[i] < x[lightest]) lightest = i;
   }
-  if (!(x[lightest] > 0) && kept.length > 1) return weigh(cost, kept.toSpliced(lightest, 1), work);
+  if (!(x[lightest] > 0) && kept.length > 1) return weigh(cost, kept.toSpliced(lightest, 1));
   return { kept, weights: x.map((part) => part / sum), cost: 1 / sum };
 }
 
-/** From `start`, swaps one influence for another for as long as that is cheaper. */
-export function choose(cost: Cost, most: number, start: readonly number[]): Choice {
-  const work = new Float64Array((most + 1) ** 2);
-  let best = weigh(cost, start, work);
+/** From `start`, swaps one of `size` influences for another for as long as `rate` finds that cheaper. */
+export function climb(
+  size: number,
+  most: number,
+  start: readonly number[],
+  rate: (kept: readonly number[]) => Choice,
+): Choice {
+  let best = rate(start);
   for (let before: Choice | null = null; before !== best; ) {
     before = best;
-    for (let other = 0; other < cost.size; other++) {
+    for (let other = 0; other < size; other++) {
       const { kept } = best;
       if (kept.includes(other)) continue;
       const tries = kept.length < most ? [[...kept, other]] : kept.map((_, at) => kept.with(at, other));
       for (const candidate of tries) {
-        const choice = weigh(cost, candidate, work);
+        const choice = rate(candidate);
         if (choice.cost < best.cost * (1 - 1e-6)) best = choice;
       }
     }

@@ -1,7 +1,7 @@
 // The poses that weights are fitted to.
 import { mendedSkinsOf } from '../../checks/analysis/bindings.js';
 import { spread } from '../../checks/analysis/groups.js';
-import type { Context } from '../../checks/rule.js';
+import { type Context, once } from '../../checks/rule.js';
 import { AT_REST, momentsOf, motionOf, rangeOfMotion } from '../../checks/sweep.js';
 import { createView, poseView } from '../../skin/view.js';
 
@@ -20,7 +20,15 @@ export interface Poses {
   readonly palettes: readonly Float32Array[];
 }
 
+const posesBySkin = once(() => new Map<number, Poses>());
+
 export function posesOf(context: Context, skin: number): Poses {
+  const poses = posesBySkin(context).get(skin) ?? samplePoses(context, skin);
+  posesBySkin(context).set(skin, poses);
+  return poses;
+}
+
+function samplePoses(context: Context, skin: number): Poses {
   const clips = motionOf(context);
   const frames = [AT_REST, ...spread(momentsOf(clips), MOST_FRAMES)];
   const extremes = clips === context.rig.clips ? spread(momentsOf(rangeOfMotion(context)), MOST_EXTREMES) : [];
