@@ -5,7 +5,7 @@ import { matchVertices, totalChange, type VertexMatch, type VertexPair, weightCh
 import { pairClips, pairNodes } from './pairing.js';
 import { Puppet } from './puppet.js';
 import { scramble } from './scramble.js';
-import { blendOf, gapAt, type Side, slotBlendOf } from './side.js';
+import { blendOf, gapAt, partAt, type Side, slotBlendOf } from './side.js';
 
 /** Skin that moves less than this share of the model's size is in the same place: half a millimetre on a person. */
 export const DEFAULT_TOLERANCE = 2e-4;
@@ -45,11 +45,12 @@ export function compare(before: Side, after: Side, toleranceShare: number): Comp
       return gapAt(match.old.morphed, old, match.now.morphed, now, size) <= tolerance / 4 ? 'none' : 'morph';
     }
     if (reshaped) return 'shape';
-    if (totalChange(weightChanges(blendOf(before, old), blendOf(after, now), puppet.newNodes)) > SAME_WEIGHTS) {
-      const slots = slotBlendOf(after, now);
-      const kept = totalChange(weightChanges(slotBlendOf(before, old), slots, slotsAsNodes)) <= SAME_WEIGHTS;
-      return kept && slots.size > 0 ? 'slots' : 'weights';
-    }
+    const [oldSlots, slots] = [slotBlendOf(before, old), slotBlendOf(after, now)];
+    const [oldJoints, joints] = [jointsAt(before, old), jointsAt(after, now)];
+    const refilled = [...slots.keys()].some((slot) => puppet.newNodes[oldJoints[slot]] !== joints[slot]);
+    if (refilled && totalChange(weightChanges(oldSlots, slots, slotsAsNodes)) <= SAME_WEIGHTS) return 'slots';
+    const changes = weightChanges(blendOf(before, old), blendOf(after, now), puppet.newNodes);
+    if (totalChange(changes) > SAME_WEIGHTS) return 'weights';
     return Math.abs(dualShareAt(before, old) - dualShareAt(after, now)) > SAME_WEIGHTS ? 'method' : 'bind';
   };
   const clipMap = pairClips(before.rig.clips, after.rig.clips);
@@ -60,3 +61,6 @@ function dualShareAt({ view, layout }: Side, vertex: number): number {
   const part = layout.partOf[vertex];
   return dualShareOf(view, part, vertex - layout.starts[part]);
 }
+
+const jointsAt = (side: Side, vertex: number): ArrayLike<number> =>
+  side.rig.skins[partAt(side, vertex).skin]?.joints ?? [];

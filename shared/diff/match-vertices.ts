@@ -5,7 +5,7 @@ import { poseView } from '../skin/view.js';
 import { Crowd } from './crowd.js';
 import { invertMap } from './pairing.js';
 import type { Scrambled } from './scramble.js';
-import { blendOf, gapAt, placeAll, roomFor, type Side } from './side.js';
+import { blendOf, gapAt, partAt, placeAll, roomFor, type Side } from './side.js';
 
 /** A vertex that is in no place of the other file may have moved this share of the model's size, widest last. */
 const REACHES = [0.002, 0.01, 0.05];
@@ -97,7 +97,15 @@ export function matchVertices(
   const byWeights = (a: number, b: number): number => unlike(a, b) + apart(a, b) / 100;
   search(bound, radius, (a, b) => byWeights(a, b) + (offset(a, b) / radius) * size);
   // A broken bind can misplace the bind pose, and another format has another mesh space. One of the three holds.
-  search((half) => half.stored, Number.MIN_VALUE + meshReach(old) * 1e-6, byWeights);
+  const sameMesh = (a: number, b: number): boolean => {
+    const [oldNode, node] = [partAt(before, a).node, partAt(after, b).node];
+    return nodeMap[node] === oldNode || (nodeMap[node] < 0 && newNodes[oldNode] < 0);
+  };
+  search(
+    (half) => half.stored,
+    (meshReach(old) || 1) * 1e-6,
+    (a, b) => (sameMesh(a, b) ? byWeights(a, b) : Infinity),
+  );
   search(({ side }) => atRest(side), radius, byWeights);
   pairByNumber(old, now, nodeMap);
   for (const reach of REACHES) search(bound, reach * size, (a, b) => offset(a, b) + unlike(a, b) * reach, true);

@@ -7,12 +7,12 @@ import { vertexMatrix } from '../skin/skin.js';
 import { poseView, type View } from '../skin/view.js';
 import { formatLength } from '../text.js';
 import type { Comparison } from './comparison.js';
-import { byPart, measuredChange, peakOf, plainChange, tidy, verticesOfPairs } from './describe.js';
+import { byPart, peakOf, plainChange, tidy, verticesOfPairs, worstPoseOf } from './describe.js';
 import type { Measured } from './measure.js';
 import { invertMap, pairMorphs } from './pairing.js';
 import { morphNamesAt, settle } from './puppet.js';
 import type { Change } from './result.js';
-import type { Side } from './side.js';
+import { partAt, type Side } from './side.js';
 
 interface Reshaped {
   readonly state: 'new' | 'gone' | 'changed';
@@ -44,21 +44,20 @@ export function morphChanges(comparison: Comparison, measured: Measured): Change
   poseView(after.view, null, 0);
   puppet.follow(after.view.pose);
   settle(puppet.view);
-  const nodeAt = ({ rig, layout }: Side, vertex: number): number => rig.parts[layout.partOf[vertex]].node;
   const morphing = [...pairs.keys()].filter(
     (pair) =>
-      morphNamesAt(before.rig, nodeAt(before, pairs[pair].old)).length +
-        morphNamesAt(after.rig, nodeAt(after, pairs[pair].now)).length >
+      morphNamesAt(before.rig, partAt(before, pairs[pair].old).node).length +
+        morphNamesAt(after.rig, partAt(after, pairs[pair].now).node).length >
       0,
   );
   const changes: Change[] = [];
   for (const group of groupBy(
     morphing,
-    (pair) => nodeAt(before, pairs[pair].old) * after.rig.nodes.count + nodeAt(after, pairs[pair].now),
+    (pair) => partAt(before, pairs[pair].old).node * after.rig.nodes.count + partAt(after, pairs[pair].now).node,
   ).values()) {
     const { old, now } = pairs[group[0]];
-    const [node, part] = [nodeAt(after, now), after.layout.partOf[now]];
-    const [oldNames, names] = [morphNamesAt(before.rig, nodeAt(before, old)), morphNamesAt(after.rig, node)];
+    const [node, part] = [partAt(after, now).node, after.layout.partOf[now]];
+    const [oldNames, names] = [morphNamesAt(before.rig, partAt(before, old).node), morphNamesAt(after.rig, node)];
     const map = pairMorphs(oldNames, names);
     const newMorphs = invertMap(map, oldNames.length);
     // Under its new number, or -1 - its old one where it has none.
@@ -87,7 +86,7 @@ export function morphChanges(comparison: Comparison, measured: Measured): Change
       const what = state === 'changed' ? 'changed' : `is ${state}`;
       const message = `The morph ${name} ${what}: ${describeVertices(after, part, vertices.length, undefined)}, by up to ${formatLength(metres)} at full weight.`;
       const played = chosen.filter((pair) => causes[pair] === 'morph');
-      const { worst } = measuredChange(comparison, 'morph', '', peakOf(comparison, measured, played), [], []);
+      const worst = worstPoseOf(comparison, peakOf(comparison, measured, played));
       const where = { vertices: byPart(comparison, vertices), metres: tidy(metres), worst };
       changes.push({ ...plainChange('morph', message, true, [node]), ...where });
     }

@@ -7,6 +7,7 @@ import { DEFAULT_THRESHOLDS } from '../checks/catalogue.js';
 import type { Context } from '../checks/rule.js';
 import type { CheckOptions } from '../checks/run-checks.js';
 import type { OpenedFile } from '../formats/open.js';
+import type { Part } from '../rig/rig.js';
 import { morphVertex, vertexMatrix } from '../skin/skin.js';
 import { createTargetView } from '../skin/targets/create-target.js';
 import type { View } from '../skin/view.js';
@@ -39,6 +40,8 @@ export function createSide({ asset, rig }: OpenedFile, { target = null, threshol
   // The same object, because the checks' analyses are remembered by it.
   return Object.assign(context, { layout, drawn, view: createTargetView(rig, target) });
 }
+
+export const partAt = ({ rig, layout }: Side, vertex: number): Part => rig.parts[layout.partOf[vertex]];
 
 export const isFiniteAt = (points: ArrayLike<number>, index: number): boolean =>
   Number.isFinite(points[index * 3] + points[index * 3 + 1] + points[index * 3 + 2]);
@@ -89,7 +92,7 @@ export function slotBlendOf({ view, layout }: Side, vertex: number): Blend {
 
 /** The same by node, the mesh node included. */
 export function blendOf(side: Side, vertex: number): Blend {
-  const { node, skin } = side.rig.parts[side.layout.partOf[vertex]];
+  const { node, skin } = partAt(side, vertex);
   const blend: Blend = new Map();
   for (const [slot, weight] of slotBlendOf(side, vertex)) addWeight(blend, side.rig.skins[skin].joints[slot], weight);
   return blend.size > 0 ? blend : blend.set(node, 1);

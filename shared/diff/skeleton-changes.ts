@@ -9,6 +9,7 @@ import type { Comparison } from './comparison.js';
 import { measuredChange, plainChange, verticesOfPairs } from './describe.js';
 import type { Measured } from './measure.js';
 import type { Change } from './result.js';
+import { partAt } from './side.js';
 
 export function skeletonChanges(comparison: Comparison, { motions }: Measured): Change[] {
   const { before, after, nodeMap, puppet, tolerance } = comparison;
@@ -76,10 +77,7 @@ export function skeletonChanges(comparison: Comparison, { motions }: Measured): 
 function listChanges({ before, after, pairs, puppet }: Comparison): Change[] {
   const oldSkins = new Map<number, number>();
   for (const { old, now } of pairs) {
-    const [was, skin] = [
-      before.rig.parts[before.layout.partOf[old]].skin,
-      after.rig.parts[after.layout.partOf[now]].skin,
-    ];
+    const [was, skin] = [partAt(before, old).skin, partAt(after, now).skin];
     if (was >= 0 && skin >= 0 && !oldSkins.has(skin)) oldSkins.set(skin, was);
   }
   return [...oldSkins].flatMap(([skin, was]) => {

@@ -12,12 +12,10 @@ import { type Half, weightChanges } from './match-vertices.js';
 import type { Measured } from './measure.js';
 import { settle } from './puppet.js';
 import type { Change } from './result.js';
-import { blendOf, heaviestFirst, nodesCarrying, type Side, slotBlendOf } from './side.js';
+import { blendOf, heaviestFirst, nodesCarrying, partAt, type Side, slotBlendOf } from './side.js';
 
 /** Enough vertices to name the joints that a change is about. */
 const SAMPLE = 2000;
-
-const meshNodeOf = ({ rig, layout }: Side, vertex: number): number => rig.parts[layout.partOf[vertex]].node;
 
 export function skinChanges(comparison: Comparison, measured: Measured): Change[] {
   const { after, pairs, causes, tolerance } = comparison;
@@ -26,7 +24,7 @@ export function skinChanges(comparison: Comparison, measured: Measured): Change[
   const suspect = [...pairs.keys()].filter((pair) => causes[pair] !== 'none' && causes[pair] !== 'morph');
   // Binds and slots belong to a skin, which several meshes may wear.
   const groups = groupBy(suspect, (pair) =>
-    ['bind', 'slots'].includes(causes[pair]) ? causes[pair] : `${causes[pair]} ${meshNodeOf(after, pairs[pair].now)}`,
+    ['bind', 'slots'].includes(causes[pair]) ? causes[pair] : `${causes[pair]} ${partAt(after, pairs[pair].now).node}`,
   );
   for (const group of groups.values()) {
     const cause = causes[group[0]];
@@ -96,7 +94,7 @@ function explain(
   }
   const [gaining, losing] = [gains, losses].map(chief);
   // A vertex with no weights follows its mesh node.
-  const { node: meshNode, skin } = after.rig.parts[after.layout.partOf[vertices[0]]];
+  const { node: meshNode, skin } = partAt(after, vertices[0]);
   const nameFor = (node: number): string => {
     if (node < 0) return nameOf(before, -1 - node);
     return node === meshNode && skin >= 0 && !after.layout.listed[node] ? 'no joint' : nameOf(after, node);
@@ -106,7 +104,9 @@ function explain(
   if (cause === 'slots') {
     const users = `${counted(count, 'vertex keeps its', 'vertices keep their')} slots`;
     const shuffled = gaining.length === losing.length && gaining.every((node) => losing.includes(node));
-    const now = shuffled ? `${names(gaining)} changed places` : `${names(gaining)} took the place of ${names(losing)}`;
+    const now = shuffled
+      ? `${names(nodes.length > 0 ? gaining : carrying)} changed places`
+      : `${names(gaining)} took the place of ${names(losing)}`;
     return ['slots', `In the joint list ${now}, while ${users}.`, nodes];
   }
   const flow = [losing.length > 0 && `less on ${names(losing)}`, gaining.length > 0 && `more on ${names(gaining)}`];
@@ -125,7 +125,7 @@ function reboundNodes({ before, after, pairs, puppet, old, now }: Comparison, sa
   puppet.follow(after.view.pose);
   [after.view, puppet.view].forEach(settle);
   const held = ({ side, stored }: Half, vertex: number): [number, number[]][] => {
-    const { skin } = side.rig.parts[side.layout.partOf[vertex]];
+    const { skin } = partAt(side, vertex);
     const { palettes } = side === before ? puppet.view : after.view;
     return Array.from(slotBlendOf(side, vertex).keys(), (slot) => [
       side.rig.skins[skin].joints[slot],
@@ -136,7 +136,7 @@ function reboundNodes({ before, after, pairs, puppet, old, now }: Comparison, sa
   for (const pair of sample) {
     const earlier = new Map(held(old, pairs[pair].old).map(([node, place]) => [puppet.newNodes[node], place]));
     const places = held(now, pairs[pair].now);
-    if (places.length === 0) gaps.set(meshNodeOf(after, pairs[pair].now), after.layout.size);
+    if (places.length === 0) gaps.set(partAt(after, pairs[pair].now).node, after.layout.size);
     for (const [node, place] of places) {
       const gap = distanceAt(earlier.get(node) ?? place, 0, place, 0);
       gaps.set(node, Math.max(gaps.get(node) ?? 0, Number.isFinite(gap) ? gap : after.layout.size));
@@ -149,7 +149,7 @@ function reboundNodes({ before, after, pairs, puppet, old, now }: Comparison, sa
 function unpairedChanges(comparison: Comparison, half: Half): Change[] {
   const { side, distinct, others } = half;
   const isNew = half === comparison.now;
-  return [...groupBy(distinct, (vertex) => meshNodeOf(side, vertex))].flatMap(([node, own]) => {
+  return [...groupBy(distinct, (vertex) => partAt(side, vertex).node)].flatMap(([node, own]) => {
     const unpaired = own.filter((vertex) => others[vertex] < 0);
     if (unpaired.length === 0) return [];
     const vertices = withFollowers(half, unpaired);

@@ -2,6 +2,7 @@
 // change to either needs a new version, and the old one must go on being read. docs/diff.md explains the method.
 import { z } from 'zod';
 import { InputError } from '../errors.js';
+import { LIMITS } from '../limits.js';
 
 export const POSE_DATA_VERSION = 1;
 
@@ -80,6 +81,7 @@ export function parsePoseData(json: unknown): PoseData {
   }
   const { data } = schema.safeParse(json);
   if (!data || data.joints.some(({ parent }, at) => parent >= at)) throw damaged();
+  if (data.clips.some(({ start, end }) => end < start || end - start > LIMITS.clipSeconds.most)) throw damaged();
   return data;
 }
 

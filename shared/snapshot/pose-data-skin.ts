@@ -4,7 +4,7 @@ import { distanceAt, PointGrid, pointAt, product } from '../checks/analysis/spac
 import { morphDeltas } from '../diff/morph-changes.js';
 import { settle } from '../diff/puppet.js';
 import { noise } from '../diff/scramble.js';
-import { isFiniteAt, placeAll, type Side } from '../diff/side.js';
+import { isFiniteAt, partAt, placeAll, type Side } from '../diff/side.js';
 import { IDENTITY_MATRIX, matrixAt } from '../math/transform.js';
 import { damaged, readLengths, STEP, writeLengths } from './pose-data-format.js';
 import { type Footing, morphsByName, placeResting, restingWorlds, type Skeleton, turnFor } from './pose-data-joints.js';
@@ -143,7 +143,7 @@ export function sumMorphs(side: Side, points: Points, size: number): { name: str
   const byPlace = new Map(named.flatMap(([, places], morph) => places.map((at) => [at, sums[morph]] as const)));
   placeResting(side);
   for (const vertex of points.vertices) {
-    const start = side.rig.nodes.morphStarts[side.rig.parts[side.layout.partOf[vertex]].node];
+    const start = side.rig.nodes.morphStarts[partAt(side, vertex).node];
     const deltas = morphDeltas(side, side.view, vertex);
     if (deltas.size === 0) continue;
     const wave = waveAt(points.resting, vertex, size);
