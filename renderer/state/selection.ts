@@ -1,10 +1,12 @@
 import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
+import { useFindings } from './findings.js';
 import { getState, type State, setState } from './store.js';
 
-/** The model's overview gives way to a selection; any other tab stays, since the user is working in it. */
-const revealing = ({ inspectorTab }: State): Partial<State> => ({
-  inspectorTab: inspectorTab === 'model' ? 'selection' : inspectorTab,
-});
+/** An overview gives way to a selection. Any other tab stays, as does a chosen finding: the user is working in it. */
+function revealing({ inspectorTab }: State): Partial<State> {
+  const overview = inspectorTab === 'model' || (inspectorTab === 'findings' && useFindings.getState().chosen === null);
+  return { inspectorTab: overview ? 'selection' : inspectorTab };
+}
 
 /** A selected vertex stays selected, so that its joints can be visited in turn. */
 export function selectNode(node: number): void {

@@ -61,10 +61,7 @@ export function ModelInspector({ character }: { character: Character }): ReactNo
               facts={[
                 ['Roots', whole(facts.roots.length)],
                 ['Names', facts.namesakes.length > 0 ? `${facts.namesakes.length} repeated` : 'All unique'],
-                [
-                  'Scale',
-                  facts.scaled.length > 0 ? `Not 1 on ${counted(facts.scaled.length, 'node')}` : '1 throughout',
-                ],
+                ['Scale', facts.scaled.length > 0 ? `${counted(facts.scaled.length, 'node')} scaled` : '1 throughout'],
                 ['Sockets', whole(facts.sockets.length)],
               ]}
             />

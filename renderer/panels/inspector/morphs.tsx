@@ -1,5 +1,5 @@
 import { RotateCcw } from 'lucide-react';
-import { memo, type ReactNode, useState } from 'react';
+import { type CSSProperties, memo, type ReactNode, useState } from 'react';
 import { withMorph } from '../../../shared/animation/hand-pose.js';
 import { nodeName } from '../../../shared/rig/rig.js';
 import { commitPose, previewPose, resetMorphs } from '../../state/posing.js';
@@ -57,6 +57,7 @@ const MorphSlider = memo(({ name, index }: { name: string; index: number }): Rea
       <input
         type="range"
         aria-label={name}
+        style={{ '--share': `${weight * 100}%` } as CSSProperties}
         min={0}
         max={1}
         step={0.01}

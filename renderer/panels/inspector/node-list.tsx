@@ -15,7 +15,9 @@ export function NodeList({
   rig: Rig;
   entries: readonly { node: number; note: string }[];
 }): ReactNode {
-  const [shown, setShown] = useState(FIRST_ROWS);
+  const [asked, setAsked] = useState(FIRST_ROWS);
+  // "1 more…" would take as much room as the row it hides.
+  const shown = entries.length === asked + 1 ? entries.length : asked;
   const selected = useStore((state) => state.node);
   const choose = (node: number): void => {
     const { inspectorTab } = useStore.getState();
@@ -34,7 +36,7 @@ export function NodeList({
       ))}
       {entries.length > shown && (
         <li>
-          <Button className="faint" onClick={() => setShown(shown + MORE_ROWS)}>
+          <Button className="faint" onClick={() => setAsked(shown + MORE_ROWS)}>
             {entries.length - shown} more…
           </Button>
         </li>

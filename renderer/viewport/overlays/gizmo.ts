@@ -67,7 +67,13 @@ export class Gizmo {
 
   /** The room that the handles take on screen. */
   get boxes(): Box[] {
-    return this.centre ? [squareAround(this.centre, SIZE + REACH)] : [];
+    if (!this.centre) return [];
+    if (this.tool === 'rotate') return [squareAround(this.centre, SIZE + REACH)];
+    return [0, 1, 2]
+      .flatMap((axis) => this.pathsOf(axis))
+      .flatMap(([[x, y], [toX, toY]]) =>
+        [0.25, 0.5, 0.75, 1].map((share) => squareAround([x + (toX - x) * share, y + (toY - y) * share], REACH)),
+      );
   }
 
   draw(pen: Pen, active: number | null): void {

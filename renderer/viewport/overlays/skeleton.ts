@@ -63,7 +63,8 @@ export class SkeletonOverlay {
   draw(pen: Pen, hovered: number | null): void {
     const { node: selected, shading, overlays } = this.staging;
     const { skeleton, controls } = this.posed.column.character;
-    const { roles } = skeleton;
+    const { roles, children } = skeleton;
+    const isJoint = (node: number): boolean => roles[node] === 'joint';
     const inkOf = (node: number): string => {
       if (node === selected) return INK.accent;
       if (node === hovered) return '#fff';
@@ -82,8 +83,10 @@ export class SkeletonOverlay {
       }
       const length = Math.hypot(pixel[0] - parent.pixel[0], pixel[1] - parent.pixel[1]);
       for (const end of [node, parent.node]) shortest.set(end, Math.min(shortest.get(end) ?? length, length));
-      pen.globalAlpha = parent.node === selected || parent.node === hovered ? 0.95 : 0.5;
-      if (roles[node] === 'socket') drawTether(pen, parent.pixel, pixel, INK.socket);
+      // An empty socket that ends a chain only marks where the last bone ends.
+      const tethered = roles[node] === 'socket' && (children[node].length > 0 || children[parent.node].some(isJoint));
+      pen.globalAlpha = tethered || parent.node === selected || parent.node === hovered ? 0.95 : 0.5;
+      if (tethered) drawTether(pen, parent.pixel, pixel, INK.socket);
       else drawBone(pen, parent.pixel, pixel, length, inkOf(parent.node));
     }
     pen.globalAlpha = 0.9;
