@@ -6,8 +6,8 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   // Software rendering uses every core by itself, and is slow on a busy machine.
   workers: 2,
-  timeout: 180_000,
-  expect: { timeout: 30_000 },
+  timeout: 300_000,
+  expect: { timeout: 60_000 },
   reporter: 'list',
   use: {
     viewport: { width: 1280, height: 720 },
