@@ -17,8 +17,14 @@ const wrap = z.enum(['clamp', 'loop', 'ping-pong']);
 export const operationSchema = z.discriminatedUnion('type', [
   /** Without a value the shape stays as it is. */
   z.object({ type: z.literal('add'), time: number, value: z.optional(number) }),
-  /** By these amounts. A key that lands on another replaces it. */
-  z.object({ type: z.literal('move'), keys, time: number, value: number }),
+  /** By these amounts. A key that lands on another replaces it. With `frameRate`, see `movedTime`. */
+  z.object({
+    type: z.literal('move'),
+    keys,
+    time: number,
+    value: number,
+    frameRate: z.optional(number.check(z.positive())),
+  }),
   z.object({ type: z.literal('delete'), keys }),
   /** Frees the handle, and on an unbroken key turns the other with it. A weight makes the side weighted. */
   z.object({ type: z.literal('tangent'), key: index, side, tangent: number, weight: z.optional(number) }),
@@ -43,7 +49,7 @@ export function editCurve(curve: Curve, operation: CurveOperation): Curve {
     if (key >= before.length) throw new InputError(`The curve has no key ${key}; it has ${before.length}.`);
   }
   if (operation.type === 'move') {
-    return packKeys(followModes(before, moveKeys(before, chosen, operation.time, operation.value)), curve);
+    return packKeys(followModes(before, moveKeys(before, chosen, operation)), curve);
   }
   if (operation.type === 'delete') {
     const kept = before.filter((_, at) => !chosen.has(at));
@@ -76,13 +82,36 @@ function addKey(curve: Curve, before: readonly Key[], seconds: number, value: nu
   return split;
 }
 
-function moveKeys(before: readonly Key[], chosen: ReadonlySet<number>, time: number, value: number): Key[] {
+/**
+ * Where a moved key lands. Float32 sums miss a frame by a hair, which would put a step a frame late and leave a key
+ * beside the one that it should replace. So a key that comes that near a frame lands exactly on it.
+ */
+export function movedTime(time: number, by: number, frameRate?: number): number {
+  return by === 0 ? time : nearFrame(Math.fround(time + by), time, frameRate);
+}
+
+/** `from` is the time that it was worked out from, whose rounding it carries. */
+function nearFrame(time: number, from: number, frameRate: number | undefined): number {
+  if (frameRate === undefined) return time;
+  // Adding 0 turns −0 into 0.
+  const onFrame = Math.fround(Math.round(time * frameRate) / frameRate) + 0;
+  const hair = Math.max(5e-3 / frameRate, 2 ** -21 * Math.max(Math.abs(from), Math.abs(time)));
+  return Math.abs(time - onFrame) <= hair ? onFrame : time;
+}
+
+type Move = Extract<CurveOperation, { type: 'move' }>;
+
+function moveKeys(before: readonly Key[], chosen: ReadonlySet<number>, { time, value, frameRate }: Move): Key[] {
   const moved = before.map((key, at) =>
-    chosen.has(at) ? { ...key, time: Math.fround(key.time + time), value: Math.fround(key.value + value) } : key,
+    chosen.has(at)
+      ? { ...key, time: movedTime(key.time, time, frameRate), value: Math.fround(key.value + value) }
+      : key,
   );
   if (time === 0) return moved;
   const landed = new Set([...chosen].map((at) => moved[at].time));
-  return moved.filter((key, at) => chosen.has(at) || !landed.has(key.time)).sort((a, b) => a.time - b.time);
+  // Exporters round times too, so a key a hair off its frame counts as on it.
+  const isCovered = (key: Key): boolean => landed.has(key.time) || landed.has(nearFrame(key.time, key.time, frameRate));
+  return moved.filter((key, at) => chosen.has(at) || !isCovered(key)).sort((a, b) => a.time - b.time);
 }
 
 /** Brings up to date the tangents of each key that is new, or has a new neighbour. */
