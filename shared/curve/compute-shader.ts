@@ -93,7 +93,9 @@ fn evaluateCurve(curve: Curve, seconds: f32) -> f32 {
     var phase = time - start - floor((time - start) / period) * period;
     // Division is not exact on a GPU.
     if (phase >= period) { phase -= period; }
-    time = start + select(min(phase, period - phase), phase, looping);
+    // The way back is measured from the end, which start plus length can miss.
+    let back = phase - (end - start);
+    time = select(start + phase, end - back, !looping && back >= 0.0);
   }
   if (time <= start) { return keys[low].value; }
   if (time >= end) { return keys[high].value; }
