@@ -1,5 +1,50 @@
-import { RAMP_SETS, type Ramps } from '../viewport/surfaces/ramps.js';
-import type { State } from './store.js';
+// The colour ramps in force: the chosen set, with the user's edits, which the settings keep.
+import { RAMP_SETS, type Ramp, type RampName, type Ramps } from '../viewport/surfaces/ramps.js';
+import { record } from './history.js';
+import { changeSettings } from './settings.js';
+import { getState, type State, setState } from './store.js';
+import { readRamp, storeRamp } from './stored-ramp.js';
 
-/** The ramps in force. It stays the same object while they do not change. */
-export const rampsOf = (state: State): Ramps => RAMP_SETS[state.settings.ramps];
+/** Each set keeps its own edits. */
+const slotOf = ({ settings }: State, name: RampName): string => `${settings.ramps}/${name}`;
+
+const editsOf = ({ settings }: State): Record<string, unknown> => Object(settings.editedRamps);
+
+const editedRampOf = (state: State, name: RampName): Ramp | null => readRamp(editsOf(state)[slotOf(state, name)]);
+
+export const isRampEdited = (state: State, name: RampName): boolean => editedRampOf(state, name) !== null;
+
+/** Without the drag under way. */
+export const savedRampOf = (state: State, name: RampName): Ramp =>
+  editedRampOf(state, name) ?? RAMP_SETS[state.settings.ramps][name];
+
+let dragged: Partial<Ramps> = {};
+let latest: Ramps = RAMP_SETS.spectrum;
+
+/** It stays the same object while the ramps do not change. */
+export function rampsOf(state: State): Ramps {
+  const rampOf = (name: RampName): Ramp => dragged[name] ?? savedRampOf(state, name);
+  const [weight, heat, signed] = [rampOf('weight'), rampOf('heat'), rampOf('signed')];
+  if (weight !== latest.weight || heat !== latest.heat || signed !== latest.signed) latest = { weight, heat, signed };
+  return latest;
+}
+
+function showDragged(ramps: Partial<Ramps>): void {
+  dragged = ramps;
+  // Wakes those who read `rampsOf`.
+  setState({});
+}
+
+export const previewRamp = (name: RampName, ramp: Ramp): void => showDragged({ [name]: ramp });
+
+export const endRampPreview = (): void => showDragged({});
+
+/** One step to undo. Null brings back the set's own ramp. */
+export function setRamp(label: string, name: RampName, ramp: Ramp | null): void {
+  const slot = slotOf(getState(), name);
+  const put = (stored: unknown) => (): void =>
+    changeSettings({ editedRamps: { ...editsOf(getState()), [slot]: stored } });
+  const step = { label, undo: put(editsOf(getState())[slot]), redo: put(ramp ? storeRamp(ramp) : undefined) };
+  step.redo();
+  record(step);
+}

@@ -1,10 +1,11 @@
 import type { Material } from '@babylonjs/core/Materials/material.js';
 import type { ShaderMaterial } from '@babylonjs/core/Materials/shaderMaterial.js';
-import { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
+import type { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
 import { Vector2, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import type { Scene } from '@babylonjs/core/scene.js';
 import type { Orbit } from '../camera.js';
 import { createShaderMaterial } from '../shader.js';
+import { createDataTexture } from '../skinning/data-texture.js';
 import { skinBindings } from '../skinning/plugin.js';
 import { INSPECT, MODES } from './inspect-shader.js';
 import { bakeRamp, RAMP_TEXELS, type Ramp } from './ramps.js';
@@ -22,7 +23,7 @@ export class InspectMaterials {
   private ramp: Ramp | null = null;
 
   constructor(scene: Scene) {
-    this.texture = RawTexture.CreateRGBATexture(new Uint8Array(RAMP_TEXELS * 4), RAMP_TEXELS, 1, scene, false);
+    this.texture = createDataTexture(scene, new Float32Array(RAMP_TEXELS * 4));
     const create = (blended: boolean): ShaderMaterial => {
       const material = createShaderMaterial(scene, INSPECT, blended);
       material.setTexture('ramp', this.texture).setVector2('lift', new Vector2(1, 0));

@@ -1,9 +1,10 @@
 // The shader behind every surface but the file's own. Its light only darkens, so a colour still matches its legend.
+import { SAMPLE_BAKED_CURVE_GLSL, SAMPLE_BAKED_CURVE_WGSL } from '../../../shared/curve/baked-shaders.js';
 import type { Shader } from '../shader.js';
 import { DEFORM_GLSL } from '../skinning/deform-glsl.js';
 import { DEFORM_WGSL } from '../skinning/deform-wgsl.js';
 import { SKIN_SAMPLERS, SKIN_UNIFORMS } from '../skinning/gpu-skin.js';
-import { RAMP_TEXELS, rgbOf, ZERO_COLOUR } from './ramps.js';
+import { RAMP_RANGE, rgbOf, ZERO_COLOUR } from './ramps.js';
 
 export const MODES = {
   clay: 0,
@@ -17,7 +18,6 @@ export const MODES = {
 } as const;
 
 const ZERO = rgbOf(ZERO_COLOUR).join(', ');
-const RAMP_AT = `* ${(RAMP_TEXELS - 1) / RAMP_TEXELS} + ${0.5 / RAMP_TEXELS}`;
 
 // `style` holds the mode, whether zero is grey, and the distance at the ramp's top. Wires are pulled a little towards
 // the eye (`lift`, in view space: a scale and a step), so that they win over the faces they lie on.
@@ -50,10 +50,11 @@ void main() {
     fragmentSource: /* glsl */ `
 uniform mat4 view;
 uniform vec3 style;
-uniform sampler2D ramp;
+uniform highp sampler2D ramp;
 varying vec3 vSeen;
 varying vec3 vNormal;
 varying vec3 vPaint;
+${SAMPLE_BAKED_CURVE_GLSL}
 void main() {
   int mode = int(style.x);
   vec3 face = normalize(cross(dFdx(vSeen), dFdy(vSeen)));
@@ -61,7 +62,7 @@ void main() {
   vec3 stored = dot(vNormal, vNormal) > 0.0 ? normalize(vNormal) : face;
   vec3 n = dot(stored, face) < 0.0 ? -stored : stored;
   float key = dot(n, vec3(-0.42, 0.55, 0.72));
-  vec3 colour = texture2D(ramp, vec2(clamp(vPaint.x, 0.0, 1.0) ${RAMP_AT}, 0.5)).rgb;
+  vec3 colour = clamp(sampleBakedCurve(ramp, vec4(${RAMP_RANGE}), vPaint.x).rgb, 0.0, 1.0);
   if (mode == ${MODES.colours}) { colour = vPaint; }
   if (style.y > 0.0 && vPaint.x <= 0.0) { colour = vec3(${ZERO}); }
   colour *= 0.74 + 0.26 * key;
@@ -103,10 +104,10 @@ fn main(input: VertexInputs) -> FragmentInputs {
 uniform view: mat4x4f;
 uniform style: vec3f;
 var ramp: texture_2d<f32>;
-var rampSampler: sampler;
 varying vSeen: vec3f;
 varying vNormal: vec3f;
 varying vPaint: vec3f;
+${SAMPLE_BAKED_CURVE_WGSL}
 @fragment
 fn main(input: FragmentInputs) -> FragmentOutputs {
   let mode = i32(uniforms.style.x);
@@ -117,7 +118,7 @@ fn main(input: FragmentInputs) -> FragmentOutputs {
   let stored = select(face, normalize(fragmentInputs.vNormal), dot(fragmentInputs.vNormal, fragmentInputs.vNormal) > 0.0);
   let n = select(stored, -stored, dot(stored, face) < 0.0);
   let key = dot(n, vec3f(-0.42, 0.55, 0.72));
-  var colour = textureSample(ramp, rampSampler, vec2f(saturate(painted.x) ${RAMP_AT}, 0.5)).rgb;
+  var colour = saturate(sampleBakedCurve(ramp, vec4f(${RAMP_RANGE}), painted.x).rgb);
   if (mode == ${MODES.colours}) { colour = painted; }
   if (uniforms.style.y > 0.0 && painted.x <= 0.0) { colour = vec3f(${ZERO}); }
   colour *= 0.74 + 0.26 * key;

@@ -1,8 +1,12 @@
-import { type Curve, NO_TANGENTS } from '../../../shared/curve/curve.js';
-import { evaluateCurve } from '../../../shared/curve/evaluate.js';
+import { type BakedCurve, bakeCurve } from '../../../shared/curve/bake.js';
+import { bakedRgba } from '../../../shared/curve/baked-shaders.js';
+import { type Curve, EMPTY_CURVE } from '../../../shared/curve/curve.js';
+import { valueAt } from '../../../shared/curve/evaluate.js';
+import { curveOf, keysOf } from '../../../shared/curve/keys.js';
+import { withKeysAt } from '../../../shared/curve/split.js';
 
-/** A curve from 0…1 to sRGB. */
-export type Ramp = Curve;
+/** From 0…1 to sRGB: a curve each for red, green and blue, with keys from 0 to 1. */
+export type Ramp = readonly Curve[];
 
 export function rgbOf(hex: string): number[] {
   return [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16) / 255);
@@ -12,18 +16,16 @@ export const cssOf = (rgb: ArrayLike<number>): string =>
   `rgb(${Array.from(rgb, (value) => Math.round(value * 255)).join(' ')})`;
 
 function evenRamp(...colours: string[]): Ramp {
-  return {
-    interpolation: 'linear',
-    width: 3,
-    times: Float32Array.from(colours, (_, i) => i / (colours.length - 1)),
-    values: Float32Array.from(colours.flatMap(rgbOf)),
-    inTangents: NO_TANGENTS,
-    outTangents: NO_TANGENTS,
-  };
+  const times = Float32Array.from(colours, (_, i) => i / (colours.length - 1));
+  return [0, 1, 2].map((channel) => {
+    const values = Float32Array.from(colours, (colour) => rgbOf(colour)[channel]);
+    return { ...EMPTY_CURVE, interpolation: 'linear', times, values };
+  });
 }
 
 /** `weight` runs from little to much, `heat` from nothing to bad, and `signed` has its neutral in the middle. */
-export type Ramps = Readonly<Record<'weight' | 'heat' | 'signed', Ramp>>;
+export type RampName = 'weight' | 'heat' | 'signed';
+export type Ramps = Readonly<Record<RampName, Ramp>>;
 
 const SIGNED = evenRamp('#1e50e6', '#6eaaf5', '#d2d2d0', '#f5a05a', '#e0281e');
 
@@ -45,20 +47,27 @@ export const RAMP_SETS: Readonly<Record<'spectrum' | 'colour-blind', Ramps>> = {
 export const ZERO_COLOUR = '#666970';
 
 export function rampColour(ramp: Ramp, at: number): Float32Array {
-  const rgb = new Float32Array(3);
-  evaluateCurve(ramp, at, rgb, 0);
-  return rgb;
+  return Float32Array.from(ramp, (curve) => Math.min(1, Math.max(0, valueAt(curve, at))));
 }
 
-export const RAMP_TEXELS = 256;
+/** Halves, thirds and quarters fall on texels, and so the keys of every built-in ramp do. */
+export const RAMP_TEXELS = 12 * 64 + 1;
 
-/** RGBA bytes, with both ends of the ramp on texel centres. */
-export function bakeRamp(ramp: Ramp): Uint8Array {
-  const texels = new Uint8ClampedArray(RAMP_TEXELS * 4).fill(255);
-  for (let i = 0; i < RAMP_TEXELS; i++)
-    texels.set(
-      rampColour(ramp, i / (RAMP_TEXELS - 1)).map((value) => value * 255),
-      i * 4,
-    );
-  return new Uint8Array(texels.buffer);
+const bakes = new WeakMap<Curve, BakedCurve>();
+
+/** A bake covers a curve's keys, so each channel first gets keys at 0 and 1 that leave its shape alone. */
+function bakeChannel(curve: Curve): BakedCurve {
+  const baked = bakes.get(curve) ?? bakeCurve(curveOf(withKeysAt(keysOf(curve), [0, 1])), { width: RAMP_TEXELS });
+  bakes.set(curve, baked);
+  return baked;
+}
+
+/** The `range` with which `sampleBakedCurve` reads a baked ramp: from 0 to 1, with its values as they are. */
+export const RAMP_RANGE = '0.0, 1.0, 0.0, 1.0';
+
+/** RGBA floats, with both ends of the ramp on texel centres. */
+export function bakeRamp(ramp: Ramp): Float32Array {
+  const baked = ramp.map(bakeChannel);
+  const texels = Float32Array.from({ length: RAMP_TEXELS * 3 }, (_, at) => baked[at % 3].texels[Math.floor(at / 3)]);
+  return bakedRgba({ ...baked[0], channels: 3, texels });
 }
