@@ -1,0 +1,195 @@
+// What the user can do to the curves on show, by pointer, key or button alike.
+import { frameAt, timeOfFrame } from '../../../shared/animation/frames.js';
+import type { Wrap } from '../../../shared/curve/curve.js';
+import { THIRD } from '../../../shared/curve/evaluate.js';
+import type { TangentMode } from '../../../shared/curve/keys.js';
+import { type CurveOperation, movedTime } from '../../../shared/curve/operations.js';
+import { InputError } from '../../../shared/errors.js';
+import { groupBy } from '../../../shared/group-by.js';
+import { notify } from '../../state/notices.js';
+import { clampTo } from '../../state/playback.js';
+import { getState } from '../../state/store.js';
+import {
+  activeLines,
+  countSelected,
+  firstSelected,
+  type KeyRef,
+  type Line,
+  retimed,
+  type Selection,
+  selectionOf,
+} from './lines.js';
+import { viewOfAll, viewOfSelected } from './plot.js';
+import { type Edit, limitSeparateKeys, type Sheet, snapRateOf } from './sheet.js';
+import { getEditor, setEditor } from './store.js';
+import type { Side } from './targets.js';
+
+/** A sheet, and those of its curves that are on show. */
+export interface Graph {
+  readonly sheet: Sheet;
+  readonly lines: readonly Line[];
+}
+
+/** Edits, and the selection that goes with their outcome. */
+export interface Change {
+  readonly label: string;
+  readonly edits: readonly Edit[];
+  readonly selection?: Selection;
+}
+
+/** Tells the user why an edit cannot be made. */
+function attempt(edit: () => void): void {
+  try {
+    edit();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    notify('error', error.message, 'curves');
+  }
+}
+
+export function commit({ sheet }: Graph, { label, edits, selection }: Change): void {
+  if (sheet.readOnly || edits.length === 0) return;
+  attempt(() => {
+    sheet.commit(label, edits);
+    if (selection) setEditor({ selection });
+  });
+}
+
+export function preview({ sheet }: Graph, { edits, selection = getEditor().selection }: Change): void {
+  if (!sheet.readOnly) attempt(() => setEditor({ draft: { shapeOf: sheet.preview(edits), selection } }));
+}
+
+export function endPreview({ sheet }: Graph): void {
+  if (!getEditor().draft) return;
+  sheet.endPreview();
+  setEditor({ draft: null });
+}
+
+export function select({ lines }: Graph, pick: (line: Line) => readonly number[]): void {
+  setEditor({ selection: selectionOf(lines, pick) });
+}
+
+export const selectKey = (graph: Graph, ref: KeyRef): void =>
+  select(graph, (line) => (line.row.id === ref.line.row.id ? [ref.key] : []));
+
+export const allKeys = ({ curve }: Line): number[] => [...curve.times.keys()];
+
+export const frameAll = ({ sheet, lines }: Graph): void => setEditor({ view: viewOfAll(lines, sheet) });
+
+export function frameSelected(graph: Graph): void {
+  if (countSelected(graph.lines) > 0) setEditor({ view: viewOfSelected(graph.lines) });
+  else frameAll(graph);
+}
+
+export const snapped = (sheet: Sheet, time: number): number =>
+  timeOfFrame(frameAt(time, snapRateOf(sheet)), snapRateOf(sheet));
+
+function onSelected({ lines }: Graph, operationOf: (keys: number[], line: Line) => CurveOperation): Edit[] {
+  return lines
+    .filter(({ selected }) => selected.length > 0)
+    .map((line) => ({ row: line.row, operation: operationOf([...line.selected], line) }));
+}
+
+/** Moves the selected keys by seconds, and by a value that may differ from line to line. */
+export function moving(graph: Graph, seconds: number, liftOf: (line: Line) => number): Change {
+  const { sheet, lines } = graph;
+  const ends = lines.flatMap(({ curve, selected }) =>
+    [selected.at(0), selected.at(-1)].flatMap((key) => curve.times[key ?? -1] ?? []),
+  );
+  // Engines play no key before time 0, and glTF allows none.
+  const room = {
+    start: Math.min(0, -Math.min(...ends)),
+    end: sheet.kind === 'ramp' ? sheet.end - Math.max(...ends) : Number.POSITIVE_INFINITY,
+  };
+  const time = clampTo(room, seconds);
+  const frameRate = snapRateOf(sheet);
+  const edits = onSelected(graph, (keys, line) => ({ type: 'move', keys, time, value: liftOf(line), frameRate }));
+  const still = time === 0 && lines.every((line) => line.selected.length === 0 || liftOf(line) === 0);
+  const selection = retimed(
+    selectionOf(lines, (line) => line.selected),
+    (at) => movedTime(at, time, frameRate),
+  );
+  return { label: 'move keys', edits: still ? [] : edits, selection };
+}
+
+/** Gives every selected key that value. */
+export function setValue(graph: Graph, value: number): void {
+  attempt(() => {
+    const edits = graph.lines.flatMap(({ row, curve, selected }) => {
+      const byValue = groupBy(selected, (key) => curve.values[key]);
+      limitSeparateKeys(curve, byValue.size, 'given one value');
+      return [...byValue].map(
+        ([was, keys]): Edit => ({ row, operation: { type: 'move', keys, time: 0, value: value - was } }),
+      );
+    });
+    commit(graph, { label: 'type value', edits });
+  });
+}
+
+/** Without a value, the curves keep their shape. */
+export function addKeys(graph: Graph, lines: readonly Line[], seconds: number, value?: number): void {
+  const time = Math.fround(
+    graph.sheet.kind === 'ramp' ? clampTo(graph.sheet, seconds) : Math.max(Math.min(0, graph.sheet.start), seconds),
+  );
+  commit(graph, {
+    label: 'add key',
+    edits: lines.map(({ row }) => ({ row, operation: { type: 'add', time, ...(value !== undefined && { value }) } })),
+    selection: new Map(lines.map(({ row }) => [row.id, { keys: [0], times: [time], count: 0 }])),
+  });
+}
+
+/** At the playhead. A ramp has none, so there it is halfway from the selected key to the next, or in the middle. */
+export function addKeysHere(graph: Graph): void {
+  const { sheet, lines } = graph;
+  const { time, playing } = getState();
+  const ref = firstSelected(lines);
+  const [from = 0, to = 1] = ref?.line.curve.times.subarray(ref.key) ?? [];
+  addKeys(graph, activeLines(lines), sheet.kind === 'ramp' ? (from + to) / 2 : playing ? snapped(sheet, time) : time);
+}
+
+export function deleteKeys(graph: Graph): void {
+  commit(graph, {
+    label: 'delete keys',
+    edits: onSelected(graph, (keys) => ({ type: 'delete', keys })),
+    selection: new Map(),
+  });
+}
+
+/** Sets one handle. `weight` makes it weighted, and `apart` parts it from its twin first. */
+export function turning(
+  { line: { row }, key }: KeyRef,
+  side: Side,
+  tangent: number,
+  weight?: number,
+  apart = false,
+): Change {
+  const operations: CurveOperation[] = [
+    ...(apart ? [{ type: 'break' as const, keys: [key], broken: true }] : []),
+    { type: 'tangent', key, side, tangent, ...(weight !== undefined && { weight }) },
+  ];
+  return { label: 'set tangent', edits: operations.map((operation) => ({ row, operation })) };
+}
+
+export function setMode(graph: Graph, side: Side | 'both', mode: TangentMode): void {
+  commit(graph, { label: 'tangent mode', edits: onSelected(graph, (keys) => ({ type: 'mode', keys, side, mode })) });
+}
+
+export function setBroken(graph: Graph, broken: boolean): void {
+  const label = broken ? 'break tangents' : 'join tangents';
+  commit(graph, { label, edits: onSelected(graph, (keys) => ({ type: 'break', keys, broken })) });
+}
+
+/** A third keeps an unweighted curve's shape; null takes the weights away. */
+export function setWeight(graph: Graph, side: Side | 'both', weight: number | null = THIRD): void {
+  commit(graph, {
+    label: 'tangent weight',
+    edits: onSelected(graph, (keys) => ({ type: 'weight', keys, side, weight })),
+  });
+}
+
+export function setWrap(graph: Graph, end: 'pre' | 'post', wrap: Wrap): void {
+  const edits = activeLines(graph.lines).map(({ row, curve: { preWrap = 'clamp', postWrap = 'clamp' } }): Edit => {
+    return { row, operation: { type: 'wrap', pre: preWrap, post: postWrap, [end]: wrap } };
+  });
+  commit(graph, { label: 'wrap mode', edits });
+}

@@ -1,0 +1,34 @@
+// The baked curve that the graph overlays.
+import { type BakedCurve, bakeCurve, bakeLikeUnity } from '../../../shared/curve/bake.js';
+import { type Curve, EMPTY_CURVE } from '../../../shared/curve/curve.js';
+import { moves, rangeOf } from './lines.js';
+import type { Row, Sheet } from './sheet.js';
+import { describeTime, describeValue } from './wording.js';
+
+export interface Bake {
+  readonly baked: BakedCurve;
+  /** What sampling the texture gives: straight lines between the texels. */
+  readonly trace: Curve;
+}
+
+/** `percent` is the error allowed in the default mode, as a share of the curve's range. */
+export function bakeOf(curve: Curve, mode: 'default' | 'unity', percent: number): Bake {
+  const [low, high] = rangeOf(curve);
+  const error = moves(curve) ? ((high - low) * percent) / 100 : undefined;
+  const baked = mode === 'unity' ? bakeLikeUnity(curve) : bakeCurve(curve, { error });
+  const { texels, start, end, width } = baked;
+  const times = texels.map((_, texel) => start + ((end - start) * texel) / (width - 1));
+  return { baked, trace: { ...EMPTY_CURVE, interpolation: 'linear', times, values: texels } };
+}
+
+const OBSTACLES = { step: 'a step', precision: 'the texels’ precision', width: 'the widest texture' } as const;
+
+export function describeBake({ baked }: Bake, sheet: Sheet, row: Row): string {
+  const { width, worstError, worstTime, allowedError, obstacle } = baked;
+  const size = `${width.toLocaleString('en-US')} texels${allowedError === null ? ' over the first second' : ''}`;
+  const worst = `Worst error ${describeValue(row, worstError, 2)} at ${describeTime(sheet, worstTime)}.`;
+  const excuse = obstacle
+    ? ` ${describeValue(row, allowedError ?? 0, 2)} is out of reach, because of ${OBSTACLES[obstacle]}.`
+    : '';
+  return `${row.label} baked to ${size}. ${worst}${excuse}`;
+}

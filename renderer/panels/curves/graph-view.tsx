@@ -1,0 +1,158 @@
+import { type MouseEvent, type ReactNode, useEffect, useId, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { frameOf } from '../../state/playback.js';
+import { useStore } from '../../state/store.js';
+import { useSize } from '../../ui/use-size.js';
+import type { Graph } from './actions.js';
+import { bakeOf, describeBake } from './baking.js';
+import { drawGraph } from './draw.js';
+import { KEYBOARD_HELP, takeKey } from './keyboard.js';
+import { activeLines, moves } from './lines.js';
+import { KeyMenu } from './menus.js';
+import { GUTTER, Plot, RULER } from './plot.js';
+import { addKeyAt, beginDrag, type Drag, type Press, wheel } from './pointer.js';
+import { useEditor } from './store.js';
+import { type Spot, targetAt } from './targets.js';
+import { describeSelection } from './wording.js';
+
+function pressOf(event: MouseEvent | WheelEvent, within: Element): Press {
+  const { left, top } = within.getBoundingClientRect();
+  const { clientX, clientY, button, shiftKey, ctrlKey, metaKey, altKey } = event;
+  return { x: clientX - left, y: clientY - top, button, shift: shiftKey, mod: ctrlKey || metaKey, alt: altKey };
+}
+
+/** The bake of the curve being worked on. It is made again only when an edit has replaced that curve. */
+function useBake({ lines }: Graph) {
+  const mode = useEditor((state) => state.bake);
+  const percent = useEditor((state) => state.bakePercent);
+  const keyed = mode === 'off' ? [] : activeLines(lines).filter(({ curve }) => curve.times.length > 0);
+  const line = keyed.find(({ trace }) => moves(trace)) ?? keyed.at(0);
+  const trace = line?.trace;
+  const bake = useMemo(() => trace && mode !== 'off' && bakeOf(trace, mode, percent), [trace, mode, percent]);
+  return useMemo(() => (line && bake ? { line, bake } : null), [line, bake]);
+}
+
+interface GraphViewProps {
+  readonly graph: Graph;
+  /** The same, as a drag has it so far. */
+  readonly drafted: Graph;
+  /** Why there is nothing to see, if so. */
+  readonly hint: string;
+}
+
+export function GraphView({ graph, drafted, hint }: GraphViewProps): ReactNode {
+  const { sheet } = graph;
+  const frame = useRef<HTMLDivElement>(null);
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const drag = useRef<Drag | null>(null);
+  const [menuAt, setMenuAt] = useState<Spot | null>(null);
+  const helpId = useId();
+  const { width, height } = useSize(frame);
+  const view = useEditor((state) => state.view);
+  const box = useEditor((state) => state.box);
+  const plot = useMemo(() => new Plot(view, width, height), [view, width, height]);
+  const overlay = useBake(graph);
+
+  useLayoutEffect(() => {
+    const pen = canvas.current?.getContext('2d');
+    if (!pen || plot.width === 0 || plot.height === 0) return;
+    const [across, down] = [plot.width, plot.height].map((pixels) => Math.round(pixels * devicePixelRatio));
+    if (pen.canvas.width !== across || pen.canvas.height !== down)
+      Object.assign(pen.canvas, { width: across, height: down });
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    drawGraph(pen, { ...drafted, plot, box, overlay });
+  }, [drafted, plot, box, overlay]);
+
+  useEffect(() => {
+    const element = canvas.current;
+    const onWheel = (event: WheelEvent): void => {
+      event.preventDefault();
+      // Several turns can arrive between two renders.
+      const now = new Plot(useEditor.getState().view, width, height);
+      if (element && !drag.current) wheel(now, pressOf(event, element), event.deltaX, event.deltaY);
+    };
+    // React's own listener is passive, and so would let Ctrl and the wheel zoom the page.
+    element?.addEventListener('wheel', onWheel, { passive: false });
+    return () => element?.removeEventListener('wheel', onWheel);
+  }, [width, height]);
+
+  const endDrag = (keep: boolean): void => {
+    const ended = drag.current;
+    drag.current = null;
+    ended?.end?.(keep);
+  };
+  // A drag must not outlive the curves that it began on.
+  useEffect(() => () => endDrag(false), [sheet.id]);
+
+  const surface = {
+    role: 'application',
+    tabIndex: 0,
+    'aria-label': 'Graph',
+    'aria-describedby': helpId,
+  };
+  return (
+    <>
+      <div className="graph" ref={frame}>
+        <canvas
+          ref={canvas}
+          {...surface}
+          onPointerDown={(event) => {
+            if (drag.current) return;
+            drag.current = beginDrag(graph, plot, pressOf(event, event.currentTarget));
+            if (drag.current) event.currentTarget.setPointerCapture(event.pointerId);
+          }}
+          onPointerMove={(event) => {
+            const at = pressOf(event, event.currentTarget);
+            if (drag.current) return drag.current.move(at);
+            const scrubs = at.y < RULER && sheet.kind === 'clip';
+            event.currentTarget.style.cursor = scrubs ? 'ew-resize' : targetAt(graph.lines, plot, at) ? 'move' : '';
+          }}
+          onPointerUp={() => endDrag(true)}
+          onLostPointerCapture={() => endDrag(false)}
+          onDoubleClick={(event) => addKeyAt(graph, plot, pressOf(event, event.currentTarget))}
+          onContextMenu={(event) => {
+            event.preventDefault();
+            if (!event.altKey && !drag.current && !sheet.readOnly) setMenuAt(pressOf(event, event.currentTarget));
+          }}
+          onKeyDown={(event) => {
+            // An undo in the middle of a drag would renumber the keys that are held.
+            if (drag.current && event.key === 'Escape') endDrag(false);
+            else if (drag.current ? event.code === 'Space' : !takeKey(event.nativeEvent, graph, plot)) return;
+            event.preventDefault();
+          }}
+        />
+        {sheet.kind === 'clip' && <Playhead plot={plot} numbered={sheet.rate !== null} />}
+        {hint && <p className="hint">{hint}</p>}
+        <output className="spoken" aria-label="Selected keys">
+          {describeSelection(sheet, graph.lines)}
+        </output>
+        <p id={helpId} hidden>
+          {KEYBOARD_HELP}
+        </p>
+        {menuAt && (
+          <KeyMenu graph={graph} at={menuAt} onClose={() => setMenuAt(null)} onClosed={() => canvas.current?.focus()} />
+        )}
+      </div>
+      <div className="graph-notes">
+        {sheet.note && <p>{sheet.note}</p>}
+        {overlay && (
+          <output aria-label="Bake" className={overlay.bake.baked.obstacle ? 'wrong' : ''}>
+            {describeBake(overlay.bake, sheet, overlay.line.row)}
+          </output>
+        )}
+      </div>
+    </>
+  );
+}
+
+function Playhead({ plot, numbered }: { plot: Plot; numbered: boolean }): ReactNode {
+  const time = useStore((state) => state.time);
+  const frame = useStore(frameOf);
+  const resting = useStore((state) => state.basis !== 'clip');
+  const x = plot.xOf(time);
+  if (x < GUTTER || x > plot.width) return null;
+  return (
+    <div className={`playhead ${resting ? 'resting' : ''}`} style={{ translate: `${x}px` }} aria-hidden>
+      <span>{numbered ? frame : time.toFixed(2)}</span>
+    </div>
+  );
+}

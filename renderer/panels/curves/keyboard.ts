@@ -1,0 +1,116 @@
+// The keys that the graph takes while it has the focus. All others go on to the window's shortcuts.
+import { clampTo } from '../../state/playback.js';
+import { getState, setState } from '../../state/store.js';
+import { roundStep } from '../timeline/ticks.js';
+import {
+  addKeysHere,
+  allKeys,
+  commit,
+  deleteKeys,
+  frameAll,
+  frameSelected,
+  type Graph,
+  moving,
+  select,
+  selectKey,
+} from './actions.js';
+import { firstSelected, type KeyRef, type Line } from './lines.js';
+import { GUTTER, type Plot, RULER } from './plot.js';
+import { countBefore, snapRateOf } from './sheet.js';
+import { setEditor } from './store.js';
+import { spotOf } from './targets.js';
+
+/** False leaves the key to the window. */
+type Action = (graph: Graph, plot: Plot) => unknown;
+
+/** Pans just enough to show the key. */
+function reveal(ref: KeyRef, plot: Plot): void {
+  const { x, y } = spotOf(ref, plot);
+  const inside = (at: number, start: number, end: number): number =>
+    at >= start && at <= end ? 0 : clampTo({ start: start + 30, end: end - 30 }, at) - at;
+  setEditor({ view: plot.panned(inside(x, GUTTER, plot.width), inside(y, RULER, plot.height)) });
+}
+
+const keyFrom = ({ curve: { times } }: Line, time: number): number =>
+  Math.min(times.length - 1, countBefore(times, time));
+
+/** With nothing selected, any arrow starts at the playhead. */
+const walk =
+  (along: number, down: number, extending = false): Action =>
+  (graph, plot) => {
+    const lines = graph.lines.filter(({ curve }) => curve.times.length > 0);
+    if (lines.length === 0) return;
+    const from = firstSelected(lines);
+    const line = from ? lines[(lines.indexOf(from.line) + down + lines.length) % lines.length] : lines[0];
+    const edge = line.selected.at(along > 0 ? -1 : 0);
+    const time = from ? from.line.curve.times[from.key] : graph.sheet.kind === 'clip' ? getState().time : 0;
+    const key =
+      edge === undefined ? keyFrom(line, time) : clampTo({ start: 0, end: line.curve.times.length - 1 }, edge + along);
+    if (extending) select(graph, (each) => (each === line ? [...each.selected, key] : each.selected));
+    else selectKey(graph, { line, key });
+    reveal({ line, key }, plot);
+  };
+
+/** By frames, and by round values of a few pixels. */
+const nudge =
+  (frames: number, steps: number): Action =>
+  (graph, plot) =>
+    commit(
+      graph,
+      moving(graph, frames / snapRateOf(graph.sheet), ({ gain }) => steps * roundStep(2 / plot.up / gain)),
+    );
+
+const zoom =
+  (factor: number): Action =>
+  ({ lines }, plot) => {
+    const ref = firstSelected(lines);
+    const { x, y } = ref ? spotOf(ref, plot) : { x: plot.width / 2, y: plot.height / 2 };
+    setEditor({ view: plot.zoomed(x, y, factor, 1) });
+  };
+
+function goToKey({ sheet, lines }: Graph): void {
+  const ref = firstSelected(lines);
+  if (ref && sheet.kind === 'clip') setState({ time: ref.line.curve.times[ref.key], playing: false, basis: 'clip' });
+}
+
+const ACTIONS: Readonly<Record<string, Action>> = {
+  ArrowLeft: walk(-1, 0),
+  ArrowRight: walk(1, 0),
+  ArrowUp: walk(0, -1),
+  ArrowDown: walk(0, 1),
+  'Shift+ArrowLeft': walk(-1, 0, true),
+  'Shift+ArrowRight': walk(1, 0, true),
+  'Mod+ArrowLeft': nudge(-1, 0),
+  'Mod+ArrowRight': nudge(1, 0),
+  'Mod+ArrowUp': nudge(0, 1),
+  'Mod+ArrowDown': nudge(0, -1),
+  'Mod+A': (graph) => select(graph, allKeys),
+  Escape: (graph) => firstSelected(graph.lines) !== null && select(graph, () => []),
+  Enter: goToKey,
+  Delete: deleteKeys,
+  Backspace: deleteKeys,
+  Insert: addKeysHere,
+  S: addKeysHere,
+  I: addKeysHere,
+  F: frameSelected,
+  NumpadDecimal: frameSelected,
+  A: frameAll,
+  Home: frameAll,
+  Equal: zoom(1.5),
+  'Shift+Equal': zoom(1.5),
+  NumpadAdd: zoom(1.5),
+  Minus: zoom(1 / 1.5),
+  NumpadSubtract: zoom(1 / 1.5),
+};
+
+export const KEYBOARD_HELP =
+  'Left and Right select a key, and with Shift more. Up and Down change curve. Ctrl with an arrow moves the keys. ' +
+  'S adds a key, Delete removes keys, and Enter takes the playhead to a key. F frames the selection, and A everything.';
+
+/** Whether the graph took the key. */
+export function takeKey(event: KeyboardEvent, graph: Graph, plot: Plot): boolean {
+  // In a Korean or Russian layout, letters go by their place on the keyboard.
+  const name = /^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : event.code.replace('Key', '');
+  const action = ACTIONS[`${event.ctrlKey || event.metaKey ? 'Mod+' : ''}${event.shiftKey ? 'Shift+' : ''}${name}`];
+  return !event.altKey && action !== undefined && action(graph, plot) !== false;
+}

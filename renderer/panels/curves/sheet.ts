@@ -1,0 +1,82 @@
+// What the editor works on: a clip's curves or a ramp's, behind one face.
+import type { Curve } from '../../../shared/curve/curve.js';
+import { type Key, keyAt } from '../../../shared/curve/keys.js';
+import type { CurveOperation } from '../../../shared/curve/operations.js';
+import { InputError } from '../../../shared/errors.js';
+
+/** One entry of the channel list. */
+export interface Row {
+  readonly id: string;
+  readonly label: string;
+  /** The animated object. Rows of one object stand together. */
+  readonly path: string;
+  /** The node that it moves, or null. */
+  readonly node: number | null;
+  readonly colour: string;
+  readonly inDegrees: boolean;
+  /** Whether the character lacks what it animates. */
+  readonly unbound: boolean;
+}
+
+/** A row's keys, and the line through them. */
+export interface Shape {
+  /** Has the keys' times and values, and the wrap modes. */
+  readonly curve: Curve;
+  /** What is drawn. It is `curve` itself, except for the angles of a quaternion. */
+  readonly trace: Curve;
+  keyAt(key: number): Key;
+}
+
+export interface Edit {
+  readonly row: Row;
+  readonly operation: CurveOperation;
+}
+
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Sheet extends Span {
+  /** Stays the same across edits. */
+  readonly id: string;
+  /** A clip has a playhead. A ramp has none, and its keys stay between its start and end. */
+  readonly kind: 'clip' | 'ramp';
+  readonly rows: readonly Row[];
+  /** Frames a second, or null where the axis is not counted in frames. */
+  readonly rate: number | null;
+  readonly readOnly: boolean;
+  /** What the user should know about these curves, or nothing. */
+  readonly note: string;
+  shapeOf(row: Row): Shape;
+  /** Shows the edits in the viewport without making them, and gives the shapes that they lead to. */
+  preview(edits: readonly Edit[]): (row: Row) => Shape;
+  endPreview(): void;
+  /** Makes the edits as one step to undo. */
+  commit(label: string, edits: readonly Edit[]): void;
+}
+
+export const plainShape = (curve: Curve): Shape => ({ curve, trace: curve, keyAt: (key) => keyAt(curve, key) });
+
+/** Steps a unit of the axis that keys snap to: frames, or else hundredths. */
+export const snapRateOf = ({ rate }: Sheet): number => rate ?? 100;
+
+/** An operation is a pass over its curve, so giving each of many keys its own would stall the window. */
+export function limitSeparateKeys({ times }: Curve, count: number, doing: string): void {
+  const most = Math.max(10, Math.floor(200_000 / times.length));
+  if (count > most) throw new InputError(`On a curve this long, ${most} keys at most can be ${doing}. Select fewer.`);
+}
+
+/** X, Y and Z, as everywhere in the window, then W. */
+export const AXIS_COLOURS: readonly string[] = ['#f2767b', '#8ed65f', '#6fa4fa', '#c9a2f2'];
+
+/** How many of the sorted times lie before `time`. */
+export function countBefore(times: ArrayLike<number>, time: number): number {
+  let [low, high] = [0, times.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (times[middle] < time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,100 @@
+// What the pointer can take hold of: handles, keys and lines.
+import { valueAt } from '../../../shared/curve/evaluate.js';
+import { controlPoints } from '../../../shared/curve/keys.js';
+import type { KeyRef, Line } from './lines.js';
+import type { Plot } from './plot.js';
+import { countBefore } from './sheet.js';
+import type { Box } from './store.js';
+
+export type Side = 'in' | 'out';
+
+export interface Spot {
+  readonly x: number;
+  readonly y: number;
+}
+
+export interface Handle extends KeyRef, Spot {
+  readonly side: Side;
+  readonly weighted: boolean;
+}
+
+/** Pixels. */
+const REACH = 7;
+const SHORTEST_HANDLE = 30;
+/** More selected keys than this in view would bury the curves in handles. */
+const MOST_WITH_HANDLES = 30;
+
+export const spotOf = ({ line, key }: KeyRef, plot: Plot): Spot => ({
+  x: plot.xOf(line.curve.times[key]),
+  y: plot.yOf(line, line.curve.values[key]),
+});
+
+/** A handle is its Bezier control point. An unweighted one, whose length says nothing, is kept to a length that can be grabbed. */
+function handleOf(line: Line, key: number, side: Side, plot: Plot): Handle | null {
+  const from = side === 'in' ? key - 1 : key;
+  const { times } = line.curve;
+  if (!(times[from + 1] > times[from])) return null;
+  const [a, b] = [line.keyAt(from), line.keyAt(from + 1)];
+  const point = controlPoints(a, b)?.[side === 'in' ? 2 : 1];
+  if (!point) return null;
+  const weighted = (side === 'in' ? b.inWeight : a.outWeight) !== null;
+  const at = spotOf({ line, key }, plot);
+  const [dx, dy] = [plot.xOf(point[0]) - at.x, plot.yOf(line, point[1]) - at.y];
+  const length = Math.hypot(dx, dy);
+  const longest = Math.max(SHORTEST_HANDLE, plot.height / 2);
+  const stretch = weighted ? 1 : Math.min(longest, Math.max(SHORTEST_HANDLE, length)) / length;
+  return { line, key, side, weighted, x: at.x + dx * stretch, y: at.y + dy * stretch };
+}
+
+/** Those of the selected keys in view. */
+export function handlesOf(lines: readonly Line[], plot: Plot): Handle[] {
+  const { start, end } = plot.view;
+  const keys = lines.flatMap((line) =>
+    line.selected
+      .filter((key) => line.curve.times[key] >= start && line.curve.times[key] <= end)
+      .map((key) => ({ line, key })),
+  );
+  if (keys.length > MOST_WITH_HANDLES) return [];
+  return keys.flatMap(({ line, key }) =>
+    (['in', 'out'] as const).flatMap((side) => handleOf(line, key, side, plot) ?? []),
+  );
+}
+
+export function keysInBox(line: Line, plot: Plot, { left, top, right, bottom }: Box): number[] {
+  const { times, values } = line.curve;
+  const keys: number[] = [];
+  for (let key = countBefore(times, plot.timeAt(left)); times[key] <= plot.timeAt(right); key++) {
+    const y = plot.yOf(line, values[key]);
+    if (y >= top && y <= bottom) keys.push(key);
+  }
+  return keys;
+}
+
+/** The nearest within reach. Of equals it is the last, which is drawn on top. */
+function nearest<T>(candidates: readonly T[], distanceOf: (candidate: T) => number): T | null {
+  let [best, least]: [T | null, number] = [null, REACH];
+  for (const candidate of candidates) {
+    const distance = distanceOf(candidate);
+    if (distance <= least) [best, least] = [candidate, distance];
+  }
+  return best;
+}
+
+/** A key or its handle. Where keys overlap, a selected one wins, and a handle wins over the keys of a dense curve. */
+export function targetAt(lines: readonly Line[], plot: Plot, { x, y }: Spot): KeyRef | null {
+  const away = (spot: Spot): number => Math.hypot(spot.x - x, spot.y - y);
+  const handle = nearest(handlesOf(lines, plot), away);
+  if (handle) return handle;
+  const box = { left: x - REACH, right: x + REACH, top: y - REACH, bottom: y + REACH };
+  const keys = lines.flatMap((line) => keysInBox(line, plot, box).map((key) => ({ line, key })));
+  return nearest(keys, (ref) => away(spotOf(ref, plot)) - (ref.line.selected.includes(ref.key) ? 1 : 0));
+}
+
+export function lineAt(lines: readonly Line[], plot: Plot, { x, y }: Spot): Line | null {
+  return nearest(lines, (line) => {
+    if (line.curve.times.length === 0) return Number.POSITIVE_INFINITY;
+    // A steep line is near sideways.
+    const heights = [-3, 0, 3].map((dx) => plot.yOf(line, valueAt(line.trace, plot.timeAt(x + dx))));
+    return Math.max(0, Math.min(...heights) - y, y - Math.max(...heights));
+  });
+}

@@ -1,0 +1,135 @@
+import { DiamondMinus, DiamondPlus, Download, FoldVertical, Magnet, Redo2, RotateCcw, Scan, Undo2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { isRampEdited, setRamp } from '../../state/ramps.js';
+import { useStore } from '../../state/store.js';
+import { Button, CommandButton, IconButton } from '../../ui/button.js';
+import { type Choice, Menu, MenuChoices, MenuCommand } from '../../ui/menu.js';
+import { NumberField } from '../../ui/number-field.js';
+import type { RampName } from '../../viewport/surfaces/ramps.js';
+import { addKeysHere, deleteKeys, frameSelected, type Graph } from './actions.js';
+import { isQuaternionRow } from './clip-rows.js';
+import { KeyFields } from './key-fields.js';
+import { countSelected } from './lines.js';
+import { TangentItems, WrapItems } from './menus.js';
+import { type BakeMode, setEditor, useEditor } from './store.js';
+
+const BAKES: readonly Choice<BakeMode>[] = [
+  { value: 'off', label: 'No overlay' },
+  {
+    value: 'default',
+    label: 'Within an error',
+    hint: 'Both end keys on texels, and as few texels as the error allows',
+  },
+  { value: 'unity', label: 'As Unity’s TextureCurve', hint: '128 half floats over the first second' },
+];
+
+export function Tools({ graph, drafted }: { graph: Graph; drafted: Graph }): ReactNode {
+  const { sheet, lines } = graph;
+  const source = useEditor((state) => state.source);
+  const canUndo = useStore((state) => state.undos.length > 0);
+  const canRedo = useStore((state) => state.redos.length > 0);
+  const locked = sheet.readOnly || lines.length === 0;
+  const idle = locked || countSelected(lines) === 0;
+  return (
+    <div className="curve-tools">
+      <IconButton
+        icon={DiamondPlus}
+        label="Add key"
+        shortcut="S"
+        disabled={locked}
+        onClick={() => addKeysHere(graph)}
+      />
+      <IconButton
+        icon={DiamondMinus}
+        label="Delete keys"
+        shortcut="Delete"
+        disabled={idle}
+        onClick={() => deleteKeys(graph)}
+      />
+      <Menu label="Tangents" text={<>Tangents</>} disabled={idle}>
+        <TangentItems graph={graph} />
+      </Menu>
+      {sheet.kind === 'clip' && (
+        <Menu label="Wrap" text={<>Wrap</>} disabled={locked}>
+          <WrapItems graph={graph} />
+        </Menu>
+      )}
+      <span className="rule" />
+      {lines.length > 0 && !(locked && countSelected(lines) === 0) && <KeyFields graph={graph} drafted={drafted} />}
+      <span className="spacer" />
+      <ViewTools graph={graph} />
+      <span className="rule" />
+      <CommandButton command="undo" icon={Undo2} disabled={!canUndo} />
+      <CommandButton command="redo" icon={Redo2} disabled={!canRedo} />
+      {source === 'clip' ? (
+        <Menu label="Save curves" icon={Download}>
+          <MenuCommand command="save-anim" />
+          <MenuCommand command="save-glb" />
+        </Menu>
+      ) : (
+        <ResetRamp name={source} />
+      )}
+    </div>
+  );
+}
+
+function ResetRamp({ name }: { name: RampName }): ReactNode {
+  const edited = useStore((state) => isRampEdited(state, name));
+  return (
+    <IconButton
+      icon={RotateCcw}
+      label="Reset ramp"
+      disabled={!edited}
+      onClick={() => setRamp('reset ramp', name, null)}
+    />
+  );
+}
+
+function ViewTools({ graph }: { graph: Graph }): ReactNode {
+  const { snap, degrees, normalised, bake, bakePercent } = useEditor();
+  return (
+    <>
+      {graph.sheet.rows.some(isQuaternionRow) && (
+        <Button
+          className="icon-button wide"
+          aria-pressed={!degrees}
+          title="Show rotations as their four stored numbers, not in degrees"
+          onClick={() => setEditor({ degrees: !degrees })}
+        >
+          Quaternion
+        </Button>
+      )}
+      <Menu label="Bake" text={<>Bake</>} className={bake === 'off' ? '' : 'lit'}>
+        <MenuChoices value={bake} choices={BAKES} onChange={(mode) => setEditor({ bake: mode })} />
+      </Menu>
+      {bake === 'default' && (
+        <>
+          <NumberField
+            label="Allowed error, in percent of the range"
+            className="narrow"
+            value={bakePercent}
+            decimals={bakePercent < 0.01 ? 4 : 2}
+            step={0.1}
+            min={0.0001}
+            max={50}
+            onCommit={(percent) => setEditor({ bakePercent: percent })}
+          />
+          <span className="faint">%</span>
+        </>
+      )}
+      <IconButton
+        icon={Magnet}
+        label={graph.sheet.rate ? 'Snap to frames' : 'Snap to hundredths'}
+        aria-pressed={snap}
+        onClick={() => setEditor({ snap: !snap })}
+      />
+      <IconButton
+        icon={FoldVertical}
+        label="Normalise curves"
+        aria-pressed={normalised}
+        onClick={() => setEditor({ normalised: !normalised })}
+      />
+      <IconButton icon={Scan} label="Frame keys" shortcut="F" onClick={() => frameSelected(graph)} />
+    </>
+  );
+}

@@ -1,0 +1,22 @@
+// Times, values and keys in words.
+import { counted } from '../../../shared/text.js';
+import { countSelected, firstSelected, type Line } from './lines.js';
+import type { Row, Sheet } from './sheet.js';
+
+/** To so many significant digits, without trailing zeros. */
+export const brief = (value: number, digits = 4): string => `${Number(value.toPrecision(digits))}`;
+
+export const describeTime = ({ rate }: Sheet, time: number): string =>
+  rate === null ? brief(time) : `frame ${Number((time * rate).toFixed(2))}`;
+
+export const describeValue = ({ inDegrees }: Row, value: number, digits = 4): string =>
+  brief(value, digits) + (inDegrees ? '°' : '');
+
+export function describeSelection(sheet: Sheet, lines: readonly Line[]): string {
+  const ref = firstSelected(lines);
+  const count = countSelected(lines);
+  if (!ref || count > 1) return `${counted(count, 'key')} selected`;
+  const { row, curve } = ref.line;
+  const [time, value] = [curve.times[ref.key], curve.values[ref.key]];
+  return `${row.label}, key ${ref.key + 1} of ${curve.times.length}, at ${describeTime(sheet, time)}: ${describeValue(row, value)}`;
+}
