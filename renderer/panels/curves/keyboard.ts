@@ -25,6 +25,8 @@ type Action = (graph: Graph, plot: Plot) => unknown;
 
 /** Pans just enough to show the key. */
 function reveal(ref: KeyRef, plot: Plot): void {
+  // A graph that has only just opened has no size yet.
+  if (plot.width === 0) return;
   const { x, y } = spotOf(ref, plot);
   const inside = (at: number, start: number, end: number): number =>
     at >= start && at <= end ? 0 : clampTo({ start: start + 30, end: end - 30 }, at) - at;
