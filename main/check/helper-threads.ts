@@ -10,6 +10,9 @@ export type HelperTask = { readonly sweep: SharedSweep } | { readonly input: Val
 /** Shared memory is slower to copy out of, so only an array too large to give each thread its own goes there. */
 const MOST_COPIED_BYTES = 4e6;
 
+/** Each helper holds its own posed copy of the skin, some 50 MB a million vertices, so a huge one has fewer. */
+const MOST_HELD_VERTICES = 3e6;
+
 /** Threads that help with one check. Each starts when first needed. */
 export class HelperThreads implements Helpers {
   readonly #workers: Worker[] = [];
@@ -31,7 +34,9 @@ export class HelperThreads implements Helpers {
     }));
     const plan = { ...sweep.plan, rig: { ...rig, parts } };
     const task: HelperTask = { sweep: { ...sweep, plan, gauge: withShared(sweep.gauge) } };
-    for (let at = 0; at < this.count; at++) this.#worker(at).postMessage(task);
+    const vertices = plan.sizes.reduce((sum, size) => sum + size, 0);
+    const count = Math.min(this.count, Math.ceil(MOST_HELD_VERTICES / vertices));
+    for (let at = 0; at < count; at++) this.#worker(at).postMessage(task);
   }
 
   async stop(): Promise<void> {

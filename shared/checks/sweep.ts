@@ -63,7 +63,7 @@ function planOf(context: Context, samples: readonly Sample[]): SkinPlan {
 }
 
 /** Copies `width` numbers for each of the rows. */
-export function pickRows<T extends Float32Array | Uint16Array | Uint32Array>(
+export function pickRows<T extends Float64Array | Float32Array | Uint16Array | Uint32Array>(
   from: T,
   width: number,
   rows: readonly number[],

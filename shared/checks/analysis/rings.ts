@@ -2,7 +2,7 @@
 import { groupBy, type Lists, maxBy, spread } from './groups.js';
 import { isWithin, type Skeleton } from './skeleton.js';
 import { forEachEdge } from './surface.js';
-import { addWeight, blendAt, buildWeights, heaviestAt, type Weights } from './weights.js';
+import { heaviestAt, type Weights, WeightsBuilder } from './weights.js';
 
 /** Where an edge is weighted half to a joint and those below it. Being between vertices, it needs no edge loop there. */
 export interface Crossing {
@@ -76,9 +76,12 @@ export function findRings(skeleton: Skeleton, weights: Weights, neighbours: List
  */
 export function crossingWeights(weights: Weights, rings: readonly Ring[]): Weights {
   const crossings = rings.flatMap((ring) => ring.probes);
-  return buildWeights(crossings.length * 2, (end, blend) => {
+  const builder = new WeightsBuilder(crossings.length * 2);
+  for (let end = 0; end < crossings.length * 2; end++) {
     const { upper, lower, share } = crossings[end >> 1];
-    for (const [node, weight] of blendAt(weights, upper)) if (share < 1) addWeight(blend, node, weight * (1 - share));
-    for (const [node, weight] of blendAt(weights, lower)) if (share > 0) addWeight(blend, node, weight * share);
-  });
+    if (share < 1) builder.addVertex(weights, upper, 1 - share);
+    if (share > 0) builder.addVertex(weights, lower, share);
+    builder.endVertex();
+  }
+  return builder.finish();
 }

@@ -50,9 +50,21 @@ export function keysOf(context: Context, track: Track): Keys {
   if (known) return known;
   const axes = [...new Set(track.curves.map((curve) => curve.times))];
   const times = axes.length === 1 ? axes[0] : Float32Array.from(new Set(axes.flatMap((axis) => [...axis]))).sort();
-  const keys = { times, width: restValue(context, track).length, values: sampleAt(context, track, times) };
+  const values = storedValues(track) ?? sampleAt(context, track, times);
+  const keys = { times, width: restValue(context, track).length, values };
   keysByTrack(context).set(track, keys);
   return keys;
+}
+
+/** What `sampleAt` would give at the key times, where that is simply the keys' values, as it is for most glTF tracks. */
+function storedValues({ property, curves, eulerOrder, parentTurn }: Track): Float64Array | null {
+  if (property === 'weights' || curves.length !== 1 || eulerOrder !== undefined || parentTurn) return null;
+  const [{ times, values, width, postWrap = 'clamp' }] = curves;
+  if (width !== (property === 'rotation' ? 4 : 3) || postWrap !== 'clamp') return null;
+  for (let key = 1; key < times.length; key++) if (times[key] === times[key - 1]) return null;
+  const copy = new Float64Array(values);
+  for (let at = 0; property === 'rotation' && at < copy.length; at += 4) normalise(copy, at);
+  return copy;
 }
 
 export const valueAt = ({ values, width }: Keys, key: number): Float64Array =>

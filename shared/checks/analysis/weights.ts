@@ -41,6 +41,10 @@ export class WeightsBuilder {
     for (const [node, weight] of blend) this.add(node, weight);
   }
 
+  addVertex({ starts, nodes, shares }: Weights, vertex: number, factor: number): void {
+    for (let at = starts[vertex]; at < starts[vertex + 1]; at++) this.add(nodes[at], shares[at] * factor);
+  }
+
   endVertex(): void {
     const { ownNodes, ownWeights, ownCount } = this;
     let sum = 0;
@@ -81,26 +85,14 @@ export class WeightsBuilder {
   }
 }
 
-/** `fill` adds a vertex's weights to an empty blend. They need not be normalised. */
-export function buildWeights(count: number, fill: (vertex: number, blend: Blend) => void): Weights {
-  const builder = new WeightsBuilder(count);
-  for (let vertex = 0; vertex < count; vertex++) {
-    const blend: Blend = new Map();
-    fill(vertex, blend);
-    builder.addBlend(blend);
-    builder.endVertex();
-  }
-  return builder.finish();
-}
-
 export function withBlends(weights: Weights, changes: ReadonlyMap<number, Blend>): Weights {
   if (changes.size === 0) return weights;
-  const { starts, nodes, shares } = weights;
-  const builder = new WeightsBuilder(starts.length - 1);
-  for (let vertex = 0; vertex + 1 < starts.length; vertex++) {
+  const count = weights.starts.length - 1;
+  const builder = new WeightsBuilder(count);
+  for (let vertex = 0; vertex < count; vertex++) {
     const changed = changes.get(vertex);
     if (changed) builder.addBlend(changed);
-    else for (let at = starts[vertex]; at < starts[vertex + 1]; at++) builder.add(nodes[at], shares[at]);
+    else builder.addVertex(weights, vertex, 1);
     builder.endVertex();
   }
   return builder.finish();

@@ -11,7 +11,7 @@ import { withCoincident } from '../analysis/surface.js';
 import { deformationGap, deformationOf } from '../deformation.js';
 import { type GirthGauge, measureGirth } from '../gauges.js';
 import { type Context, once, type Rule } from '../rule.js';
-import { AT_REST, type Moment, Skinner, sweep } from '../sweep.js';
+import { AT_REST, type Moment, pickRows, Skinner, sweep } from '../sweep.js';
 import {
   degrees,
   harmFields,
@@ -37,7 +37,11 @@ interface Collapse {
   readonly clips: Set<Moment['clip']>;
 }
 
-const endsOf = (crossings: readonly Crossing[]): number[] => crossings.flatMap(({ upper, lower }) => [upper, lower]);
+function endsOf(crossings: readonly Crossing[]): number[] {
+  const ends: number[] = [];
+  for (const { upper, lower } of crossings) ends.push(upper, lower);
+  return ends;
+}
 
 const sharesOf = (crossings: readonly Crossing[]): Float64Array =>
   new Float64Array(crossings.map(({ share }) => share));
@@ -46,7 +50,7 @@ export const collapsesOf = once((context): Collapse[] => {
   const { weights, neighbours, moments } = deformationOf(context);
   const { positions, worlds } = layoutOf(context);
   const rings = findRings(skeletonOf(context), weights, neighbours).flatMap((ring): Collapse | [] => {
-    const ends = Float64Array.from(endsOf(ring.probes).flatMap((vertex) => pointAt(positions, vertex)));
+    const ends = pickRows(positions, 3, endsOf(ring.probes));
     const { radius, roundness } = measureGirth(sharesOf(ring.probes), 0, ring.probes.length, ends);
     return ring.crossings.length >= 4 && roundness >= LEAST_ROUNDNESS
       ? { ring, radius, loss: 0, moment: AT_REST, clips: new Set() }

@@ -5,7 +5,7 @@ import { counted } from '../../text.js';
 import { maxBy } from '../analysis/groups.js';
 import { byJointOrTime, measureCauses, type TrackEvent } from '../analysis/track-events.js';
 import { gapOf, troubled } from '../analysis/track-harm.js';
-import { between, keysOf, rawQuaternionAt, sampleAt, valueAt } from '../analysis/track-keys.js';
+import { between, keysOf, rawQuaternionAt, sampleAt } from '../analysis/track-keys.js';
 import { type Context, once, type Rule } from '../rule.js';
 import { agree, harmFields, momentFields, nameOf, namesOf, skinIsOff, when } from '../wording.js';
 import { brokenKeysOf } from './key-invalid.js';
@@ -31,7 +31,7 @@ export const flipsOf = once((context): Flips => {
       const keys = keysOf(context, track);
       for (let key = 1; key < keys.times.length; key++) {
         const [from, to] = [keys.times[key - 1], keys.times[key]];
-        const changesSign = quat.dot(valueAt(keys, key - 1), valueAt(keys, key)) < LONG_WAY;
+        const changesSign = dotWithPrevious(keys.values, key * 4) < LONG_WAY;
         const suspect = track.eulerOrder === undefined ? changesSign : wraps(clip, track, from, to);
         if (!suspect || from === to || explained(track, from, to)) continue;
         const flip = track.curves[0].interpolation === 'slerp' ? null : follow(context, clip, track, key);
@@ -42,6 +42,9 @@ export const flipsOf = once((context): Flips => {
   }
   return flips;
 });
+
+const dotWithPrevious = (q: Float64Array, at: number): number =>
+  q[at - 4] * q[at] + q[at - 3] * q[at + 1] + q[at - 2] * q[at + 2] + q[at - 1] * q[at + 3];
 
 function wraps({ frameRate }: Clip, { curves }: Track, from: number, to: number): boolean {
   if ((to - from) * frameRate > WRAP_FRAMES) return false;
