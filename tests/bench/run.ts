@@ -1,0 +1,55 @@
+// Rigscope beside three.js and Babylon, in one run. docs/performance.md gives the method.
+//
+//   npm run bench -- [FILE...] [--only frames,check,browser,scaling,curves]
+import { writeFileSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { messageOf } from '../../shared/errors.js';
+import { CLI, scratchFolder } from '../fixtures/cli.js';
+import { benchBrowser } from './browser.js';
+import { benchCheck, benchScaling } from './check.js';
+import { benchCurves } from './curves.js';
+import { benchFrames } from './frames.js';
+import { runNode, type Subject } from './measure.js';
+import { buildRig, STANDARD } from './rig.js';
+
+const ON_ANY_MODEL = { frames: benchFrames, check: benchCheck, browser: benchBrowser };
+const ON_THEIR_OWN = { scaling: benchScaling, curves: benchCurves };
+const PARTS = Object.keys({ ...ON_ANY_MODEL, ...ON_THEIR_OWN });
+
+const { values, positionals: files } = parseArgs({ options: { only: { type: 'string' } }, allowPositionals: true });
+const chosen = values.only?.split(',') ?? PARTS;
+if (chosen.some((part) => !PARTS.includes(part))) throw new Error(`--only takes some of ${PARTS.join(', ')}.`);
+const folder = scratchFolder((cleanUp) => process.on('exit', cleanUp));
+
+async function runParts(parts, ...inputs) {
+  for (const [name, part] of Object.entries(parts)) {
+    try {
+      if (chosen.includes(name)) await part(...inputs);
+    } catch (error) {
+      // A peer may not read a user's file, and the other parts can still run.
+      console.log(`FAIL ${name}: ${messageOf(error)}`);
+      process.exitCode = 1;
+    }
+  }
+}
+
+console.log(`Node ${process.versions.node}, ${availableParallelism()} cores, ${cpus()[0].model}, ${process.arch}`);
+const glb = join(folder, 'model.glb');
+if (files.length === 0) {
+  const { vertices, joints, keys } = STANDARD;
+  console.log(
+    `\nGenerated rig: ${vertices} vertices, 4 influences, ${joints} joints, ${joints * 3} tracks of ${keys} keys`,
+  );
+  writeFileSync(glb, buildRig(STANDARD));
+  await runParts(ON_ANY_MODEL, { file: glb, glb, isGenerated: true } satisfies Subject, folder);
+  await runParts(ON_THEIR_OWN, folder);
+}
+for (const name of files) {
+  console.log(`\n${name}`);
+  // npm runs scripts from the package's folder.
+  const file = resolve(process.env.INIT_CWD ?? '.', name);
+  runNode(CLI, 'convert', file, '--out', glb);
+  await runParts(ON_ANY_MODEL, { file, glb, isGenerated: false } satisfies Subject, folder);
+}
