@@ -96,7 +96,10 @@ export function GraphView({ graph, drafted, hint }: GraphViewProps): ReactNode {
           ref={canvas}
           {...surface}
           onPointerDown={(event) => {
-            if (drag.current) return;
+            // Leaving a field enters what was typed. That must reach the key it was typed for, and may renumber keys.
+            const { undos } = useStore.getState();
+            event.currentTarget.focus();
+            if (drag.current || useStore.getState().undos !== undos) return;
             drag.current = beginDrag(graph, plot, pressOf(event, event.currentTarget));
             if (drag.current) event.currentTarget.setPointerCapture(event.pointerId);
           }}

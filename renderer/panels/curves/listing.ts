@@ -2,7 +2,7 @@
 import { useMemo, useState } from 'react';
 import { groupBy } from '../../../shared/group-by.js';
 import { matcherFor } from '../../ui/search-field.js';
-import { moves } from './lines.js';
+import { moves, rangeOf } from './lines.js';
 import type { Row, Sheet } from './sheet.js';
 
 /** A line of the list: one row, or the heading over an object's rows. */
@@ -26,7 +26,7 @@ interface Chosen {
   readonly labels: ReadonlySet<string>;
 }
 
-/** Of an object with more moving curves than a transform has, as a humanoid clip's root does, only three show. */
+/** Of an object with more moving curves than a transform has, as a humanoid clip's root does, the liveliest three show. */
 const MOST_AT_FIRST = 10;
 
 /** The moving curves of the first object that has any. Flat ones would only pile up on the axis. */
@@ -34,7 +34,9 @@ function shownAtFirst(sheet: Sheet, rows: readonly Row[]): readonly Row[] {
   const moving = (row: Row): boolean => sheet.kind === 'ramp' || moves(sheet.shapeOf(row).trace);
   const lead = rows.find(moving);
   const own = rows.filter((row) => row.path === (lead ?? rows[0]).path && (!lead || moving(row)));
-  return own.length > MOST_AT_FIRST ? own.slice(0, 3) : own;
+  if (own.length <= MOST_AT_FIRST) return own;
+  const travel = (row: Row): number => rangeOf(sheet.shapeOf(row).trace).reduce((low, high) => high - low);
+  return own.sort((a, b) => travel(b) - travel(a)).slice(0, 3);
 }
 
 /** The node's rows, or else all. A search goes through the whole clip, whatever is selected. */
