@@ -36,7 +36,9 @@ test('checks run on opening, and a click on a finding goes there', async ({ open
   const marks = await window.findPixels(isMagenta);
   const [x, y] = await window.point();
   expect(marks.length).toBeGreaterThan(10);
-  expect(Math.max(...marks.map(([mx, my]) => Math.hypot(mx - x, my - y)))).toBeLessThan(150);
+  const middleOf = (axis) =>
+    (Math.min(...marks.map((mark) => mark[axis])) + Math.max(...marks.map((mark) => mark[axis]))) / 2;
+  expect(Math.hypot(middleOf(0) - x, middleOf(1) - y)).toBeLessThan(50);
 
   await window.press('Shift+ArrowLeft');
   await window.button(`Vertices without weights at frame ${finding.frame}`).click();
@@ -51,6 +53,7 @@ test('a re-export is checked again', async ({ open, write, page }) => {
 });
 
 test('the window reads the config: target, custom targets, waivers, and its faults', async ({
+  problems,
   open,
   write,
   window,
@@ -69,6 +72,7 @@ test('the window reads the config: target, custom targets, waivers, and its faul
   await window.button('Check again').click();
   await expect(page.getByRole('alert')).toContainText('Did you mean "seam-split"?');
   await expect(verdict(page)).toBeHidden();
+  expect(problems.splice(0)).toEqual([expect.stringContaining('422')]);
 });
 
 test('a config that is dropped with its folder counts too', async ({ write, window, page, scratch }) => {
@@ -78,6 +82,7 @@ test('a config that is dropped with its folder counts too', async ({ write, wind
   );
   await write('drop/art/tube.glb', flawed);
   await window.drop(`${scratch}/drop`);
+  await window.opened('tube.glb');
   await expect(verdict(page)).toHaveText('1 warning');
 });
 
