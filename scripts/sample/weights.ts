@@ -42,8 +42,8 @@ export function bodyWeights(point: Point): Weights {
   const p = folded(point);
   const [x, y, z] = p;
   const out = vec3.dot(minus(p, SHOULDER), ARM);
-  const ofArm = ramp(withoutArms(p) - arm(p), -0.11, 0.14) * ramp(y + x, 1.03, 1.19);
-  const ofThumb = ramp(mitten(p) - thumb(p), -0.015, 0.035);
+  const ofArm = ramp(withoutArms(p) - arm(p), -0.11, 0.14) * ramp(y + x, 1.03, 1.19) * ramp(y, 1.27, 1.21);
+  const ofThumb = ramp(mitten(p) - thumb(p), -0.015, 0.035) * ramp(out, 0.33, 0.41);
   // The crease of the hip rises towards the side of the body.
   const ofLegs = (1 - ofArm) * ramp(y - 0.6 * (x - HIP[0]), HIP[1] + 0.07, HIP[1] - 0.12);
   // The chin hangs below the top of the neck.
