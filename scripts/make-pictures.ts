@@ -53,6 +53,24 @@ const PICTURES: Readonly<Record<string, Picture>> = {
       await window.press('5', 'w', 'a');
     },
   },
+  finding: {
+    sample: 'figure-flawed.glb',
+    clip: 'Idle',
+    frame: 0,
+    arrange: (window) => window.page.getByRole('button', { name: /^warning Weight on a distant joint/ }).click(),
+  },
+  repair: {
+    sample: 'figure-flawed.glb',
+    clip: 'Idle',
+    frame: 0,
+    viewportOnly: true,
+    async arrange(window) {
+      await PICTURES.finding.arrange(window);
+      await window.button(/^Fix: /).click();
+      await window.button('Keep').waitFor();
+      await window.press('1');
+    },
+  },
   methods: {
     sample: 'figure.glb',
     clip: 'Idle',

@@ -23,7 +23,9 @@ export const editedFile = (context: JobContext): OpenedFile => after(context, co
 async function apply(opened: OpenedFile, edit: LoggedEdit): Promise<EditStep> {
   if (edit.type === 'repair') {
     const { applyRepair } = await import('../../shared/repairs/apply.js');
-    return { edit, ...(await applyRepair(opened, edit.request, edit.options)) };
+    const { moved, ...repaired } = await applyRepair(opened, edit.request, edit.options);
+    const clip = moved?.pose === 'range-of-motion' ? opened.rig.clips.length : (moved?.clip ?? null);
+    return { edit, ...repaired, moved: moved && { ...moved, clip } };
   }
   const { applyClipEdit } = await import('../../shared/animation/clip-edit.js');
   return { edit, opened: { ...opened, rig: applyClipEdit(opened.rig, edit.edit) }, ...NOTHING_TO_SAY };

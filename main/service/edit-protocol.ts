@@ -17,7 +17,7 @@ export type Edit =
 /** What the last edit in force did. Only a repair has anything to say. */
 export interface EditOutcome {
   readonly changes: readonly string[];
-  /** The farthest that the skin moved. `clip` is null for the rest pose. */
+  /** The farthest that the skin moved. `clip` counts the Rig's clips, then the range of motion; null is rest. */
   readonly moved: { readonly metres: number; readonly clip: number | null; readonly time: number } | null;
 }
 

@@ -1,7 +1,7 @@
 // From the store to what the viewport draws and the inspector reads.
 
 import type { Rig } from '../../shared/rig/rig.js';
-import { withDescendants } from '../../shared/rig/skeleton.js';
+import { keptByIsolating, withDescendants } from '../../shared/rig/skeleton.js';
 import type { Method } from '../../shared/skin/view.js';
 import { type PosedColumn, Poser } from '../viewport/poser.js';
 import type { Column, Posing, Staging } from '../viewport/staging.js';
@@ -54,7 +54,7 @@ export function hiddenOf({ character, hiddenNodes, isolated }: State): Uint8Arra
   if (!character || (hiddenNodes.size === 0 && isolated === null)) return null;
   const key = [character.rig, hiddenNodes, isolated] as const;
   if (!lastHidden || key.some((value, i) => value !== lastHidden?.key[i])) {
-    const kept = isolated === null ? null : withDescendants(character.rig, [isolated]);
+    const kept = isolated === null ? null : keptByIsolating(character.rig, isolated);
     const marks = withDescendants(character.rig, hiddenNodes).map((hidden, node) => (kept && !kept[node] ? 1 : hidden));
     lastHidden = { key, marks };
   }

@@ -19,12 +19,22 @@ interface Scale {
   readonly rate: number;
   readonly pixelsPerFrame: number;
   xOf(frame: number): number;
+  /** A first or last key between frames counts as on the nearest. */
+  xAt(seconds: number): number;
 }
 
 function scaleOf(clip: Clip, rate: number, width: number): Scale {
   const [first, last] = [frameAt(clip.start, rate), frameAt(clip.end, rate)];
   const pixelsPerFrame = Math.max(1, width - 2 * INSET) / Math.max(1, last - first);
-  return { first, last, rate, pixelsPerFrame, xOf: (frame) => INSET + (frame - first) * pixelsPerFrame };
+  const xOf = (frame: number): number => INSET + (frame - first) * pixelsPerFrame;
+  return {
+    first,
+    last,
+    rate,
+    pixelsPerFrame,
+    xOf,
+    xAt: (seconds) => xOf(Math.min(last, Math.max(first, seconds * rate))),
+  };
 }
 
 export function Ruler({ clip, rate }: { clip: Clip | null; rate: number }): ReactNode {
@@ -40,7 +50,7 @@ export function Ruler({ clip, rate }: { clip: Clip | null; rate: number }): Reac
           <Keys clip={clip} scale={scale} />
           <Scrubber scale={scale} />
           <RangeHandles clip={clip} scale={scale} />
-          <FindingMarks xOf={(seconds) => scale.xOf(seconds * rate)} />
+          <FindingMarks xOf={scale.xAt} />
         </>
       )}
     </div>
@@ -85,7 +95,7 @@ function Ticks({ scale: { first, last, pixelsPerFrame, xOf } }: { scale: Scale }
 function Keys({ clip, scale }: { clip: Clip; scale: Scale }): ReactNode {
   const node = useStore((state) => state.node);
   const times = useMemo(() => keyTimesOf(clip, node), [clip, node]);
-  const xs = [...new Set(times.map((time) => Math.round(scale.xOf(time * scale.rate))))];
+  const xs = [...new Set(times.map((time) => Math.round(scale.xAt(time))))];
   const size = xs.length * 9 > scale.xOf(scale.last) ? 2 : 4;
   return (
     <svg role="img" aria-label={`Keys of the selected node: ${times.length}`}>
@@ -124,10 +134,7 @@ function Scrubber({ scale }: { scale: Scale }): ReactNode {
       onKeyDown={onKeyDown}
       {...dragging(scale, goToFrame)}
     >
-      <div
-        className="playhead"
-        style={{ translate: `${scale.xOf(Math.min(scale.last, Math.max(scale.first, time * scale.rate)))}px` }}
-      >
+      <div className="playhead" style={{ translate: `${scale.xAt(time)}px` }}>
         <span>{frame}</span>
       </div>
     </div>
