@@ -3,6 +3,7 @@
 import type { Rig } from '../../shared/rig/rig.js';
 import { keptByIsolating, withDescendants } from '../../shared/rig/skeleton.js';
 import type { Method } from '../../shared/skin/view.js';
+import { oldBesideNew } from '../viewport/comparison-columns.js';
 import { type PosedColumn, Poser } from '../viewport/poser.js';
 import type { Column, Posing, Staging } from '../viewport/staging.js';
 import { rampsOf } from './ramps.js';
@@ -27,10 +28,15 @@ function columnsOf(state: State): Column[] {
     const [left, right] =
       kind === 'repair' ? ['Before', 'After'] : [`Old: ${before.document.name}`, `New: ${character.document.name}`];
     const as = target ? `, in ${target.label}` : '';
-    return [
-      { ...alike, character: before, clip: before.clips[clipMap[state.clip ?? -1]] ?? null, label: left + as, nodeMap },
-      { ...column, ...alike, label: right + as, counterparts },
-    ];
+    const old = {
+      ...alike,
+      character: before,
+      clip: before.clips[clipMap[state.clip ?? -1]] ?? null,
+      label: left + as,
+      nodeMap,
+    };
+    const now = { ...column, ...alike, label: right + as, counterparts };
+    return kind === 'repair' || state.basis !== 'clip' ? [old, now] : oldBesideNew(old, now);
   }
   const authored: Column[] =
     method === 'both'

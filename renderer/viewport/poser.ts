@@ -13,8 +13,8 @@ export interface PosedColumn {
 }
 
 /** Sets the local transforms and morphs that lie under any posing by hand. */
-export function sampleBasis({ character, clip }: Column, { basis, time }: Posing, pose: Pose): void {
-  samplePose(character.rig, basis === 'clip' ? clip : null, time, pose);
+export function sampleBasis({ character, clip, shift = 0 }: Column, { basis, time }: Posing, pose: Pose): void {
+  samplePose(character.rig, basis === 'clip' ? clip : null, time + shift, pose);
   if (basis === 'bind') pose.locals.set(character.bindPose.locals);
 }
 

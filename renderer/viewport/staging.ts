@@ -31,6 +31,8 @@ export interface Column {
   readonly character: Character;
   /** Null shows the rest pose. */
   readonly clip: Clip | null;
+  /** Seconds added to the playhead, for a clip that starts at another time than its neighbour's. */
+  readonly shift?: number;
   readonly method: Method;
   /** Null is as authored. */
   readonly target: TargetProfile | null;

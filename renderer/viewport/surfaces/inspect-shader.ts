@@ -19,6 +19,7 @@ export const MODES = {
 
 const ZERO = rgbOf(ZERO_COLOUR).join(', ');
 
+// It lights either side of a face, and by the face itself where the stored normal lies nearly along it.
 // `style` holds the mode, whether zero is grey, and the distance at the ramp's top. Wires are pulled a little towards
 // the eye (`lift`, in view space: a scale and a step), so that they win over the faces they lie on.
 export const INSPECT: Shader = {
@@ -60,7 +61,8 @@ void main() {
   vec3 face = normalize(cross(dFdx(vSeen), dFdy(vSeen)));
   face = dot(face, vSeen) > 0.0 ? -face : face;
   vec3 stored = dot(vNormal, vNormal) > 0.0 ? normalize(vNormal) : face;
-  vec3 n = dot(stored, face) < 0.0 ? -stored : stored;
+  float lean = dot(stored, face);
+  vec3 n = normalize(mix(face, stored * sign(lean), smoothstep(0.1, 0.6, abs(lean))));
   float key = dot(n, vec3(-0.42, 0.55, 0.72));
   vec3 colour = clamp(sampleBakedCurve(ramp, vec4(${RAMP_RANGE}), vPaint.x).rgb, 0.0, 1.0);
   if (mode == ${MODES.colours}) { colour = vPaint; }
@@ -116,7 +118,8 @@ fn main(input: FragmentInputs) -> FragmentOutputs {
   var face = normalize(cross(dpdx(seen), dpdy(seen)));
   face = select(face, -face, dot(face, seen) > 0.0);
   let stored = select(face, normalize(fragmentInputs.vNormal), dot(fragmentInputs.vNormal, fragmentInputs.vNormal) > 0.0);
-  let n = select(stored, -stored, dot(stored, face) < 0.0);
+  let lean = dot(stored, face);
+  let n = normalize(mix(face, stored * sign(lean), smoothstep(0.1, 0.6, abs(lean))));
   let key = dot(n, vec3f(-0.42, 0.55, 0.72));
   var colour = saturate(sampleBakedCurve(ramp, vec4f(${RAMP_RANGE}), painted.x).rgb);
   if (mode == ${MODES.colours}) { colour = painted; }
