@@ -42,7 +42,7 @@ export function describeKey(key: string): string {
 }
 
 /** Letters go by what is printed on the key, where that is Latin; all else by its place on the keyboard. */
-function keyOf(event: KeyboardEvent): string {
+export function keyOf(event: KeyboardEvent): string {
   if (event.key === '?') return 'Shift+Slash';
   const name = /^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : event.code.replace(/^(Key|Digit)/, '');
   return [(event.ctrlKey || event.metaKey) && 'Mod', event.altKey && 'Alt', event.shiftKey && 'Shift', name]

@@ -4,8 +4,7 @@ import { valueAt } from '../curve/evaluate.js';
 import { InputError } from '../errors.js';
 import { nodeName, type Rig } from '../rig/rig.js';
 import { morphNamesOf } from './bind-clips.js';
-import { type Clip, type NamedCurve, sampleTrack, type Track, type TrackProperty } from './clip.js';
-import { quaternionToEuler } from './euler.js';
+import { type Clip, type NamedCurve, sampleTrack, type TrackProperty } from './clip.js';
 import { restValueOf } from './pose.js';
 import { splitTrack } from './split-track.js';
 
@@ -112,20 +111,4 @@ function editableCurve(named: NamedCurve): Curve {
   const editable = editables.get(named) ?? (agrees(curve) && agrees(authored) ? authored : curve);
   editables.set(named, editable);
   return editable;
-}
-
-/** A rotation at each of the rising `times` as x, y and z degrees, three a time, with no jumps of a whole turn. */
-export function rotationInDegrees(rig: Rig, track: Track, times: ArrayLike<number>): Float32Array {
-  const degrees = new Float32Array(times.length * 3);
-  const quaternion = Float64Array.from(restValueOf(rig, track));
-  let angles = [0, 0, 0];
-  for (let at = 0; at < times.length; at++) {
-    if (track.eulerOrder) angles = track.curves.map((curve) => valueAt(curve, times[at]));
-    else {
-      sampleTrack(track, times[at], quaternion, 0);
-      angles = quaternionToEuler(quaternion, 'XYZ', angles);
-    }
-    degrees.set(angles, at * 3);
-  }
-  return degrees;
 }

@@ -33,8 +33,10 @@ export function quaternionToEuler(q: ArrayLike<number>, order: EulerOrder, near:
   const [a, b, c, d] = [q[3] - q[j], q[i] + sign * q[k], q[3] + q[j], sign * q[k] - q[i]];
   const [sumWeight, differenceWeight] = [Math.hypot(a, b), Math.hypot(c, d)];
   const radians = Math.PI / 180;
-  const sum = sumWeight > 1e-7 ? Math.atan2(b, a) / radians : (sign * near[k] + near[i]) / 2;
-  const difference = differenceWeight > 1e-7 ? Math.atan2(d, c) / radians : (sign * near[k] - near[i]) / 2;
+  let [sum, difference] = [Math.atan2(b, a) / radians, Math.atan2(d, c) / radians];
+  // The last angle then stays as it was. Keys are float32, so a joint turned by 90° is only this close to the lock.
+  if (sumWeight < 1e-6) sum = sign * near[k] - difference;
+  if (differenceWeight < 1e-6) difference = sign * near[k] - sum;
   const middle = (2 * Math.atan2(differenceWeight, sumWeight)) / radians - 90;
   const [plain, flipped] = [0, 180].map((flip) => {
     const angles = [0, 0, 0];

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { mat4, quat } from 'gl-matrix';
 import { describe, expect, it } from 'vitest';
-import { channelCurve, listChannels, rotationInDegrees } from '../../shared/animation/channels.js';
+import { channelCurve, listChannels } from '../../shared/animation/channels.js';
+import { sampleTrack } from '../../shared/animation/clip.js';
 import { applyClipEdit, parseClipEdit } from '../../shared/animation/clip-edit.js';
 import { createPose, samplePose, updateWorlds } from '../../shared/animation/pose.js';
 import { valueAt } from '../../shared/curve/evaluate.js';
@@ -13,6 +14,7 @@ import { writeGlb } from '../../shared/formats/gltf-edit/write-glb.js';
 import { openFile } from '../../shared/formats/open.js';
 import { patchUnityFile } from '../../shared/formats/unity/patch-anim.js';
 import { writeAnim } from '../../shared/formats/unity/write-anim.js';
+import { degreesBetween } from '../../shared/math/euler.js';
 import { pack, unpack } from '../../shared/packet.js';
 import { animText, presetsText, RESAVES } from '../fixtures/anim.js';
 import { PROBE_TIMES, validatorErrors } from '../fixtures/curves.js';
@@ -304,14 +306,14 @@ describe("editing a model's clip", () => {
     const { rig } = await openGlb(builder.toGlb());
     const edited = edit(rig, 'rotation.x', { type: 'add', time: 0.2 });
     const [before, after] = [rig, edited].map((each) =>
-      rotationInDegrees(
-        each,
-        each.clips[0].tracks[0],
-        PROBE_TIMES.toSorted((a, b) => a - b),
-      ),
+      PROBE_TIMES.toSorted((a, b) => a - b).map((time) => {
+        const rotation = new Float64Array(4);
+        sampleTrack(each.clips[0].tracks[0], time, rotation, 0);
+        return rotation;
+      }),
     );
-    expect(before.at(-3)).toBeCloseTo(269, 3);
-    expect(Math.max(...before.map((angle, i) => Math.abs(angle - after[i])))).toBeLessThan(0.02);
+    expect(degreesBetween(before.at(-1), quat.fromEuler([], 269, 0, 0))).toBeCloseTo(0, 3);
+    expect(Math.max(...before.map((rotation, i) => degreesBetween(rotation, after[i])))).toBeLessThan(0.02);
   });
 
   it('saves edits and attached clips into a GLB that moves alike', async () => {

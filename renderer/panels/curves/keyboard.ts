@@ -1,4 +1,5 @@
 // The keys that the graph takes while it has the focus. All others go on to the window's shortcuts.
+import { keyOf } from '../../state/commands.js';
 import { clampTo } from '../../state/playback.js';
 import { getState, setState } from '../../state/store.js';
 import { roundStep } from '../timeline/ticks.js';
@@ -111,8 +112,6 @@ export const KEYBOARD_HELP =
 
 /** Whether the graph took the key. */
 export function takeKey(event: KeyboardEvent, graph: Graph, plot: Plot): boolean {
-  // In a Korean or Russian layout, letters go by their place on the keyboard.
-  const name = /^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : event.code.replace('Key', '');
-  const action = ACTIONS[`${event.ctrlKey || event.metaKey ? 'Mod+' : ''}${event.shiftKey ? 'Shift+' : ''}${name}`];
-  return !event.altKey && action !== undefined && action(graph, plot) !== false;
+  const action = ACTIONS[keyOf(event)];
+  return action !== undefined && action(graph, plot) !== false;
 }
