@@ -4,7 +4,7 @@ import { counted } from '../text.js';
 import { type Evidence, findingCards, skippedLines } from './findings.js';
 import { html } from './markup.js';
 import { modelHeading, targetFields } from './model.js';
-import { type Chapter, chapters, type Imprint, pageHtml, titledList, type Verdict } from './page.js';
+import { type Chapter, chapters, type Imprint, INCOMPLETE, pageHtml, titledList, type Verdict } from './page.js';
 
 /** `evidence` goes by position in `report.files`. A file without any is reported without hash or pictures. */
 export function checkReportHtml(report: Report, evidence: readonly (Evidence | undefined)[], imprint: Imprint): string {
@@ -25,7 +25,7 @@ export function checkReportHtml(report: Report, evidence: readonly (Evidence | u
     {
       kind: 'Rig check',
       title: files.length === 1 ? files[0].file.replace(/.*\//, '') : counted(files.length, 'file'),
-      verdict: verdictOf(summary),
+      verdict: summary.failed === 0 && summary.unreadable > 0 ? INCOMPLETE : verdictOf(summary),
       summary: lines.filter(Boolean).join(' · '),
       body: [
         chapters(files.map((file, at) => chapterOf(file, failOn, evidence[at]))),

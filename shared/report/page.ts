@@ -88,6 +88,9 @@ export interface Chapter {
   readonly body: Content;
 }
 
+/** For a whole report, when some of its files could not be read. */
+export const INCOMPLETE: Verdict = { tone: 'error', label: 'Incomplete' };
+
 const WORST_FIRST: readonly Verdict['tone'][] = ['error', 'fail', 'warning', 'info', 'pass'];
 
 /** The worst first, after a table of contents if there are several. */

@@ -7,13 +7,22 @@ import {
   type SnapshotStatus,
   STATUSES,
   shareDiffering,
-  snapshotSummary,
+  statusCounts,
 } from '../snapshot/result.js';
 import { counted } from '../text.js';
 import { changeCard, type Evidence, findingCards, jointNames } from './findings.js';
 import { type Content, html } from './markup.js';
 import { modelHeading, targetFields } from './model.js';
-import { type Chapter, chapters, figure, type Imprint, pageHtml, titledList, type Verdict } from './page.js';
+import {
+  type Chapter,
+  chapters,
+  figure,
+  type Imprint,
+  INCOMPLETE,
+  pageHtml,
+  titledList,
+  type Verdict,
+} from './page.js';
 
 /** `pictures` go by position in the result's `differences`. Every picture is a data: URL. */
 export interface SnapshotEvidence extends Evidence {
@@ -52,8 +61,8 @@ export function snapshotReportHtml(
     {
       kind: 'Snapshots',
       title: results.length === 1 ? results[0].file.replace(/.*\//, '') : counted(results.length, 'file'),
-      verdict: VERDICTS[worst],
-      summary: snapshotSummary(results) + advice,
+      verdict: worst === 'error' ? INCOMPLETE : VERDICTS[worst],
+      summary: statusCounts(results) + advice,
       body: chapters(results.map((result) => chapterOf(result, evidence.get(result.file)))),
     },
     imprint,
@@ -79,7 +88,7 @@ function chapterOf(result: SnapshotResult, evidence: SnapshotEvidence | undefine
   return {
     file,
     verdict,
-    gist: gist || (status === 'same' ? 'Nothing' : ''),
+    gist: gist || (pictures.length === 0 && status !== 'same' ? 'No approval to compare with' : 'Nothing'),
     body: [
       modelHeading({
         ...evidence,
@@ -87,7 +96,6 @@ function chapterOf(result: SnapshotResult, evidence: SnapshotEvidence | undefine
         verdict,
         more: [...targetFields(result.target), ['Approval', folder], ['Found', gist]],
       }),
-      differences.map((difference, at) => differenceCard(difference, evidence, evidence?.pictures?.[at])),
       pictureLines(result).map((line) => html`<p>${line}</p>`),
       evidence?.strips?.map(({ picture, urls }) => {
         const captions = ['Approved', 'Now', `${shareDiffering(pictures[picture])} of the model's pixels differ`];
@@ -96,6 +104,7 @@ function chapterOf(result: SnapshotResult, evidence: SnapshotEvidence | undefine
           <div class="strip">${urls.map((url, at) => figure(url, captions[at]))}</div>
         </article>`;
       }),
+      differences.map((difference, at) => differenceCard(difference, evidence, evidence?.pictures?.[at])),
       gallery.length > 0 && html`<div class="gallery">${gallery}</div>`,
       titledList('Notes', notes),
     ],

@@ -40,6 +40,8 @@ dl { display: grid; grid-template-columns: 76px 1fr; gap: 3px 12px; align-items:
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 6px 16px 6px 0; text-align: left; vertical-align: baseline; }
 th { white-space: nowrap; }
+nav th:first-child { width: 1%; }
+nav th:nth-child(2) { width: 42%; }
 td { border-top: 1px solid var(--line); }
 @media screen and (max-width: 680px) {
   main { padding: 16px 10px; }

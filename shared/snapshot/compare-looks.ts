@@ -16,16 +16,18 @@ export interface LookDifference extends PictureDifference {
 }
 
 /**
- * Renderers place samples differently, so an edge can take any colour between those on its two sides. A pixel
- * therefore differs only if its colour is outside the range of the 3 × 3 pixels there in the other picture.
+ * Renderers place samples differently, so a glint or a sliver can come and go, and an edge can take any colour between
+ * those on its two sides. Both pictures are therefore blurred, and a pixel then differs only if its colour is outside
+ * the range of the 3 × 3 pixels there in the other picture.
  */
 export function compareLooks(expected: Picture, actual: Picture): LookDifference {
   const { width, height, data } = actual;
   const marked = new Uint8Array(data.length).fill(255);
+  const [a, b] = [expected, actual].map(blurred);
   let differingPixels = 0;
   for (let y = 0, at = 0; y < height; y++) {
     for (let x = 0; x < width; x++, at += 4) {
-      if (standsOut(actual, expected, x, y) || standsOut(expected, actual, x, y)) {
+      if (standsOut(a, b, x, y) || standsOut(b, a, x, y)) {
         differingPixels++;
         marked.set(MARK, at);
       } else marked.fill(20 + (data[at] + data[at + 1] + data[at + 2]) / 6, at, at + 3);
@@ -34,6 +36,19 @@ export function compareLooks(expected: Picture, actual: Picture): LookDifference
   const { modelPixels } = comparePictures(expected, actual);
   const differs = differingPixels > Math.max(STRAY_PIXELS, modelPixels * STRAY_SHARE);
   return { modelPixels, differingPixels, differs, marked: { width, height, data: marked } };
+}
+
+/** The mean of each 3 × 3 pixels. The outermost stay as they are. */
+function blurred({ width, height, data }: Picture): Picture {
+  const means = new Uint8Array(data);
+  const row = width * 4;
+  const across = (at: number): number => data[at - 4] + data[at] + data[at + 4];
+  for (let y = 1; y < height - 1; y++) {
+    for (let at = y * row + 4; at < (y + 1) * row - 4; at++) {
+      means[at] = Math.round((across(at - row) + across(at) + across(at + row)) / 9);
+    }
+  }
+  return { width, height, data: means };
 }
 
 function standsOut({ data, width, height }: Picture, other: Picture, x: number, y: number): boolean {

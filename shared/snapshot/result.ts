@@ -44,14 +44,17 @@ export function snapshotStatusOf(results: readonly SnapshotResult[]): 0 | 1 | 2 
   return results.some(({ status }) => status === 'changed' || status === 'unapproved') ? 1 : 0;
 }
 
-export function snapshotSummary(results: readonly SnapshotResult[]): string {
-  if (results.length === 0) return 'This shard has no files.';
+/** Such as "2 changed, 5 unchanged". */
+export function statusCounts(results: readonly SnapshotResult[]): string {
   const counts = STATUSES.flatMap((status) => {
     const { length } = results.filter((result) => result.status === status);
     return length > 0 ? `${length} ${STATUS_WORDS[status]}` : [];
   });
-  return `${counted(results.length, 'file')}: ${counts.join(', ')}`;
+  return counts.join(', ');
 }
+
+export const snapshotSummary = (results: readonly SnapshotResult[]): string =>
+  results.length === 0 ? 'This shard has no files.' : `${counted(results.length, 'file')}: ${statusCounts(results)}`;
 
 export function shareDiffering({ differingPixels, modelPixels }: PictureDifference): string {
   return `${Number(((100 * differingPixels) / Math.max(1, modelPixels)).toPrecision(2))}%`;

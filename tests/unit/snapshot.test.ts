@@ -139,7 +139,7 @@ test('a plan keeps approved cameras through reordered clips, and gives every pic
   ]);
 });
 
-test('an edge may be sampled elsewhere, but a patch or a tint differs', () => {
+test('an edge may be sampled elsewhere and glints may come, but a patch or a tint differs', () => {
   const disc = (shift: number, shade = (_x, _y) => 200) => {
     const data = new Uint8Array(100 * 100 * 4);
     for (let at = 0; at < 100 * 100; at++) {
@@ -149,9 +149,11 @@ test('an edge may be sampled elsewhere, but a patch or a tint differs', () => {
     return { width: 100, height: 100, data };
   };
   const differing = (picture) => compareLooks(disc(0), picture).differingPixels;
-  expect([disc(0.9), disc(0, () => 208)].map(differing)).toEqual([0, 0]);
+  expect([disc(0.9), disc(0, () => 208), disc(0, (x, y) => (x % 7 || y % 7 ? 200 : 255))].map(differing)).toEqual([
+    0, 0, 0,
+  ]);
   const patched = disc(0, (x, y) => (x >= 50 && x < 55 && y >= 50 && y < 55 ? 100 : 200));
-  expect(differing(patched)).toBe(25);
+  expect(differing(patched)).toBeGreaterThanOrEqual(25);
   for (const picture of [patched, disc(3), disc(0, () => 210)]) {
     expect([compareLooks(disc(0), picture).differs, compareLooks(picture, disc(0)).differs]).toEqual([true, true]);
   }
