@@ -73,6 +73,9 @@ export async function snapshotModel(job: SnapshotJob, settings: SnapshotSettings
   try {
     manifest = await store.readManifest();
     opened = await loadHashed(file, settings.anims);
+    // Its approval would hold nothing, and so could never fail.
+    if (opened.rig.nodes.count === 0)
+      throw new InputError('It has no mesh or skeleton. For a clip, name its character and add --anim.');
   } catch (error) {
     return failure(error);
   }
@@ -126,7 +129,7 @@ async function settle(subject: Subject): Promise<SnapshotResult> {
   const failed = status === 'changed' || status === 'unapproved';
   if (failed) for (const [name, review] of reviews) await store.writeReview(name, review);
 
-  const blank = drawn.filter(({ pixels }) => comparePictures(pixels, pixels).modelPixels === 0);
+  const blank = drawn.length > 0 && drawn.every(({ pixels }) => comparePictures(pixels, pixels).modelPixels === 0);
   const result: SnapshotResult = {
     file: job.file,
     status,
@@ -138,7 +141,7 @@ async function settle(subject: Subject): Promise<SnapshotResult> {
     notes: [
       ...opened.rig.notices,
       ...(comparison?.notes ?? []),
-      ...blank.map(({ label }) => `"${label}" shows nothing. If the model has moved, use --update --reframe.`),
+      ...(blank ? ['The pictures show nothing. If the model has moved, use --update --reframe.'] : []),
     ],
   };
   await settings.onShow?.({ viewport, opened, job, result, reviews });

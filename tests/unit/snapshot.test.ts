@@ -111,6 +111,14 @@ test('a newer manifest is refused and left as it is, with or without --update', 
   expect([emptyShard.status, emptyShard.stdout.trim()]).toEqual([0, 'This shard has no files.']);
 }, 60_000);
 
+test('a file with nothing to pose cannot be approved', async () => {
+  const cwd = scratchFolder(afterAll);
+  writeFileSync(join(cwd, 'empty.gltf'), '{ "asset": { "version": "2.0" } }');
+  const { status, stderr } = await rigscope(['snapshot', 'empty.gltf', '--update'], { cwd });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('empty.gltf: It has no mesh or skeleton.')]);
+  expect(readdirSync(cwd)).toEqual(['empty.gltf']);
+}, 60_000);
+
 test('a plan keeps approved cameras through reordered clips, and gives every picture a name of its own', async () => {
   const rig = await compileRig(buildTube().toAsset());
   const withClips = (...names) => ({ ...rig, clips: names.map((name) => ({ ...rig.clips[0], name })) });
