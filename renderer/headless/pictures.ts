@@ -8,6 +8,7 @@ import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import { type Character, characterOf } from '../viewport/character.js';
 import type { Composition } from '../viewport/composition.js';
 import { stageFinding } from '../viewport/finding-staging.js';
+import { drawGroundLine } from '../viewport/overlays/captions.js';
 import type { Pen } from '../viewport/overlays/pen.js';
 import type { Poser } from '../viewport/poser.js';
 import type { Column, Posing, Shading, Staging } from '../viewport/staging.js';
@@ -99,7 +100,16 @@ export class Pictures {
       return true;
     });
     const composition = viewport.composition as Composition;
-    for (const { skeleton } of composition.panes) skeleton.draw(pen, null);
+    for (const { lens, skeleton } of composition.panes) {
+      pen.save();
+      pen.beginPath();
+      pen.rect(lens.rect.left, 0, lens.rect.width, lens.rect.height);
+      pen.clip();
+      if (staging.overlays.grid) drawGroundLine(pen, lens);
+      skeleton.draw(pen, null);
+      skeleton.drawNames(pen, null, []);
+      pen.restore();
+    }
     return { pen, composition };
   }
 

@@ -54,6 +54,15 @@ test('the command gives the same bytes as a browser that has drawn much else', a
   expect(readFileSync(out).equals(bytesOf(url))).toBe(true);
 });
 
+test("a bare picture has the window's skeleton and names, each within its own view", async () => {
+  const request = { width: 400, columns: [COLUMN, COLUMN], overlays: ['names'], camera: { zoom: 3 } };
+  // The axes are in the lower left.
+  const top = (url: string) => ({ width: 400, height: 60, data: decode(url).data.subarray(0, 400 * 60 * 4) });
+  const bare = top(await draw({ ...request, bare: true }));
+  expect(comparePictures(bare, top(await draw(request))).differingPixels).toBeLessThan(20);
+  expect(comparePictures(bare, top(await draw({ ...request, overlays: [] }))).differingPixels).toBeGreaterThan(200);
+});
+
 test('each cell of a sheet is that moment through one camera', async () => {
   const cells = [0, 0.5, 1].map((time) => ({ time, caption: 'Frame', note: '' }));
   const layout = { title: 'tube', subtitle: '', cells, across: 2, follow: false };
