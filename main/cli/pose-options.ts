@@ -51,15 +51,15 @@ export async function loadPosedView(path: string, options: PoseOptions): Promise
   }
   const view = createTargetView(rig, target, options.method);
   const clip = chooseClip(rig, options);
-  if (clip) {
-    const seconds =
-      options.frame === undefined ? (options.time ?? clip.start) : timeOfFrame(options.frame, clip.frameRate);
-    // Key times are float32, so a typed time is rounded likewise to land on its key.
-    poseView(view, clip, Math.fround(seconds));
-  } else if ((options.time ?? options.frame) !== undefined) {
-    throw new InputError('--time and --frame need --clip or --anim; without one the pose is the rest pose.');
-  }
+  poseView(view, clip, chooseTime(clip, options));
   return view;
+}
+
+export function chooseTime(clip: Clip | null, { time, frame }: PoseOptions): number {
+  // Key times are float32, so a typed time is rounded likewise to land on its key.
+  if (clip) return frame === undefined ? Math.fround(time ?? clip.start) : timeOfFrame(frame, clip.frameRate);
+  if ((time ?? frame) === undefined) return 0;
+  throw new InputError('--time and --frame need --clip or --anim; without one the pose is the rest pose.');
 }
 
 /** Null is the rest pose. */

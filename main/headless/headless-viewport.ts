@@ -1,7 +1,7 @@
 import type { Browser, Page } from 'playwright-core';
 import { PNG } from 'pngjs';
 import { InputError, messageOf } from '../../shared/errors.js';
-import { comparePictures, type Picture, type PictureDifference } from '../../shared/picture.js';
+import { comparePictures, type Picture, type PictureDifference, picturesMatch } from '../../shared/picture.js';
 import { type BrowserHost, startBrowserHost } from '../browser/host.js';
 import type { Backend, HeadlessPage, PoseRequest } from '../service/headless-protocol.js';
 import type { OpenResult } from '../service/protocol.js';
@@ -93,12 +93,25 @@ export class HeadlessViewport {
     return PNG.sync.read(await this.page.screenshot());
   }
 
-  /** Draws one pose twice, skinned by the GPU and from CPU-skinned vertices, and compares the screenshots. */
+  /**
+   * Draws one pose twice, skinned by the GPU and from CPU-skinned vertices, and compares the screenshots.
+   *
+   * Where two meshes coincide, as props on one socket do, the last bit of a position decides which is in front. So
+   * pictures that differ are taken again with each mesh alone, which hides nothing and leaves that to no chance.
+   */
   async compareSkinning(pose: PoseRequest, yaw: number): Promise<PictureDifference> {
-    const camera = await this.call('drawProof', { ...pose, skinning: 'gpu', camera: { yaw } });
-    const gpu = await this.screenshot();
-    await this.call('drawProof', { ...pose, skinning: 'cpu', camera });
-    return comparePictures(gpu, await this.screenshot());
+    const compare = async (only?: number): Promise<PictureDifference> => {
+      const camera = await this.call('drawProof', { ...pose, only, skinning: 'gpu', camera: { yaw } });
+      const gpu = await this.screenshot();
+      await this.call('drawProof', { ...pose, only, skinning: 'cpu', camera });
+      return comparePictures(gpu, await this.screenshot());
+    };
+    const whole = await compare();
+    const nodes = whole.modelPixels === 0 || picturesMatch(whole) ? [] : await this.call('listMeshNodes');
+    if (nodes.length < 2) return whole;
+    let differingPixels = 0;
+    for (const node of nodes) differingPixels += (await compare(node)).differingPixels;
+    return { ...whole, differingPixels };
   }
 
   async close(): Promise<void> {

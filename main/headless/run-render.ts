@@ -1,7 +1,7 @@
 // The `render` command, from its arguments to a PNG.
 import { readFile, stat } from 'node:fs/promises';
 import type { Clip } from '../../shared/animation/clip.js';
-import { frameAt, timeOfFrame } from '../../shared/animation/frames.js';
+import { frameAt } from '../../shared/animation/frames.js';
 import { InputError } from '../../shared/errors.js';
 import { extensionOf } from '../../shared/formats/file-types.js';
 import {
@@ -18,7 +18,7 @@ import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import { didYouMean } from '../../shared/suggest.js';
 import { printable } from '../../shared/text.js';
 import { printNotices } from '../cli/options.js';
-import { chooseClip, findClip, findTarget, type PoseOptions } from '../cli/pose-options.js';
+import { chooseClip, chooseTime, findClip, findTarget, type PoseOptions } from '../cli/pose-options.js';
 import { writeAtomically } from '../files/write-file.js';
 import { loadHashed, sha256Of } from '../report/load-hashed.js';
 import type { Backend, ColumnRequest, PictureRequest, SheetRequest } from '../service/headless-protocol.js';
@@ -111,7 +111,7 @@ function requestFor(rig: Rig, target: TargetProfile | null, options: RenderArgum
       zoom: options.zoom,
     },
   };
-  return sheet && clip ? sheetFor(request, rig, clip, options) : { ...request, bind, time: timeIn(clip, options) };
+  return sheet && clip ? sheetFor(request, rig, clip, options) : { ...request, bind, time: chooseTime(clip, options) };
 }
 
 /** The difference view has the file as authored on the left, and how it was asked to be skinned on the right. */
@@ -130,13 +130,6 @@ function columnsFor(
   if (view !== 'difference') return [asked];
   if (!asked.label) throw new InputError('--view difference needs --target or --method, to compare with the file.');
   return [{ clip, method: 'file', label: 'As authored' }, asked];
-}
-
-function timeIn(clip: Clip | null, { time, frame }: RenderArguments): number {
-  // Key times are float32, so a typed time is rounded likewise to land on its key.
-  if (clip) return frame === undefined ? Math.fround(time ?? clip.start) : timeOfFrame(frame, clip.frameRate);
-  if ((time ?? frame) === undefined) return 0;
-  throw new InputError('--time and --frame need --clip or --anim; without one the pose is the rest pose.');
 }
 
 function sheetFor(request: PictureRequest, rig: Rig, clip: Clip, options: RenderArguments): SheetRequest {

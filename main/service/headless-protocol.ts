@@ -32,6 +32,8 @@ export interface ProofRequest extends PoseRequest {
   readonly skinning: 'gpu' | 'cpu';
   /** Either a direction to frame the model from, or a whole framing. */
   readonly camera: { readonly yaw: number } | Framing;
+  /** Draws the mesh of this node alone. */
+  readonly only?: number;
 }
 
 export interface PositionError {
@@ -130,6 +132,8 @@ export interface HeadlessPage {
   compress(url: string, quality: number): Promise<string>;
   /** Draws the model alone, on the plain background, filling the page. */
   drawProof(request: ProofRequest): Promise<Framing>;
+  /** The nodes whose meshes a proof draws. */
+  listMeshNodes(): number[];
   /** Reads the GPU's positions back, through the same shader code that draws. */
   measurePositions(request: PoseRequest): Promise<PositionError>;
   /** How many of Babylon's own skinning and animation objects exist. */

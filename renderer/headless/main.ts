@@ -38,6 +38,7 @@ const rigscope: HeadlessPage = {
     return pen.canvas.toDataURL('image/webp', quality);
   },
   drawProof: (request) => proof.draw(request),
+  listMeshNodes: () => [...new Set(proof.model.rig.parts.map(({ node }) => node))],
   measurePositions: (request) => proof.measurePositions(request),
   countBabylonRigObjects() {
     const { skeletons, animationGroups, animatables, morphTargetManagers } = viewport.stage.scene;

@@ -18,13 +18,13 @@ export class Proof {
 
   constructor(
     private readonly stage: Stage,
-    private readonly model: Model,
+    readonly model: Model,
   ) {}
 
   async draw(request: ProofRequest): Promise<Framing> {
     const { view, bounds } = this.pose(request);
     const framing = 'centre' in request.camera ? request.camera : frame(bounds, request.camera.yaw);
-    const shot = this.shoot(view, framing, request.skinning === 'cpu');
+    const shot = this.shoot(view, framing, request.skinning === 'cpu', request.only);
     await this.stage.whenDrawn(shot, innerWidth, innerHeight);
     return framing;
   }
@@ -64,7 +64,7 @@ export class Proof {
   }
 
   /** Moves the model to the origin: far from it, float32 itself is coarser than the error that is looked for. */
-  private shoot(view: View, { centre, diagonal, yaw, distance }: Framing, reference: boolean): Shot {
+  private shoot(view: View, { centre, diagonal, yaw, distance }: Framing, reference: boolean, only?: number): Shot {
     translateView(view, centre.map((value) => -value) as Point);
     const pane = {
       view,
@@ -72,6 +72,7 @@ export class Proof {
       materials: this.model.materials,
       surface: { kind: 'shaded' },
       reference,
+      hidden: only === undefined ? null : view.rig.nodes.inScene.map((_, node) => Number(node !== only)),
     } as const;
     return { panes: [pane], orbit: orbitAt(yaw, distance), reach: diagonal, grid: false, wire: false };
   }

@@ -81,6 +81,20 @@ for (const backend of ['webgl2', 'webgpu'] as const) {
       await expectMatch({ ...BENT, target: findProfile('bevy') });
     });
 
+    test('two meshes in one place do not fail for flickering through each other', async () => {
+      const builder = buildTube({ rings: 2, joints: 2, influences: 1 });
+      const [{ attributes, indices }] = builder.json.meshes[0].primitives;
+      const twin = builder.add('meshes', { primitives: [{ attributes: { POSITION: attributes.POSITION }, indices }] });
+      builder.json.nodes[0].rotation = [0.1, 0.2, 0.3, 0.927];
+      // Rigid, and turned by one side's width, so that its faces are the tube's but its corners are rounded otherwise.
+      const turn = Math.PI / 16;
+      builder.json.nodes[0].children.push(
+        builder.add('nodes', { mesh: twin, rotation: [0, Math.sin(turn), 0, Math.cos(turn)] }),
+      );
+      await open(builder);
+      await expectMatch({ clip: null, time: 0, method: 'dual-quaternion' });
+    });
+
     test('controls: a blank canvas, swapped slots, wrong normals and the other method each fail', async () => {
       const pictureOf = async (options, request) => {
         await open(buildTube(options));

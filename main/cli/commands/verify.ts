@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { InputError } from '../../../shared/errors.js';
 import { nodeName, type Rig } from '../../../shared/rig/rig.js';
+import { POSITION_TOLERANCE } from '../../../shared/skin/view.js';
 import { counted, printable } from '../../../shared/text.js';
 import { loadRig } from '../../files/load-rig.js';
 import type { PoseVerdict } from '../../headless/verify.js';
@@ -72,17 +73,18 @@ async function loadDrawable(file: string): Promise<Rig | null> {
   }
 }
 
+function causeOf(rig: Rig, { share, part, vertex }: PoseVerdict['positions'], pixels: PoseVerdict['pixels']): string {
+  if (share > POSITION_TOLERANCE) return `the farthest is vertex ${vertex} of ${nodeName(rig, rig.parts[part].node)}`;
+  return pixels.modelPixels === 0 ? 'nothing was drawn' : 'positions agree, but the shading differs';
+}
+
 function report(rig: Rig, setting: string, verdicts: readonly PoseVerdict[]): string {
   const rows = verdicts.map(({ pose, method, positions, pixels, passed }) => [
     pose,
     method,
     positions.share.toExponential(1),
     `${pixels.differingPixels} of ${pixels.modelPixels}`,
-    passed
-      ? 'ok'
-      : pixels.modelPixels === 0
-        ? 'FAILED: nothing was drawn'
-        : `FAILED: the farthest is vertex ${positions.vertex} of ${nodeName(rig, rig.parts[positions.part].node)}`,
+    passed ? 'ok' : `FAILED: ${causeOf(rig, positions, pixels)}`,
   ]);
   const failed = verdicts.filter(({ passed }) => !passed).length;
   return [
