@@ -19,6 +19,7 @@ export const LIMITS = {
   skinJoints: { most: 65_535, of: 'joints in one FBX or COLLADA skin' },
   parts: { most: 50_000, of: 'primitives, counting each use' },
   posedVertices: { most: 10_000_000, of: 'vertices in the scene' },
+  morphs: { most: 1_000_000, of: 'morphs, counting each use' },
   influences: { most: 1024, of: 'influences on one vertex' },
   corners: { most: 60_000_000, of: 'polygon corners' },
   concaveCorners: { most: 5000, of: 'corners in one concave polygon' },

@@ -2,7 +2,7 @@ import { sliceOf } from '../../shared/formats/gltf/buffers.js';
 import { joinGlb, splitGlb } from '../../shared/formats/gltf/glb.js';
 import type { GltfJson } from '../../shared/formats/gltf/schema.js';
 import { relinkTextures } from '../../shared/formats/gltf/texture-slots.js';
-import { imageSizeOf } from '../../shared/formats/image-size.js';
+import { DAMAGED_IMAGE, imageSizeOf } from '../../shared/formats/image-size.js';
 
 const MOST_LISTED = 3;
 
@@ -43,7 +43,7 @@ export class MaterialFile {
     for (const [image, bytes] of this.images.entries()) {
       await createImageBitmap(new Blob([bytes as Uint8Array<ArrayBuffer>])).then(
         (bitmap) => bitmap.close(),
-        () => this.drop(image, 'It is cut short or damaged. Copy or save it again.'),
+        () => this.drop(image, DAMAGED_IMAGE),
       );
     }
   }

@@ -1,4 +1,5 @@
 // How many pixels an image says it has. A few dozen bytes can describe a gigabyte of them.
+import { InputError } from '../errors.js';
 import { imageTypeOf } from './image-type.js';
 
 type Size = readonly [width: number, height: number];
@@ -12,8 +13,19 @@ export function imageSizeOf(bytes: Uint8Array): Size | null {
   }
 }
 
+export const DAMAGED_IMAGE = 'It is cut short or damaged. Copy or save it again.';
+
+export function requireImageSize(bytes: Uint8Array): Size {
+  const size = imageSizeOf(bytes);
+  if (!size || size.includes(0)) throw new InputError(DAMAGED_IMAGE);
+  return size;
+}
+
+/** "IHDR", which must be the first chunk. */
+const PNG_HEADER = 0x49484452;
+
 const SIZE_READERS: Readonly<Record<string, (view: DataView) => Size | null>> = {
-  'image/png': (view) => [view.getUint32(16), view.getUint32(20)],
+  'image/png': (view) => (view.getUint32(12) === PNG_HEADER ? [view.getUint32(16), view.getUint32(20)] : null),
   'image/gif': (view) => [view.getUint16(6, true), view.getUint16(8, true)],
   'image/bmp': (view) => [view.getUint32(18, true), Math.abs(view.getInt32(22, true))],
   'image/ktx2': (view) => [view.getUint32(20, true), view.getUint32(24, true)],

@@ -202,6 +202,15 @@ describe('channels', () => {
     expect(rig.clips[0].tracks.map(({ stored }) => stored[0].times.length)).toEqual([2, 2, 2]);
   });
 
+  test.each([
+    ['inferred', 25, [0, 0.04, 0.4]],
+    ['assumed', 30, [0, 1, 2]],
+  ])('the rate that curves are resampled at is %s, not stated', async (frameRateBasis, frameRate, INPUT) => {
+    const turn = animation('clip', 'R/turn.ANGLE', { INPUT, OUTPUT: [0, 10, 90] });
+    const rig = await rigOf(turn, '<node id="R"><rotate sid="turn">0 0 1 0</rotate></node>');
+    expect(rig.clips[0]).toMatchObject({ frameRate, frameRateBasis });
+  });
+
   test('clips pick their animations and range, and 1.5 behaviours carry a curve on', async () => {
     const libraries = `${animation('x', 'A/move.X', RAMP, 'post_behavior="OSCILLATE"')}${animation('y', 'A/move.Y', RAMP)}
       ${animation('z', 'A/move.Z', RAMP)}${animation('glow', 'lamp/colour.R', RAMP)}<library_animation_clips>

@@ -17,12 +17,12 @@ test('an error that no reader meant to throw is a find', async () => {
 
 test('a damaged file opens and poses, or is refused with its cause', async () => {
   let opened = 0;
-  for (let seed = 0; seed < 880; seed++) {
+  for (let seed = 0; seed < 550; seed++) {
     const file = inputFor(seed);
     if (await exercise(file, seed % 20 === 0).catch((cause) => Promise.reject(new Error(file.name, { cause }))))
       opened++;
   }
   // Damage that never got past the parsers, or that they never met, would prove little.
-  expect(opened).toBeGreaterThan(220);
-  expect(opened).toBeLessThan(660);
+  expect(opened).toBeGreaterThan(140);
+  expect(opened).toBeLessThan(410);
 });

@@ -93,6 +93,11 @@ describe('files that are illegal, but that engines open', () => {
     ],
     ['too few UVs', (t) => Object.assign(t.attributes, { TEXCOORD_0: t.floats([0, 0], 'VEC2') }), /TEXCOORD_0 of Tri/],
     ['weights alone', (t) => Object.assign(t.attributes, { WEIGHTS_0: t.floats(Array(12), 'VEC4') }), /only one of/],
+    [
+      'a misspelt path',
+      ({ builder }) => builder.add('animations', { channels: [{ sampler: 0, target: { node: 0, path: 'Scale' } }] }),
+      /left out.*"Scale"/,
+    ],
     ['instancing', ({ json }) => Object.assign(json, { extensionsUsed: ['EXT_mesh_gpu_instancing'] }), /shown once/],
     ['a missing texture', ({ builder }) => builder.add('images', { uri: 'skin.png' }), /Texture skin.png is left out/],
     ['a texture that is no image', ({ builder }) => builder.add('images', { bufferView: 0 }), /number 0.*not a PNG/],

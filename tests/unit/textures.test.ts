@@ -20,9 +20,10 @@ async function sent(images, edit = (_json) => {}) {
     builder.add('materials', { emissiveTexture: { index } });
   }
   edit(builder.json);
-  const page = await read(await extractMaterials(await read(builder.toGlb())));
+  const asset = await read(builder.toGlb());
+  const page = await read(await extractMaterials(asset));
   const textured = page.json.materials.map((material) => 'emissiveTexture' in material);
-  return { ...page, textured, notices: page.json.extras.notices };
+  return { ...page, textured, notices: [...asset.notices, ...page.json.extras.notices] };
 }
 
 function withWords(bytes, words) {
@@ -74,6 +75,7 @@ describe('a bad image costs only its own texture', () => {
     ['268,435,456 pixels in a KTX2', withWords(sound, { 20: 16_384, 24: 16_384 })],
     ['16,777,216 pixels along one side', withWords(png(), { 16: 1 })],
     ['It is cut short or damaged', png().subarray(0, 18)],
+    ['It is cut short or damaged', withWords(png(), { 12: 0 })],
   ])('%s', async (reason, bytes) => {
     const { textured, notices } = await sent([bytes, sound]);
     expect(textured).toEqual([false, true]);

@@ -1,7 +1,7 @@
-import { InputError, messageOf } from '../../errors.js';
+import { messageOf } from '../../errors.js';
 import { enforceLimit } from '../../limits.js';
 import type { Asset } from '../asset.js';
-import { imageSizeOf } from '../image-size.js';
+import { requireImageSize } from '../image-size.js';
 import { imageTypeOf } from '../image-type.js';
 import { GltfBuilder } from './builder.js';
 import { relinkTextures } from './texture-slots.js';
@@ -30,8 +30,7 @@ export async function extractMaterials(asset: Asset): Promise<Uint8Array<ArrayBu
     if (embedded.has(bytes)) return embedded.get(bytes);
     const label = imageLabel(json, image);
     try {
-      const [width, height] = imageSizeOf(bytes) ?? [0, 0];
-      if (width * height === 0) throw new InputError('It is cut short or damaged. Copy or save it again.');
+      const [width, height] = requireImageSize(bytes);
       enforceLimit('imageSide', Math.max(width, height));
       enforceLimit('allPixels', pixels + width * height);
       pixels += width * height;

@@ -39,6 +39,13 @@ export function enforceCounts({
   const primitives = meshes.flatMap((mesh) => mesh.primitives);
   const uses = nodes.reduce((total, { mesh = -1 }) => total + (meshes[mesh]?.primitives.length ?? 0), 0);
   enforceLimit('parts', Math.max(primitives.length, uses));
+  const morphs = meshes.map((mesh) =>
+    mesh.primitives.reduce((most, { targets = [] }) => Math.max(most, targets.length), 0),
+  );
+  enforceLimit(
+    'morphs',
+    nodes.reduce((total, { mesh = -1 }) => total + (morphs[mesh] ?? 0), 0),
+  );
   for (const { attributes } of primitives) {
     enforceLimit('influences', Object.keys(attributes).filter((name) => name.startsWith('JOINTS_')).length * 4);
   }

@@ -1,6 +1,7 @@
 import { InputError, messageOf } from '../../errors.js';
 import { enforceLimit } from '../../limits.js';
 import { type Asset, GLTF_SOURCE, type ModelFile, type Source } from '../asset.js';
+import { requireImageSize } from '../image-size.js';
 import { imageTypeOf } from '../image-type.js';
 import { sliceOf } from './buffers.js';
 import { separateDracoAccessors } from './draco.js';
@@ -12,6 +13,8 @@ import { imageLabel, readUri } from './uri.js';
 /** Required extensions that Rigscope decodes, or that cannot move a vertex. */
 const HARMLESS_REQUIRED =
   /^(KHR_draco_mesh_compression|(EXT|KHR)_meshopt_compression|KHR_mesh_quantization|KHR_animation_pointer|KHR_node_\w+)$|_(materials?|texture|lights|techniques?|xmp|audio|physics)(_|$)|^VRM/;
+
+const CHANNEL_PATHS = ['translation', 'rotation', 'scale', 'weights', 'pointer'];
 
 /** Reads .glb, .gltf or .vrm, told apart by content, with every buffer and image that it refers to. */
 export async function readGltf(file: ModelFile): Promise<Asset> {
@@ -28,6 +31,9 @@ export async function readGltf(file: ModelFile): Promise<Asset> {
   if (json.extensionsUsed?.includes('EXT_mesh_gpu_instancing')) {
     notices.push('Meshes repeated by EXT_mesh_gpu_instancing are shown once.');
   }
+  const paths = (json.animations ?? []).flatMap(({ channels = [] }) => channels.map(({ target }) => target.path));
+  const unknown = paths.find((path) => !CHANNEL_PATHS.includes(path));
+  if (unknown !== undefined) notices.push(`Tracks are left out whose path glTF does not know, such as "${unknown}".`);
   separateDracoAccessors(json);
 
   // Many entries may name one file or view, which is then read, and counted against the limit, once.
@@ -55,6 +61,7 @@ export async function readGltf(file: ModelFile): Promise<Asset> {
         ? once(`image ${uri}`, () => readUri(file, uri, 'image'))
         : once(`view ${bufferView}`, () => sliceOf(buffers, entryOf(json.bufferViews, bufferView, 'buffer view'))));
       if (!imageTypeOf(bytes)) throw new InputError('It is not a PNG, JPEG, WebP, AVIF or KTX2 image.');
+      requireImageSize(bytes);
       images.push(bytes);
     } catch (error) {
       notices.push(`Texture ${imageLabel(json, at)} is left out. ${messageOf(error)}`);
@@ -73,7 +80,9 @@ function parseJson(bytes: Uint8Array): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new InputError(`Its JSON is cut short or malformed (${messageOf(error)}). Copy or export it again.`);
+    // The parser quotes the text around the fault, line breaks and all.
+    const fault = messageOf(error).replace(/\s+/g, ' ');
+    throw new InputError(`Its JSON is cut short or malformed (${fault}). Copy or export it again.`);
   }
 }
 

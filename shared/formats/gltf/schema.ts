@@ -115,8 +115,10 @@ export type GltfAnimation = z.infer<typeof animation>;
  */
 export function checkGltfJson(json: unknown, notices: string[] = []): GltfJson {
   const header = z.safeParse(z.object({ asset: z.object({ version: z.union([z.string(), z.number()]) }) }), json);
-  if (!header.success) throw new InputError('This JSON is not glTF: it has no "asset" with a version.');
-  const { version } = header.data.asset;
+  // glTF 1.0 may leave out its version, and keeps its nodes by name.
+  const unversioned = z.object({ nodes: z.record(z.string(), z.object({})) });
+  const version = header.data?.asset.version ?? (z.safeParse(unversioned, json).success ? '1.0' : undefined);
+  if (version === undefined) throw new InputError('This JSON is not glTF: it has no "asset" with a version.');
   if (!/^2(\.|$)/.test(String(version))) {
     throw new InputError(`It is glTF ${version}, and Rigscope reads glTF 2. Export it again as glTF 2.0.`);
   }

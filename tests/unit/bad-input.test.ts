@@ -1,0 +1,162 @@
+// What the real command does with unreadable, oversized and oddly named files, under a cap on memory and time.
+import { readFileSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, describe, expect, test } from 'vitest';
+import { LIMITS } from '../../shared/limits.js';
+import { animText } from '../fixtures/anim.js';
+import { rigscope, scratchFolder } from '../fixtures/cli.js';
+import { animation, dae, daeArm } from '../fixtures/collada.js';
+import { Fbx, fbxArm } from '../fixtures/fbx.js';
+import { png, splitTube, writeFiles } from '../fixtures/service.js';
+import { buildTriangle } from '../fixtures/triangle.js';
+import { buildTube } from '../fixtures/tube.js';
+
+const MOST_MEGABYTES = 400;
+const MOST_PROCESSOR_SECONDS = 10;
+
+const cwd = scratchFolder(afterAll);
+// The heap's cap does not see typed arrays, so the process also reports its peak, on a last line of its own.
+writeFiles(cwd, {
+  'usage.cjs': `if (require('node:worker_threads').isMainThread)
+    process.on('exit', () => require('node:fs').writeSync(2, JSON.stringify(process.resourceUsage())));`,
+});
+const env = { ...process.env, NODE_OPTIONS: `--max-old-space-size=${MOST_MEGABYTES} --require ./usage.cjs` };
+
+async function capped(args: string[]) {
+  const { status, stdout, stderr } = await rigscope(args, { cwd, env, timeout: 55_000 });
+  const lines = stderr.split('\n');
+  const { maxRSS, userCPUTime } = JSON.parse(lines.pop());
+  expect(maxRSS / 1024).toBeLessThan(MOST_MEGABYTES);
+  expect(userCPUTime / 1e6).toBeLessThan(MOST_PROCESSOR_SECONDS);
+  return { status, stdout, lines };
+}
+
+const set = Object.assign;
+const POINTER = `version https://git-lfs.github.com/spec/v1\noid sha256:${'0'.repeat(64)}\nsize 12345\n`;
+const tube = buildTube({ rings: 3, sides: 3 }).toGlb();
+const triangle = (edit) => buildTriangle(edit).toGlb();
+const withJson = (more) => triangle(({ json }) => set(json, more));
+const gltfWith = (text) => `{"asset":{"version":"2.0"},${text}}`;
+const zeros = (builder, count, type) => builder.add('accessors', { componentType: 5126, count, type });
+
+function longClips(seconds, count) {
+  return triangle(({ json, floats }) => {
+    const channels = [{ sampler: 0, target: { node: 0, path: 'scale' } }];
+    json.animations = Array(count).fill({ samplers: [{ input: floats([0, 1, seconds]), output: 0 }], channels });
+  });
+}
+
+function sparseCurves(seconds, count) {
+  const fbx = new Fbx();
+  const { layer } = fbx.take('Long', 0, seconds);
+  const keys = [0, seconds].map((time) => [time, time]);
+  for (let i = 0; i < count; i++) fbx.animate(layer, fbx.model('Node'), 'Lcl Rotation', { X: keys });
+  return fbx.ascii();
+}
+
+function manyMorphs({ json, primitive }) {
+  primitive.targets = Array(20_000).fill({});
+  json.nodes = Array(2000).fill({ mesh: 0 });
+}
+
+const influenceSets = Object.fromEntries(Array.from({ length: 257 }, (_, set) => [`JOINTS_${set}`, 0]));
+const slide = animation('a', 'A/t.X', { INPUT: [0, 30_000], OUTPUT: [0, 1] });
+
+/** By file name: its content, and the cause that its refusal gives. */
+const BAD: Record<string, [Uint8Array | string, string]> = {
+  'cut.glb': [tube.subarray(0, -100), 'It ends at byte'],
+  'cut.gltf': [splitTube().gltf.slice(0, -9), 'cut short'],
+  'cut.fbx': [fbxArm().fbx.binary().subarray(0, 900), 'It ends at byte'],
+  'cut.dae': [daeArm().slice(0, -60), 'cut short'],
+  'cut.anim': [animText({}).slice(0, 120), 'cut short'],
+  'cut-buffer.gltf': [splitTube({}, 'cut.bin').gltf, 'Buffer 0 holds 8 bytes'],
+  'no-buffer.gltf': [splitTube({}, 'gone.bin').gltf, 'gone.bin is not beside the model'],
+  'cycle.glb': [withJson({ nodes: [{ children: [1] }, { children: [0] }] }), 'its own ancestor'],
+  'old.gltf': ['{"asset":{"version":"1.0"},"nodes":{"a":{}}}', 'It is glTF 1.0'],
+  'older.gltf': ['{"asset":{"generator":"a"},"nodes":{"a":{}},"techniques":{}}', 'It is glTF 1.0'],
+  'commas.fbx': [fbxArm().fbx.ascii().replace('a: 0,0,0,1,', 'a: 0,0,0,1,5,'), 'damaged on line'],
+  'lfs.glb': [POINTER, 'Git LFS pointer'],
+  'lfs.anim': [POINTER, 'Git LFS pointer'],
+  'lfs-buffer.gltf': [splitTube({}, 'lfs.bin').gltf, 'lfs.bin is a Git LFS pointer'],
+  'lfs-texture.gltf': [splitTube({}, 'tube.bin', ['lfs.png']).gltf, 'lfs.png is a Git LFS pointer'],
+  'huge.glb': [tube, 'bytes in one file'],
+  'deep.gltf': [gltfWith(`"extras":${'['.repeat(1e5)}${']'.repeat(1e5)}`), 'levels of nesting'],
+  'deep.dae': [dae('', '<node>'.repeat(1e5)), 'levels of nesting'],
+  'deep.anim': [`${animText({})}  a: ${'['.repeat(1e5)}`, 'nesting'],
+  'values.gltf': [gltfWith(`"extras":[${'[],'.repeat(1.1e7)}0]`), 'JSON values'],
+  'list.gltf': [gltfWith(`"nodes":[${'0,'.repeat(2e6)}0]`), 'entries in one glTF list'],
+  'vertices.glb': [triangle((t) => set(t.attributes, { POSITION: zeros(t.builder, 1e9, 'VEC3') })), 'vertices'],
+  'indices.glb': [triangle((t) => set(t.primitive, { indices: zeros(t.builder, 1e9, 'SCALAR') })), 'decoded data'],
+  'morphs.glb': [triangle(manyMorphs), 'morphs, counting each use'],
+  'influences.glb': [triangle((t) => set(t.attributes, influenceSets)), 'influences on one vertex'],
+  'parts.glb': [withJson({ nodes: Array(50_001).fill({ mesh: 0 }) }), 'primitives'],
+  'materials.glb': [withJson({ materials: Array(10_001).fill({}) }), '10,001 materials'],
+  'images.glb': [withJson({ images: Array(10_001).fill({ uri: 'a.png' }) }), '10,001 images'],
+  'clips.glb': [longClips(2, 10_001), '10,001 clips'],
+  'long.glb': [longClips(1e9, 1), 'seconds in one clip'],
+  'all-long.glb': [longClips(30_000, 4), 'seconds over all clips'],
+  'fill.fbx': [sparseCurves(30_000, 1), 'keys of one curve'],
+  'fill-all.fbx': [sparseCurves(3000, 60), 'keys of all curves'],
+  'fill.dae': [
+    dae(slide.replace('X"', 'ANGLE"'), '<node id="A"><rotate sid="t">0 0 1 0</rotate></node>'),
+    'to fill in',
+  ],
+};
+
+describe('a bad file is refused quickly, with its name and the cause', () => {
+  const sideFiles = { 'tube.bin': splitTube().bin, 'cut.bin': '12345678', 'lfs.bin': POINTER, 'lfs.png': POINTER };
+  writeFiles(cwd, { ...sideFiles, ...Object.fromEntries(Object.entries(BAD).map(([name, [bytes]]) => [name, bytes])) });
+  truncateSync(join(cwd, 'huge.glb'), LIMITS.fileBytes.most + 1);
+
+  test('by check, all in one run', async () => {
+    const { status, stdout } = await capped(['check', ...Object.keys(BAD), '--format', 'json', '--jobs', '1']);
+    const causes = Object.entries(BAD).map(([name, [, cause]]) => [name, expect.stringContaining(cause)]);
+    expect(Object.fromEntries(JSON.parse(stdout).files.map(({ file, error }) => [file, error]))).toEqual(
+      Object.fromEntries(causes),
+    );
+    expect(status).toBe(2);
+  });
+
+  test.each([
+    ['info', 'vertices.glb'],
+    ['info', 'no-buffer.gltf'],
+    ['pose', 'fill.fbx', '--out', 'out.obj'],
+    ['convert', 'deep.gltf', '--out', 'out.glb'],
+  ])('by %s %s, in one line', async (...args) => {
+    const { status, stdout, lines } = await capped(args);
+    expect([status, stdout, lines]).toEqual([2, '', [expect.stringContaining(BAD[args[1]][1])]]);
+    expect(lines[0]).toContain(`${args[1]}: `);
+  });
+});
+
+test('ordinary files open, and numbers that are not finite end in findings', async () => {
+  const { gltf, bin } = splitTube({ rings: 3 }, '.\\Data\\기사 %231 100%25.BIN', ['maps\\Skin #2.png', 'gone.png']);
+  const edit = ({ positions, weights }) => [positions, weights].map((values) => values.fill(Number.NaN, 0, 9));
+  const files = {
+    '기사 #1 100%.GLTF': `\ufeff${gltf.replace('{', '{"extensionsUsed":["ACME_optional"],')}`,
+    'ARM.FBX': `\ufeff${fbxArm().fbx.ascii().replaceAll('\n', '\r\n')}`,
+    'ARM.DAE': `\ufeff${daeArm()}`,
+    'WAVE.ANIM': `\ufeff${animText({})}`,
+    'no skin or clip.glb': triangle(undefined),
+    'no mesh.glb': withJson({ nodes: [{ name: 'Root' }], meshes: undefined }),
+    'nothing.gltf': gltfWith('"extras":{}'),
+    'nan.glb': buildTube({ rings: 3, edit }).toGlb(),
+  };
+  writeFiles(cwd, { ...files, 'data/기사 #1 100%.bin': bin, 'MAPS/skin #2.PNG': png() });
+  const { stdout } = await capped(['check', ...Object.keys(files), '--format', 'json', '--jobs', '1']);
+  const reports = Object.fromEntries(JSON.parse(stdout).files.map((report) => [report.file, report]));
+  expect(Object.keys(reports).filter((name) => !reports[name].error)).toHaveLength(Object.keys(files).length);
+  expect(reports['nan.glb'].findings.map(({ rule }) => rule)).toContain('weight-invalid');
+
+  const info = async (name) => JSON.parse((await capped(['info', name, '--format', 'json'])).stdout);
+  expect((await info('기사 #1 100%.GLTF')).notices).toEqual([expect.stringContaining('Texture gone.png is left out')]);
+  expect((await info('WAVE.ANIM')).format).toBe('unity');
+});
+
+test('the files page states every limit', () => {
+  const page = readFileSync(new URL('../../docs/files.md', import.meta.url), 'utf8');
+  for (const { most, of } of Object.values(LIMITS)) {
+    const bytes = most >= 2 ** 30 ? `${most / 2 ** 30} GiB` : `${most / 2 ** 20} MiB`;
+    expect(page).toContain(`| ${of.startsWith('bytes') ? bytes : most.toLocaleString('en-US')} | ${of} |`);
+  }
+});
