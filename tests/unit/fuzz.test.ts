@@ -1,7 +1,10 @@
 // A short run of the fuzzer. For a long one, see tests/fuzz/run.ts.
 import { expect, test } from 'vitest';
+import { openFile } from '../../shared/formats/open.js';
+import { memoryFile } from '../fixtures/load.js';
 import { exercise } from '../fuzz/exercise.js';
 import { inputFor, SOUND_FILES } from '../fuzz/inputs.js';
+import { COLLADA } from '../fuzz/seeds.js';
 
 test.each(SOUND_FILES)('$name, which the fuzzer damages, is sound', async (file) => {
   expect(await exercise(file, true)).toBe(true);
@@ -25,4 +28,9 @@ test('a damaged file opens and poses, or is refused with its cause', async () =>
   // Damage that never got past the parsers, or that they never met, would prove little.
   expect(opened).toBeGreaterThan(140);
   expect(opened).toBeLessThan(410);
+});
+
+test('a texture named __proto__ is only missing', async () => {
+  const file = memoryFile('arm.dae', COLLADA.replace('maps/skin.png', '__proto__'));
+  expect((await openFile(file)).rig.notices).toEqual(['Texture __proto__ is left out. __proto__ is missing.']);
 });
