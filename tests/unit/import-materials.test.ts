@@ -141,7 +141,7 @@ describe('images that glTF does not allow', () => {
 
   test.each([
     ['cut short', tga(2, 24, 0, blue)],
-    ['pixels, which is the most', tga(10, 24, 0, 0x80, blue).fill(255, 12, 16)],
+    ['pixels in a KTX2, TGA or BMP image', tga(10, 24, 0, 0x80, blue).fill(255, 12, 16)],
   ])('a damaged TGA is a notice: %s', async (reason, bytes) => {
     expect((await convert(bytes)).notices).toEqual([expect.stringContaining(reason)]);
   });
