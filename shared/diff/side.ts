@@ -8,6 +8,7 @@ import type { Context } from '../checks/rule.js';
 import type { CheckOptions } from '../checks/run-checks.js';
 import type { OpenedFile } from '../formats/open.js';
 import type { Part } from '../rig/rig.js';
+import { fastPositions } from '../skin/fast.js';
 import { morphVertex, vertexMatrix } from '../skin/skin.js';
 import { createTargetView } from '../skin/targets/create-target.js';
 import type { View } from '../skin/view.js';
@@ -49,9 +50,30 @@ export const isFiniteAt = (points: ArrayLike<number>, index: number): boolean =>
 const matrix = new Float64Array(16);
 const point = new Float64Array(3);
 
+/** The kernel skins whole parts, but about this many vertices in the time that one takes on its own. */
+const KERNEL_GAIN = 20;
+const scratches = new WeakMap<Layout, Float32Array>();
+
+/** The result lasts until the next call for that layout. */
+function skinAll(view: View, layout: Layout): Float32Array {
+  const all = scratches.get(layout) ?? new Float32Array(layout.positions.length);
+  scratches.set(layout, all);
+  for (let part = 0; part + 1 < layout.starts.length; part++) {
+    fastPositions(view, part, all.subarray(layout.starts[part] * 3, layout.starts[part + 1] * 3));
+  }
+  return all;
+}
+
 /** Writes the world xyz of each of these vertices at its own number in `out`. */
 export function placeVertices(view: View, layout: Layout, vertices: ArrayLike<number>, out: Float64Array): void {
   const { partOf, starts } = layout;
+  if (vertices.length * KERNEL_GAIN >= partOf.length) {
+    const all = skinAll(view, layout);
+    for (let i = 0; i < vertices.length; i++) {
+      for (let at = vertices[i] * 3, end = at + 3; at < end; at++) out[at] = all[at];
+    }
+    return;
+  }
   for (let i = 0; i < vertices.length; i++) {
     const vertex = vertices[i];
     const part = partOf[vertex];

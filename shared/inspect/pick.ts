@@ -1,6 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import type { Point } from '../math/bounds.js';
-import { isMirrored, skinPositions } from '../skin/skin.js';
+import { fastPositions } from '../skin/fast.js';
+import { isMirrored } from '../skin/skin.js';
 import type { View } from '../skin/view.js';
 import type { VertexRef } from './explain-vertex.js';
 
@@ -21,7 +22,7 @@ export function pickVertex(view: View, { origin, direction }: Ray, sidesOf: (par
     const sides = sidesOf(part);
     if (sides === 'none' || geometry.topology !== 'triangles') continue;
     const { indices } = geometry;
-    const positions = skinPositions(view, part);
+    const positions = fastPositions(view, part);
     const front = isMirrored(view, part) ? -1 : 1;
     const load = (out: Float64Array, vertex: number): vec3 =>
       vec3.set(out, positions[vertex * 3], positions[vertex * 3 + 1], positions[vertex * 3 + 2]);

@@ -3,7 +3,7 @@ import { nodeWeights } from '../../../shared/inspect/explain-joint.js';
 import { measureStretch } from '../../../shared/inspect/stretch.js';
 import { nodeName } from '../../../shared/rig/rig.js';
 import { influenceCount } from '../../../shared/rig/summary.js';
-import { skinPositions } from '../../../shared/skin/skin.js';
+import { fastPositions } from '../../../shared/skin/fast.js';
 import { createView, POSITION_TOLERANCE, updateView, type View } from '../../../shared/skin/view.js';
 import { formatLength } from '../../../shared/text.js';
 import type { Character } from '../character.js';
@@ -44,7 +44,7 @@ const FAR_AWAY = 1e9;
 function cpuSkinner(view: View): (part: number) => Float32Array {
   const arrays: Float32Array[] = [];
   return (part) => {
-    arrays[part] = skinPositions(view, part, arrays[part]);
+    arrays[part] = fastPositions(view, part, arrays[part]);
     return arrays[part];
   };
 }
@@ -161,7 +161,7 @@ const LOOKS: Readonly<Record<Shading, (input: ShadingInput) => Look>> = {
     const bound = createView(view.rig, 'linear');
     bound.pose.locals.set(character.bindPose.locals);
     updateView(bound);
-    const before = view.rig.parts.map((_, part) => skinPositions(bound, part));
+    const before = view.rig.parts.map((_, part) => fastPositions(bound, part));
     const skin = cpuSkinner(view);
     const paint: Paint = (part, out) => {
       measureStretch(view.rig.parts[part].geometry, before[part], skin(part), out, 4);
