@@ -5,6 +5,12 @@ const NEAR = 0.9;
 /** 1 ÷ n(2n + 1), for as many terms as keys that near can need. */
 const SERIES = Float64Array.from({ length: 16 }, (_, n) => 1 / (n * (2 * n + 1)));
 
+/** 1 for zero. A unit quaternion is off only by rounding, and then three terms of the series are exact. */
+function inverseRoot(squared: number): number {
+  const off = squared - 1;
+  return Math.abs(off) < 1e-5 ? 1 + off * (0.375 * off - 0.5) : 1 / (Math.sqrt(squared) || 1);
+}
+
 /**
  * The shorter arc between the quaternions at `a` and `b`, which need not be of unit length. `progress[0]` says how far
  * along, since V8 allocates to pass a computed number.
@@ -27,8 +33,8 @@ export function slerp(
   const bz = values[b + 2];
   const bw = values[b + 3];
   const dot = ax * bx + ay * by + az * bz + aw * bw;
-  const toUnitA = 1 / (Math.sqrt(ax * ax + ay * ay + az * az + aw * aw) || 1);
-  const toUnitB = 1 / (Math.sqrt(bx * bx + by * by + bz * bz + bw * bw) || 1);
+  const toUnitA = inverseRoot(ax * ax + ay * ay + az * az + aw * aw);
+  const toUnitB = inverseRoot(bx * bx + by * by + bz * bz + bw * bw);
   const cosine = Math.abs(dot) * toUnitA * toUnitB;
   let shareA = 1 - s;
   let shareB = s;
