@@ -7,7 +7,7 @@ import type { OverlayName, ViewName } from '../../shared/picture.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import { type Character, characterOf } from '../viewport/character.js';
 import type { Composition } from '../viewport/composition.js';
-import { stageFinding } from '../viewport/finding-staging.js';
+import { stageStillOfFinding } from '../viewport/finding-staging.js';
 import { drawGroundLine } from '../viewport/overlays/captions.js';
 import type { Pen } from '../viewport/overlays/pen.js';
 import type { Poser } from '../viewport/poser.js';
@@ -57,7 +57,7 @@ export class Pictures {
 
   drawFinding(finding: Finding, target: TargetProfile | null, encoding: Encoding, model = 0): Promise<DrawnPicture> {
     const aspect = encoding.width / encoding.height;
-    return this.capture(stageFinding(this.character(model), finding, this.known(target), aspect), encoding);
+    return this.capture(stageStillOfFinding(this.character(model), finding, this.known(target), aspect), encoding);
   }
 
   /** At the first of `times`, with a camera that fits them all. */

@@ -1,5 +1,6 @@
 // Where to stand, and how to draw, to see a finding.
 import { vec3 } from 'gl-matrix';
+import { frameAt } from '../../shared/animation/frames.js';
 import { NO_HAND_POSE } from '../../shared/animation/hand-pose.js';
 import type { Finding } from '../../shared/checks/finding.js';
 import { vertexPosition } from '../../shared/inspect/explain-vertex.js';
@@ -152,4 +153,27 @@ function sampleSkin(view: View): Point[] {
     }
   }
   return points;
+}
+
+/**
+ * For a picture that cannot be played. A fault of timing is no fault in any one frame, so the frame that it should
+ * resemble stands to its left.
+ */
+export function stageStillOfFinding(
+  character: Character,
+  finding: Finding,
+  target: TargetProfile | null,
+  aspect: number,
+): Staging {
+  const clip = character.clips[clipIndexOf(character, finding) ?? -1];
+  const { rule, time = 0 } = finding;
+  if (!clip || (rule !== 'pop' && rule !== 'loop-gap')) return stageFinding(character, finding, target, aspect);
+  const staging = stageFinding(character, finding, target, aspect / 2);
+  const other = rule === 'loop-gap' ? clip.start : time - 1 / clip.frameRate;
+  const columns = [other, time].map((at) => ({
+    ...staging.columns[0],
+    label: `Frame ${frameAt(at, clip.frameRate)}`,
+    shift: at - time,
+  }));
+  return { ...staging, columns };
 }

@@ -36,7 +36,8 @@ export class Poser {
         before?.view.rig.parts === column.character.rig.parts &&
         before.column.method === column.method &&
         before.column.target === column.target;
-      if (fits && still && before.column.clip === column.clip) return { ...before, column };
+      if (fits && still && before.column.clip === column.clip && before.column.shift === column.shift)
+        return { ...before, column };
       const view = fits ? before.view : createTargetView(column.character.rig, column.target, column.method);
       sampleBasis(column, posing, view.pose);
       applyHandPose(handFor(column, posing.hand), view.pose);
