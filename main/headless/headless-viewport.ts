@@ -2,6 +2,7 @@ import type { Browser, Page } from 'playwright-core';
 import { PNG } from 'pngjs';
 import { InputError, messageOf } from '../../shared/errors.js';
 import { comparePictures, type Picture, type PictureDifference, picturesMatch } from '../../shared/picture.js';
+import { printable } from '../../shared/text.js';
 import { type BrowserHost, startBrowserHost } from '../browser/host.js';
 import type { Backend, HeadlessPage, PoseRequest } from '../service/headless-protocol.js';
 import type { OpenResult } from '../service/protocol.js';
@@ -29,6 +30,8 @@ export class HeadlessViewport {
   ) {
     page.on('pageerror', (error) => this.errors.push(error.message));
     page.on('console', (message) => {
+      // Only the page can tell that an image does not decode.
+      if (message.text().startsWith('Notice: ')) console.error(printable(message.text()));
       if (message.type() === 'error' || /WebGPU uncaptured error|GL_INVALID/.test(message.text()))
         this.errors.push(message.text());
     });

@@ -3,6 +3,7 @@ import { lstat, readFile, rm, rmdir } from 'node:fs/promises';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { PNG } from 'pngjs';
 import { InputError, messageOf, ReadError, reading } from '../../shared/errors.js';
+import { isLfsPointer, lfsRefusal } from '../../shared/formats/lfs.js';
 import type { Picture } from '../../shared/picture.js';
 import { type ApprovedPicture, type Manifest, parseManifest } from '../../shared/snapshot/manifest.js';
 import { POSE_DATA_VERSION, type PoseData, parsePoseData } from '../../shared/snapshot/pose-data.js';
@@ -116,9 +117,10 @@ export class SnapshotStore {
   }
 
   #broken(name: string, bytes: Buffer | null): BrokenApproval {
-    const cause = bytes?.subarray(0, 60).includes('git-lfs')
-      ? 'It is a Git LFS pointer. Run "git lfs pull".'
-      : `It is ${bytes ? 'damaged' : 'missing'}. Restore it from version control, or approve the model again with --update.`;
+    const cause =
+      bytes && isLfsPointer(bytes)
+        ? lfsRefusal('It').message
+        : `It is ${bytes ? 'damaged' : 'missing'}. Restore it from version control, or approve the model again with --update.`;
     return new BrokenApproval(`${this.folder}/${name}`, cause);
   }
 }

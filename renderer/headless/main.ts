@@ -18,7 +18,7 @@ const rigscope: HeadlessPage = {
     // Each alphabet is a file of its own, which would otherwise arrive after the first name that needs it is drawn.
     await Promise.all([...document.fonts].map((face) => face.load()));
     viewport = await Viewport.create(document.body, backend, poser, {
-      onNotice: (text) => console.info(text),
+      onNotice: (text) => console.info(`Notice: ${text}`),
       onLost: () => console.error('The GPU was lost.'),
     });
     return gpuNameOf(viewport.stage.engine);

@@ -1,3 +1,4 @@
+import { messageOf } from '../errors.js';
 import type { GltfJson } from './gltf/schema.js';
 
 /** A file to read, and the only way in which a reader may reach the files beside it. */
@@ -42,4 +43,10 @@ export interface Asset {
   readonly source: Source;
   /** Trouble that did not stop the reading, a sentence each. */
   readonly notices: readonly string[];
+}
+
+/** The notice for an image that cannot be had. It names the image once. */
+export function textureLeftOut(name: string, error: unknown): string {
+  const cause = messageOf(error);
+  return `${cause.includes(name) ? 'A texture' : `Texture ${name}`} is left out. ${cause}`;
 }

@@ -176,7 +176,8 @@ class SkinWriter {
   private addChild(parent: number, suffix: string): number {
     const nodes = this.json.nodes ?? [];
     const child = nodes.push({ name: `${nodeName(this.rig, parent)} ${suffix}` }) - 1;
-    nodes[parent].children = [...(nodes[parent].children ?? []), child];
+    nodes[parent].children ??= [];
+    nodes[parent].children.push(child);
     return child;
   }
 }

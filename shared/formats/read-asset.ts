@@ -15,18 +15,14 @@ const HEAD_BYTES = 1 << 14;
  */
 export function readAsset(file: ModelFile): Promise<Asset> {
   return reading(file.name, async () => {
-    // Readers go on without an image that they cannot have, but a checkout that is not whole must not pass for one.
-    let pointer: InputError | undefined;
     const asset = await readByContent({
       ...file,
       async readSideFile(reference, kind) {
         const bytes = await file.readSideFile(reference, kind);
-        if (!isLfsPointer(bytes)) return bytes;
-        pointer ??= lfsRefusal(reference);
-        throw pointer;
+        if (isLfsPointer(bytes)) throw lfsRefusal(reference);
+        return bytes;
       },
     });
-    if (pointer) throw pointer;
     enforceCounts(asset.json);
     return asset;
   });

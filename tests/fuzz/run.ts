@@ -1,4 +1,4 @@
-// npx tsx tests/fuzz/run.ts [COUNT] [FIRST_SEED] [ONE_IN_THIS_MANY_IS_CHECKED]
+// npm run fuzz -- [COUNT] [FIRST_SEED] [ONE_IN_THIS_MANY_IS_CHECKED]
 // Each input runs in a child process, which is replaced when it hangs, dies or grows. Finds are saved as files.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';

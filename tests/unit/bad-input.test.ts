@@ -78,7 +78,6 @@ const BAD: Record<string, [Uint8Array | string, string]> = {
   'lfs.glb': [POINTER, 'Git LFS pointer'],
   'lfs.anim': [POINTER, 'Git LFS pointer'],
   'lfs-buffer.gltf': [splitTube({}, 'lfs.bin').gltf, 'lfs.bin is a Git LFS pointer'],
-  'lfs-texture.gltf': [splitTube({}, 'tube.bin', ['lfs.png']).gltf, 'lfs.png is a Git LFS pointer'],
   'huge.glb': [tube, 'bytes in one file'],
   'deep.gltf': [gltfWith(`"extras":${'['.repeat(1e5)}${']'.repeat(1e5)}`), 'levels of nesting'],
   'deep.dae': [dae('', '<node>'.repeat(1e5)), 'levels of nesting'],
@@ -104,7 +103,7 @@ const BAD: Record<string, [Uint8Array | string, string]> = {
 };
 
 describe('a bad file is refused quickly, with its name and the cause', () => {
-  const sideFiles = { 'tube.bin': splitTube().bin, 'cut.bin': '12345678', 'lfs.bin': POINTER, 'lfs.png': POINTER };
+  const sideFiles = { 'tube.bin': splitTube().bin, 'cut.bin': '12345678', 'lfs.bin': POINTER };
   writeFiles(cwd, { ...sideFiles, ...Object.fromEntries(Object.entries(BAD).map(([name, [bytes]]) => [name, bytes])) });
   truncateSync(join(cwd, 'huge.glb'), LIMITS.fileBytes.most + 1);
 
@@ -139,17 +138,21 @@ test('ordinary files open, and numbers that are not finite end in findings', asy
     'WAVE.ANIM': `\ufeff${animText({})}`,
     'no skin or clip.glb': triangle(undefined),
     'no mesh.glb': withJson({ nodes: [{ name: 'Root' }], meshes: undefined }),
+    'lfs-texture.gltf': splitTube({ rings: 3 }, 'data/기사 #1 100%.bin', ['lfs.png']).gltf,
     'nothing.gltf': gltfWith('"extras":{}'),
     'nan.glb': buildTube({ rings: 3, edit }).toGlb(),
   };
-  writeFiles(cwd, { ...files, 'data/기사 #1 100%.bin': bin, 'MAPS/skin #2.PNG': png() });
+  writeFiles(cwd, { ...files, 'lfs.png': POINTER, 'data/기사 #1 100%.bin': bin, 'MAPS/skin #2.PNG': png() });
   const { stdout } = await capped(['check', ...Object.keys(files), '--format', 'json', '--jobs', '1']);
   const reports = Object.fromEntries(JSON.parse(stdout).files.map((report) => [report.file, report]));
   expect(Object.keys(reports).filter((name) => !reports[name].error)).toHaveLength(Object.keys(files).length);
   expect(reports['nan.glb'].findings.map(({ rule }) => rule)).toContain('weight-invalid');
 
   const info = async (name) => JSON.parse((await capped(['info', name, '--format', 'json'])).stdout);
-  expect((await info('기사 #1 100%.GLTF')).notices).toEqual([expect.stringContaining('Texture gone.png is left out')]);
+  expect((await info('기사 #1 100%.GLTF')).notices).toEqual([
+    expect.stringContaining('A texture is left out. gone.png is not beside'),
+  ]);
+  expect((await info('lfs-texture.gltf')).notices).toEqual([expect.stringContaining('lfs.png is a Git LFS pointer')]);
   expect((await info('WAVE.ANIM')).format).toBe('unity');
 });
 

@@ -32,5 +32,5 @@ test('a damaged file opens and poses, or is refused with its cause', async () =>
 
 test('a texture named __proto__ is only missing', async () => {
   const file = memoryFile('arm.dae', COLLADA.replace('maps/skin.png', '__proto__'));
-  expect((await openFile(file)).rig.notices).toEqual(['Texture __proto__ is left out. __proto__ is missing.']);
+  expect((await openFile(file)).rig.notices).toEqual(['A texture is left out. __proto__ is missing.']);
 });

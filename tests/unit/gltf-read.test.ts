@@ -99,7 +99,11 @@ describe('files that are illegal, but that engines open', () => {
       /left out.*"Scale"/,
     ],
     ['instancing', ({ json }) => Object.assign(json, { extensionsUsed: ['EXT_mesh_gpu_instancing'] }), /shown once/],
-    ['a missing texture', ({ builder }) => builder.add('images', { uri: 'skin.png' }), /Texture skin.png is left out/],
+    [
+      'a missing texture',
+      ({ builder }) => builder.add('images', { uri: 'skin.png' }),
+      /A texture is left out. skin.png is missing/,
+    ],
     ['a texture that is no image', ({ builder }) => builder.add('images', { bufferView: 0 }), /number 0.*not a PNG/],
   ])('%s', async (_, edit, notice) => {
     const rig = await rigOf(buildTriangle(edit));

@@ -1,6 +1,6 @@
-import { messageOf } from '../../errors.js';
 import { enforceLimit } from '../../limits.js';
 import type { Asset } from '../asset.js';
+import { textureLeftOut } from '../asset.js';
 import { requireImageSize } from '../image-size.js';
 import { imageTypeOf } from '../image-type.js';
 import { GltfBuilder } from './builder.js';
@@ -36,7 +36,7 @@ export async function extractMaterials(asset: Asset): Promise<Uint8Array<ArrayBu
       pixels += width * height;
       embedded.set(bytes, builder.addImage(await forBrowser(bytes, width, height), label));
     } catch (error) {
-      notices.push(`Texture ${label} is left out. ${messageOf(error)}`);
+      notices.push(textureLeftOut(label, error));
       embedded.set(bytes, undefined);
     }
     return embedded.get(bytes);

@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../../errors.js';
 import { enforceLimit } from '../../limits.js';
-import { type Asset, GLTF_SOURCE, type ModelFile, type Source } from '../asset.js';
+import { type Asset, GLTF_SOURCE, type ModelFile, type Source, textureLeftOut } from '../asset.js';
 import { requireImageSize } from '../image-size.js';
 import { imageTypeOf } from '../image-type.js';
 import { sliceOf } from './buffers.js';
@@ -64,7 +64,7 @@ export async function readGltf(file: ModelFile): Promise<Asset> {
       requireImageSize(bytes);
       images.push(bytes);
     } catch (error) {
-      notices.push(`Texture ${imageLabel(json, at)} is left out. ${messageOf(error)}`);
+      notices.push(textureLeftOut(imageLabel(json, at), error));
       images.push(null);
     }
     enforceLimit('decodedBytes', loadedBytes);

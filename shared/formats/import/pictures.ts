@@ -1,4 +1,5 @@
-import { InputError, messageOf } from '../../errors.js';
+import { InputError } from '../../errors.js';
+import { textureLeftOut } from '../asset.js';
 import { imageTypeOf, isTga } from '../image-type.js';
 import { decodeBmp, decodeTga } from './bitmaps.js';
 import type { Picture } from './materials.js';
@@ -30,7 +31,7 @@ export class Pictures {
       this.scene.spend('decodedBytes', bytes.length);
       this.loaded.set(key, { image: this.scene.builder.addImage(bytes, name), mimeType: imageTypeOf(bytes) ?? '' });
     } catch (error) {
-      this.scene.notices.push(`Texture ${name} is left out. ${messageOf(error)}`);
+      this.scene.notices.push(textureLeftOut(name, error));
       this.loaded.set(key, undefined);
     }
     return this.loaded.get(key);
