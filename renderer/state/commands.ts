@@ -62,6 +62,13 @@ function belongsToControl(event: KeyboardEvent): boolean {
 }
 
 export function listenForKeys(): void {
+  // Letting go of Alt after an Alt+drag would otherwise hand the keyboard to the menu bar.
+  let draggedWithAlt = false;
+  addEventListener('pointerdown', (event) => (draggedWithAlt = event.altKey));
+  addEventListener('keyup', (event) => {
+    if (event.key === 'Alt' && draggedWithAlt) event.preventDefault();
+    draggedWithAlt &&= event.key !== 'Alt';
+  });
   addEventListener('keydown', (event) => {
     if (event.defaultPrevented || belongsToControl(event)) return;
     const key = keyOf(event);

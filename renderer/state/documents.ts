@@ -77,20 +77,32 @@ export function noteDocument(info: DocumentInfo): void {
   setState({ documents: getState().documents.map((document) => (document.id === info.id ? info : document)) });
 }
 
+const others = (list: readonly DocumentInfo[], kept: readonly DocumentInfo[]): DocumentInfo[] =>
+  list.filter(({ id }) => !kept.some((document) => document.id === id));
+
+/** The first documents of results that are on their way to the screen. */
+const arriving = new Set<string>();
+
 /** Takes the outcome of opening files: new documents replace the open ones, once one of them is on show. */
 export async function takeResult({ documents, errors }: OpenResult): Promise<void> {
   notifyAll('error', errors, 'open');
-  const { character: before, documents: open } = getState();
   if (documents.length === 0) return setState({ loading: null });
-  const others = (list: readonly DocumentInfo[], kept: readonly DocumentInfo[]): DocumentInfo[] =>
-    list.filter(({ id }) => !kept.some((document) => document.id === id));
+  // A file given as an argument can be both in the session and in an event.
+  const [{ id }] = documents;
+  if (arriving.has(id)) return;
+  arriving.add(id);
+  await takeDocuments(documents).finally(() => arriving.delete(id));
+}
+
+async function takeDocuments(documents: readonly DocumentInfo[]): Promise<void> {
+  const { character: before, documents: open } = getState();
   const attaching = documents[0].id === before?.document.id;
   if (!attaching && others(open, documents).some(({ unsaved }) => unsaved)) {
     setState({ loading: null });
     if (!(await mayDiscard(others(open, documents), `open ${documents[0].name}`)))
       return release(others(documents, open));
   }
-  if (!(await showDocument(documents[0]))) return;
+  if (!(await showDocument(documents[0]))) return release(others(documents, open));
   if (attaching && documents.length === 1) {
     // The files gave their clips to the character on show.
     if ((getState().character?.rig.clips.length ?? 0) > before.rig.clips.length) {

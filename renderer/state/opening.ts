@@ -2,7 +2,7 @@
 import type { OpenOptions, OpenResult } from '../../main/service/protocol.js';
 import { messageOf } from '../../shared/errors.js';
 import { desktop, requestJson } from '../service.js';
-import { takeResult } from './documents.js';
+import { release, takeResult } from './documents.js';
 import { notify } from './notices.js';
 import { getState, setState } from './store.js';
 
@@ -28,7 +28,9 @@ async function open(
   if (name !== null) setState({ loading: { name, stage: 'Reading', share: 0 } });
   try {
     const result = await send(controller.signal);
-    if (underWay !== controller) return;
+    // A request through Electron's bridge cannot be aborted, so what it opened is closed again.
+    if (underWay !== controller)
+      return release(result.documents.filter(({ id }) => id !== getState().character?.document.id));
     underWay = null;
     await take(result);
   } catch (error) {

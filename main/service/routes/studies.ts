@@ -17,7 +17,13 @@ const WORST = z.object({ target: z.string(), method: z.enum(['file', 'linear', '
 const COMPARE = z.object({ target: z.string(), old: z.string() });
 
 export function studyRoutes({ documents, events, startWorker }: ServiceParts): Hono {
-  /** The thread ends with the study, the request or the document, whichever is first. */
+  /** By document and study. */
+  const latest = new Map<string, JobRunner>();
+
+  /**
+   * The thread ends with the study, the request or the document, or when the same study is asked for again: Electron
+   * may not pass on that the page gave up a request.
+   */
   async function study<Name extends StudyName>(
     context: Context,
     document: Document,
@@ -25,6 +31,9 @@ export function studyRoutes({ documents, events, startWorker }: ServiceParts): H
     input: JobInput<Name>,
   ): Promise<JobOutput<Name>> {
     const runner = new JobRunner(document.name, startWorker());
+    const key = `${document.id} ${name}`;
+    void latest.get(key)?.close();
+    latest.set(key, runner);
     const stop = (): void => void runner.close();
     const signals = [context.req.raw.signal, document.closing];
     for (const signal of signals) signal.addEventListener('abort', stop);
@@ -35,6 +44,7 @@ export function studyRoutes({ documents, events, startWorker }: ServiceParts): H
       );
     } finally {
       for (const signal of signals) signal.removeEventListener('abort', stop);
+      if (latest.get(key) === runner) latest.delete(key);
       stop();
     }
   }
