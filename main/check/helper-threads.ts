@@ -10,8 +10,8 @@ export type HelperTask = { readonly sweep: SharedSweep } | { readonly input: Val
 /** Shared memory is slower to copy out of, so only an array too large to give each thread its own goes there. */
 const MOST_COPIED_BYTES = 4e6;
 
-/** Each helper holds its own posed copy of the skin, some 50 MB a million vertices, so a huge one has fewer. */
-const MOST_HELD_VERTICES = 3e6;
+/** Each helper holds its own posed copy of the skin, some 100 MB a million vertices, so a huge one has fewer. */
+const MOST_HELD_VERTICES = 2e6;
 
 /** Threads that help with one check. Each starts when first needed. */
 export class HelperThreads implements Helpers {
