@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import type { Model } from '../check/check-models.js';
 import { type FoundConfig, findConfig } from '../check/find-config.js';
 import { expandPaths } from './expand-paths.js';
-import { guardReportFile } from './report-file.js';
+import { guardTextFile } from './out-file.js';
 import { inShard, type Shard } from './shard.js';
 
 export interface BatchArguments {
@@ -27,7 +27,7 @@ export async function findModels(paths: readonly string[], options: BatchArgumen
   const cache = new Map<string, Promise<FoundConfig>>();
   const models: Model[] = [];
   for (const file of inShard(all, options.shard)) models.push({ file, ...(await findConfig(file, config, cache)) });
-  if (out !== undefined) await guardReportFile(out, [...all, ...anim, ...(config ? [config] : [])]);
+  if (out !== undefined) await guardTextFile(out, [...all, ...anim, config, ...models.map(({ path }) => path)]);
   return models;
 }
 

@@ -19,7 +19,11 @@ export function register(program: Command): void {
         .default('error'),
     )
     .addOption(shardOption())
-    .option('--jobs <count>', 'how many files to check at once (default: one a core, up to 8)', parseCount)
+    .option(
+      '--jobs <count>',
+      'threads in all; spare ones help within a file (default: one a core, up to 8)',
+      parseCount,
+    )
     .option('--verbose', 'in text, give info findings in full')
     .option('--waiver-text', "in text, add each finding's waiver, ready to paste into the config")
     .action(async (paths: string[], options: CheckArguments) => {

@@ -5,6 +5,7 @@ import { printable } from '../../../shared/text.js';
 import { loadRig } from '../../files/load-rig.js';
 import { writeAtomically } from '../../files/write-file.js';
 import { animOption, printNotices } from '../options.js';
+import { guardInputs } from '../out-file.js';
 
 export function register(program: Command): void {
   program
@@ -18,6 +19,8 @@ export function register(program: Command): void {
       if (!['glb', 'vrm'].includes(extensionOf(out))) {
         throw new InputError(`convert writes GLB, so --out must end in .glb, which ${out} does not.`);
       }
+      // The model may be converted in place, but a clip file would be lost.
+      await guardInputs(out, anim ?? []);
       const { exportGlb } = await import('../../../shared/formats/export.js');
       const { asset, rig } = await loadRig(file, anim);
       printNotices(rig);

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
-import { InputError } from '../../../shared/errors.js';
-import { extensionOf, MODEL_EXTENSIONS } from '../../../shared/formats/file-types.js';
 import { objLines } from '../../../shared/formats/obj.js';
 import { writeAtomically } from '../../files/write-file.js';
+import { guardTextFile } from '../out-file.js';
 import { addPoseOptions, loadPosedView, type PoseOptions } from '../pose-options.js';
 
 export function register(program: Command): void {
@@ -10,9 +9,7 @@ export function register(program: Command): void {
     .argument('<file>', 'the model')
     .requiredOption('--out <file.obj>', 'where to write')
     .action(async (file: string, options: PoseOptions & { out: string }) => {
-      if (MODEL_EXTENSIONS.includes(extensionOf(options.out))) {
-        throw new InputError(`pose writes OBJ, so --out cannot be the model file ${options.out}.`);
-      }
+      await guardTextFile(options.out, [file, ...(options.anim ?? []), options.config]);
       await writeAtomically(options.out, inBlocks(objLines(await loadPosedView(file, options))));
     });
 }

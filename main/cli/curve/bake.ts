@@ -1,3 +1,4 @@
+import { readFile, stat } from 'node:fs/promises';
 import { PNG } from 'pngjs';
 import { channelCurve } from '../../../shared/animation/channels.js';
 import { type BakedCurve, bakeCurve, bakeLikeUnity, MOST_TEXELS } from '../../../shared/curve/bake.js';
@@ -6,6 +7,7 @@ import { InputError } from '../../../shared/errors.js';
 import { extensionOf } from '../../../shared/formats/file-types.js';
 import { printable } from '../../../shared/text.js';
 import { writeAtomically } from '../../files/write-file.js';
+import { guardInputs, outRefusal } from '../out-file.js';
 import { type ChannelOptions, loadChannel } from './find-channel.js';
 
 export interface BakeCommandOptions extends ChannelOptions {
@@ -31,6 +33,8 @@ export async function bakeToFile(file: string, options: BakeCommandOptions): Pro
     throw new InputError(`--out must end in .png, .bin or .json, and ${out} does not.`);
   }
   const format = FORMATS[extensionOf(out)];
+  const descriptionPath = format === 'json' ? out : `${out}.json`;
+  await guardBake(file, out, descriptionPath);
   const { clip, channel } = await loadChannel(file, options);
   const curve = channelCurve(clip, channel.id);
   const precision = format === 'png16' ? 'unorm16' : 'float32';
@@ -46,7 +50,6 @@ export async function bakeToFile(file: string, options: BakeCommandOptions): Pro
     range: bakedRange(baked, format === 'png16'),
     ...(format === 'json' && { texels: [...texels] }),
   };
-  const descriptionPath = format === 'json' ? out : `${out}.json`;
   if (format !== 'json') await writeAtomically(out, format === 'png16' ? pngOf(baked) : new Uint8Array(texels.buffer));
   await writeAtomically(descriptionPath, `${JSON.stringify(description, null, 2)}\n`);
 
@@ -68,6 +71,19 @@ export async function bakeToFile(file: string, options: BakeCommandOptions): Pro
   }[baked.obstacle];
   console.error(`An error of ${short(baked.allowedError ?? 0)} is unreachable: ${cause}.`);
   if (error !== undefined) process.exitCode = 1;
+}
+
+/** A bake has the extensions of a model's buffers, textures and config, so it replaces only an earlier bake. */
+async function guardBake(file: string, out: string, descriptionPath: string): Promise<void> {
+  await guardInputs(out, [file]);
+  const holdsData = async (path: string): Promise<boolean> => Boolean((await stat(path).catch(() => null))?.size);
+  const isDescribed = await holdsData(descriptionPath);
+  if (!isDescribed && !(await holdsData(out))) return;
+  const earlier = await readFile(descriptionPath)
+    .then((bytes) => JSON.parse(new TextDecoder().decode(bytes)))
+    .catch(() => null);
+  if (earlier?.worstError !== undefined) return;
+  throw outRefusal(out, `${isDescribed ? descriptionPath : out} exists and is not from an earlier bake`);
 }
 
 const short = (number: number): number => Number(number.toPrecision(5));

@@ -9,7 +9,7 @@ import { findConfig } from '../../check/find-config.js';
 import { loadRig } from '../../files/load-rig.js';
 import { writeAtomically } from '../../files/write-file.js';
 import { printNotices } from '../options.js';
-import { guardReportFile } from '../report-file.js';
+import { guardTextFile } from '../out-file.js';
 import { type DiffReport, diffJson, diffText, verdictOf } from './reports.js';
 
 export interface DiffArguments {
@@ -25,7 +25,7 @@ export async function runDiff(oldPath: string, newPath: string, options: DiffArg
   const { out, format, tolerance, anim: anims = [] } = options;
   const { config, path: configPath } = await findConfig(newPath, options.config);
   const target = chooseTarget(config, options.target);
-  if (out !== undefined) await guardReportFile(out, [oldPath, newPath, ...anims, ...(configPath ? [configPath] : [])]);
+  if (out !== undefined) await guardTextFile(out, [oldPath, newPath, ...anims, configPath]);
   const [before, after] = [await loadModel(oldPath, anims), await loadModel(newPath, anims)];
 
   const showProgress = (line: string): void => {

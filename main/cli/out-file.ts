@@ -1,0 +1,35 @@
+// Keeps a slip in `--out` from replacing a user's own file.
+import { isUtf8 } from 'node:buffer';
+import { readFile, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { CONFIG_NAME } from '../../shared/checks/config.js';
+import { InputError } from '../../shared/errors.js';
+import { CLIP_EXTENSIONS, extensionOf, MODEL_EXTENSIONS } from '../../shared/formats/file-types.js';
+
+export const outRefusal = (out: string, why: string): InputError =>
+  new InputError(`--out cannot be ${out}, because ${why}. Choose another name.`);
+
+/** Refuses an `--out` that is one of the inputs, under any of its names, or that would be taken for a config. */
+export async function guardInputs(out: string, inputs: readonly (string | null | undefined)[]): Promise<void> {
+  // As from a shell variable that is not set.
+  if (out === '') throw new InputError('--out cannot be empty.');
+  if (basename(out).toLowerCase() === CONFIG_NAME) throw outRefusal(out, 'that names a config');
+  const existing = await stat(out, { bigint: true }).catch(() => null);
+  if (existing?.isDirectory()) throw outRefusal(out, 'it is a folder');
+  if (!existing?.isFile()) return;
+  for (const input of new Set(inputs)) {
+    const stats = input ? await stat(input, { bigint: true }).catch(() => null) : null;
+    if (stats?.dev === existing.dev && stats.ino === existing.ino) throw outRefusal(out, 'it is one of the inputs');
+  }
+}
+
+/** For a report or an OBJ: also refuses whatever else could be an input. */
+export async function guardTextFile(out: string, inputs: readonly (string | null | undefined)[]): Promise<void> {
+  if ([...MODEL_EXTENSIONS, ...CLIP_EXTENSIONS].includes(extensionOf(out)))
+    throw outRefusal(out, 'that names a model or clip');
+  await guardInputs(out, inputs);
+  if (!(await stat(out).catch(() => null))?.isFile()) return;
+  // A model's buffers and textures are inputs too, and can have any name.
+  const bytes = await readFile(out).catch(() => null);
+  if (!bytes || bytes.includes(0) || !isUtf8(bytes)) throw outRefusal(out, 'it exists and is not text');
+}
