@@ -35,7 +35,11 @@ export function validatorInput(asset: Asset, ignoredIssues: string[], maxIssues:
   const linked = {
     ...json,
     buffers: json.buffers?.map((buffer, at) => link(buffer, `buffer${at}`, buffers[at])),
-    images: json.images?.map((image, at) => (image.uri === undefined ? image : link(image, `image${at}`, images[at]))),
+    images: json.images?.map((image, at) => {
+      // The reader has a note on an image that it left out, and a damaged one can throw outside the validator's promise.
+      if (!images[at]) return { ...image, bufferView: undefined, uri: 'unread' };
+      return image.uri === undefined ? image : link(image, `image${at}`, images[at]);
+    }),
   };
   return { json: JSON.stringify(linked), resources, ignoredIssues, maxIssues };
 }
