@@ -5,7 +5,7 @@ import type { ReportedTarget } from '../../shared/checks/report.js';
 import { type CheckOptions, runChecks } from '../../shared/checks/run-checks.js';
 import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import type { OpenedFile } from '../../shared/formats/open.js';
-import { describeProfile, profileFor } from '../../shared/skin/targets/profile.js';
+import { reportedTarget } from '../../shared/report/model.js';
 import { loadRig } from '../files/load-rig.js';
 import { HelperThreads } from './helper-threads.js';
 
@@ -28,10 +28,8 @@ export async function checkOpened(
   const helpers = threads > 1 ? new HelperThreads(threads - 1) : undefined;
   const result = await runChecks(opened, { helpers, ...options }).finally(() => helpers?.stop());
   const clipNames = opened.rig.clips.map(({ name }) => name);
-  if (!options.target) return { result, clipNames };
-  const profile = profileFor(options.target, opened.rig.source.format);
-  const { id, label, assumptions } = profile;
-  return { result, clipNames, target: { id, label, description: describeProfile(profile), assumptions } };
+  const target = reportedTarget(options.target ?? null, opened.rig);
+  return { result, clipNames, ...(target && { target }) };
 }
 
 /** Never rejects: whatever stops one file is that file's outcome. */

@@ -43,7 +43,7 @@ export const NO_TANGENTS: Float32Array = new Float32Array(0);
  * tangents flat unless they mark steps. A sound curve is returned itself.
  */
 export function playable(curve: Curve): Curve {
-  const { times, values, width, inTangents, outTangents, tangentModes, weights } = curve;
+  const { times, values, width, inTangents, outTangents, tangentModes } = curve;
   const isUsable = (tangent: number): boolean => (tangentModes ? !Number.isNaN(tangent) : Number.isFinite(tangent));
   const usable = (tangents: Float32Array): boolean =>
     tangentModes ? !tangents.includes(Number.NaN) : allFinite(tangents);
@@ -52,17 +52,30 @@ export function playable(curve: Curve): Curve {
   const keys = [...times.keys()]
     .filter((key) => Number.isFinite(times[key]) && allFinite(values.subarray(key * width, (key + 1) * width)))
     .sort((a, b) => times[a] - times[b]);
+  const picked = pickKeys(
+    curve,
+    keys,
+    keys.map((key) => times[key]),
+  );
+  for (const numbers of [picked.inTangents, picked.outTangents, picked.weights?.in, picked.weights?.out]) {
+    numbers?.set(numbers.map((number) => (isUsable(number) ? number : 0)));
+  }
+  return picked;
+}
+
+/** The curve made of these of its keys, each as often as it is named, at these times. */
+export function pickKeys(curve: Curve, keys: readonly number[], times: readonly number[]): Curve {
+  const { width, tangentModes, weights } = curve;
   const pick = (from: Float32Array, size: number): Float32Array =>
     Float32Array.from({ length: from.length > 0 ? keys.length * size : 0 }, (_, i) => {
-      const value = from[keys[Math.floor(i / size)] * size + (i % size)];
-      return isUsable(value) ? value : 0;
+      return from[keys[Math.floor(i / size)] * size + (i % size)];
     });
   return {
     ...curve,
-    times: pick(times, 1),
-    values: pick(values, width),
-    inTangents: pick(inTangents, width),
-    outTangents: pick(outTangents, width),
+    times: Float32Array.from(times),
+    values: pick(curve.values, width),
+    inTangents: pick(curve.inTangents, width),
+    outTangents: pick(curve.outTangents, width),
     ...(tangentModes && { tangentModes: Uint16Array.from(keys, (key) => tangentModes[key]) }),
     ...(weights && {
       weights: {

@@ -41,27 +41,3 @@ export function aimTangents(curve: Curve, key: number): void {
       if (Number.isFinite(tangent[i])) tangent[i] = span > 0 ? (to[i] - from[i]) / span : 0;
   }
 }
-
-/** The curve made of these of its keys, each as often as it is named, at these times. */
-export function pickKeys(curve: Curve, keys: readonly number[], times: readonly number[]): Curve {
-  const { width, tangentModes, weights } = curve;
-  const pick = (from: Float32Array, size: number): Float32Array =>
-    Float32Array.from({ length: from.length > 0 ? keys.length * size : 0 }, (_, i) => {
-      return from[keys[Math.floor(i / size)] * size + (i % size)];
-    });
-  return {
-    ...curve,
-    times: Float32Array.from(times),
-    values: pick(curve.values, width),
-    inTangents: pick(curve.inTangents, width),
-    outTangents: pick(curve.outTangents, width),
-    ...(tangentModes && { tangentModes: Uint16Array.from(keys, (key) => tangentModes[key]) }),
-    ...(weights && {
-      weights: {
-        modes: Uint8Array.from(keys, (key) => weights.modes[key]),
-        in: pick(weights.in, 1),
-        out: pick(weights.out, 1),
-      },
-    }),
-  };
-}
