@@ -7,6 +7,7 @@ import { skeletonOf } from './analysis/skeleton.js';
 import { DEFAULT_THRESHOLDS, RULES, type RuleId, type Thresholds } from './catalogue.js';
 import { type CheckResult, type Finding, SEVERITIES, type Severity, type Skipped } from './finding.js';
 import type { Helpers } from './helpers.js';
+import { SUBJECT_SEPARATOR } from './kinds.js';
 import type { Context, Draft, Rule } from './rule.js';
 import { namesOf } from './wording.js';
 
@@ -94,7 +95,7 @@ function finish(context: Context, rule: RuleId, severity: Severity, drafts: read
     const place = rest.vertices && `${rest.mesh}/${rest.primitive}/${rest.vertices}`;
     if (place && places.has(place)) return [];
     if (place) places.add(place);
-    const subject = names.join(' / ');
+    const subject = names.join(SUBJECT_SEPARATOR);
     const namesakes = (subjects.get(subject) ?? 0) + 1;
     subjects.set(subject, namesakes);
     return {

@@ -1,5 +1,6 @@
 // Which repairs suit a finding. It loads none of them, so that the page can import it.
 import type { Finding } from '../checks/finding.js';
+import { HARMLESS_SIGNS, JUMP, namesIn, RIGID_PIECES, SHORTENING_IS_ENOUGH } from '../checks/kinds.js';
 import { type RepairRequest, type RepairRule, type RequestOf, SIDES } from './request.js';
 
 export { parseRepairRequest, type RepairRequest } from './request.js';
@@ -45,7 +46,7 @@ function weightOffers({ rule, subject, skin, mesh, primitive, vertices = [] }: F
       return guess(rule, patch, 'Remove stray weight', 'Drops the distant joint, so that the skin follows its own.');
     case 'seam-split':
       // Rigid pieces are meant to slide apart.
-      if (subject.endsWith(' / Rigid pieces')) return [];
+      if (namesIn(subject).at(-1) === RIGID_PIECES) return [];
       return guess(rule, patch, 'Close seam', 'Gives both sides the weights that fit their neighbours best.');
     case 'weight-asymmetry':
       return SIDES.flatMap((from) =>
@@ -72,7 +73,7 @@ function listOffers({ rule, message, skin }: Finding): RepairOffer[] {
     case 'unused-joint':
       return sure(rule, { skin }, ...shorten);
     case 'joint-limit':
-      return message.endsWith('removing the rest is enough.') ? sure(rule, { skin }, ...shorten) : [];
+      return message.endsWith(SHORTENING_IS_ENOUGH) ? sure(rule, { skin }, ...shorten) : [];
     default:
       return [];
   }
@@ -84,12 +85,12 @@ function clipOffers({ rule, subject, clip, time }: Finding): RepairOffer[] {
     case 'key-order':
       return guess(rule, { clip }, 'Sort keys', 'Sorts the times alone or whole keys, whichever is smoother.');
     case 'rotation-flip':
-      return subject === 'Harmless sign changes'
+      return subject === HARMLESS_SIGNS
         ? sure(rule, {}, 'Align signs', 'Gives each quaternion the sign of the one before, which changes no pose.')
         : guess(rule, { at: { clip, time } }, 'Take the short way', 'Keeps every keyed pose, and turns directly.');
     case 'pop':
-      // A jump that stays has no key that is out of place.
-      if (/ \/ .* \/ Jump( #\d+)?$/.test(subject)) return [];
+      // A jump that stays has no key that is out of place. The clip and the joint come first.
+      if (namesIn(subject).slice(2).at(-1) === JUMP) return [];
       return guess(rule, { clip, time }, 'Smooth key', 'Puts the key back on the path of its neighbours.');
     case 'loop-gap':
       return guess(rule, { clip }, 'Close loop', 'Makes the clip end in its first pose.');

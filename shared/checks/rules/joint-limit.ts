@@ -1,6 +1,7 @@
 import { counted } from '../../text.js';
 import { bindsOf } from '../analysis/binds.js';
 import { parentsAmong, skeletonOf } from '../analysis/skeleton.js';
+import { SHORTENING_IS_ENOUGH } from '../kinds.js';
 import type { Rule } from '../rule.js';
 import { nameOf, skinNameOf } from '../wording.js';
 
@@ -20,7 +21,7 @@ export const jointLimit: Rule = {
       if (limit && (limit.beyond === 'splits' ? used : joints.length) > limit.most) {
         const consequence =
           limit.beyond === 'splits' ? 'will split the mesh, at the cost of a draw call' : 'will not draw it correctly';
-        const spare = used <= limit.most ? ` Only ${used} have weights, so removing the rest is enough.` : '';
+        const spare = used <= limit.most ? ` Only ${used} have weights, so ${SHORTENING_IS_ENOUGH}` : '';
         report({
           subject: [id, name],
           message: `${name} lists ${counted(joints.length, 'joint')}. ${label} takes ${limit.most}, and ${consequence}.${spare}`,

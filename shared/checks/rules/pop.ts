@@ -2,6 +2,7 @@ import type { Clip, Track } from '../../animation/clip.js';
 import { byJointOrTime, measureCauses, type TrackEvent } from '../analysis/track-events.js';
 import { describeGap, gapOf, isUnseen, troubled } from '../analysis/track-harm.js';
 import { between, keysOf, sampleAt, valueAt } from '../analysis/track-keys.js';
+import { JUMP } from '../kinds.js';
 import { type Context, once, type Rule } from '../rule.js';
 import { agree, harmFields, nameOf, namesOf, skinIsOff, when } from '../wording.js';
 import { brokenKeysOf } from './key-invalid.js';
@@ -103,7 +104,7 @@ export const pop: Rule = {
     for (const { clip, events, worst, nodes, harm } of measureCauses(context, groups)) {
       const instants = new Set(events.map(({ time }) => time)).size;
       report({
-        subject: [clip.name, nameOf(context, nodes[0]), ...(worst.kind === 'jump' ? ['Jump'] : [])],
+        subject: [clip.name, nameOf(context, nodes[0]), ...(worst.kind === 'jump' ? [JUMP] : [])],
         message: `${namesOf(context, nodes)} ${agree(nodes.length, 'jumps', 'jump up to')} ${describeGap(context, worst.track, worst.gap)} ${when(context, harm.moment)}${WHAT[worst.kind]}.${skinIsOff(context, harm)}${instants > 1 ? ` It happens ${instants} times.` : ''}`,
         fix: "Delete the key in Maya's or Blender's Graph Editor. If it comes back on baking, look for an IK chain or a constraint that flips at that frame.",
         harmless:

@@ -6,6 +6,7 @@ import { maxBy } from '../analysis/groups.js';
 import { byJointOrTime, measureCauses, type TrackEvent } from '../analysis/track-events.js';
 import { gapOf, troubled } from '../analysis/track-harm.js';
 import { between, keysOf, rawQuaternionAt, sampleAt } from '../analysis/track-keys.js';
+import { HARMLESS_SIGNS } from '../kinds.js';
 import { type Context, once, type Rule } from '../rule.js';
 import { agree, harmFields, momentFields, nameOf, namesOf, skinIsOff, when } from '../wording.js';
 import { brokenKeysOf } from './key-invalid.js';
@@ -98,7 +99,7 @@ export const rotationFlip: Rule = {
     if (latent.length === 0) return;
     const nodes = [...new Set(latent.map(({ track }) => track.node))];
     report({
-      subject: ['Harmless sign changes'],
+      subject: [HARMLESS_SIGNS],
       message: `The quaternions of ${namesOf(context, nodes)} change sign at ${counted(latent.length, 'key')}, first ${when(context, latent[0])}. They play correctly here, but would whip round if turned into cubic or per-component curves.`,
       fix: 'None is needed unless the clips are converted. Then apply an Euler filter first, in Maya or Blender.',
       harmless: true,

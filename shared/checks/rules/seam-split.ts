@@ -7,6 +7,7 @@ import { seamsOf } from '../analysis/seams.js';
 import { straysOf } from '../analysis/strays.js';
 import { surfaceOf } from '../analysis/surface.js';
 import { contestedJoints } from '../analysis/weights.js';
+import { RIGID_PIECES } from '../kinds.js';
 import type { Rule } from '../rule.js';
 import { harmFields, listed, mainPart, meshNameOf, nameOf, namesOf, upTo, vertexFields } from '../wording.js';
 
@@ -43,7 +44,7 @@ export const seamSplit: Rule = {
         pairs.map(([odd]) => odd),
       );
       report({
-        subject: [...meshes, ...(rigid ? ['Rigid pieces'] : nodes.map((node) => nameOf(context, node)).sort())],
+        subject: [...meshes, ...(rigid ? [RIGID_PIECES] : nodes.map((node) => nameOf(context, node)).sort())],
         message: rigid
           ? `Rigid pieces ${where} meet edge to edge, and part by ${upTo(context, harms[at])}.`
           : `A seam ${where} opens by ${upTo(context, harms[at])}. At ${counted(points.length, 'point')}, its two sides disagree over ${namesOf(context, nodes)}.`,
