@@ -1,12 +1,16 @@
 import { vec3 } from 'gl-matrix';
+import { bindPoseOf } from '../../animation/bind-pose.js';
+import { createPose } from '../../animation/pose.js';
+import { movedNodes } from '../../inspect/explain-joint.js';
 import { IDENTITY_MATRIX, matrixAt } from '../../math/transform.js';
 import { counted, formatLength } from '../../text.js';
+import { mendedSkinsOf } from '../analysis/bindings.js';
 import { bindsOf } from '../analysis/binds.js';
 import { groupBy, maxBy, spread } from '../analysis/groups.js';
 import { measureSlots } from '../analysis/harm.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';
-import { originAt, pointAt, transformed } from '../analysis/space.js';
+import { pointAt, transformed } from '../analysis/space.js';
 import type { Context, Draft, Rule } from '../rule.js';
 import { AT_REST } from '../sweep.js';
 import { agree, harmFields, nameOf, namesOf, skinIsOff, skinNameOf } from '../wording.js';
@@ -72,21 +76,22 @@ function foreignSkins(context: Context): Draft[] {
 }
 
 function posedRest(context: Context): Draft[] {
-  const { restWorlds } = skeletonOf(context);
-  const { worlds } = layoutOf(context);
   const posed = bindsOf(context).flatMap(({ mended, posed: slots, foreign }) =>
     foreign ? [] : slots.map((slot) => mended.joints[slot]),
   );
-  const nodes = [...new Set(posed)];
-  if (nodes.length === 0) return [];
-  const shiftOf = (node: number): number => vec3.distance(originAt(restWorlds, node), originAt(worlds, node));
-  const farthest = maxBy(nodes, shiftOf);
-  const metres = shiftOf(farthest);
+  if (posed.length === 0) return [];
+  // As the window's Bind pose has it, once the flaws that have findings of their own are mended.
+  const rig = { ...context.rig, skins: mendedSkinsOf(context) };
+  const joints = new Set(rig.skins.flatMap((skin) => [...skin.joints]));
+  const moved = movedNodes(createPose(rig), bindPoseOf(rig), [...joints], layoutOf(context).size);
+  // Joints that are only scaled do not move.
+  const count = moved.length || new Set(posed).size;
+  const { node: farthest, metres } = moved[0] ?? { node: posed[0], metres: 0 };
   const how = metres < visibleMetres(context) ? 'is turned' : `is ${formatLength(metres)} away`;
   return [
     {
       subject: ['Rest pose'],
-      message: `The rest pose is not the bind pose: ${counted(nodes.length, 'joint')} ${agree(nodes.length, 'is', 'are')} posed, and ${nameOf(context, farthest)} ${how}. Clips play correctly, but retargeting starts from the rest pose.`,
+      message: `The rest pose is not the bind pose: ${counted(count, 'joint')} ${agree(count, 'is', 'are')} posed, and ${nameOf(context, farthest)} ${how}. Clips play correctly, but retargeting starts from the rest pose.`,
       fix: `The file was exported while posed. ${REBIND}`,
       harmless: true,
       magnitude: metres,

@@ -1,5 +1,6 @@
 import { mat4, quat } from 'gl-matrix';
 import { describe, expect, test } from 'vitest';
+import { createPose } from '../../../shared/animation/pose.js';
 import { check, Doll, onlyAlarm, onlyInfo } from '../../fixtures/doll.js';
 
 function swap(doll, items, a, b) {
@@ -124,6 +125,21 @@ describe('bind-pose-mismatch', () => {
     const moved = new Doll();
     moved.node('Armature').translation = [3, 0, 0];
     expect(await subjects(moved)).toEqual(['Shared offset']);
+  });
+
+  test('a rest pose that is posed throughout is measured from where the mesh stands', async () => {
+    const doll = dollAtRest(true);
+    doll.node('Hips').translation = [2, 0.8, 0];
+    const opened = await doll.open();
+    const { worlds } = createPose(opened.rig);
+    const shifts = doll.list.map((name) => {
+      const at = doll.nodeNumber(name) * 16 + 12;
+      return Math.hypot(...[0, 1, 2].map((axis) => worlds[at + axis] + matrixOf(doll, name)[12 + axis]));
+    });
+    const metres = Math.max(...shifts);
+    expect(await onlyInfo(opened, 'bind-pose-mismatch')).toMatchObject([
+      { metres: expect.closeTo(metres, 3), nodes: [doll.nodeNumber(doll.list[shifts.indexOf(metres)])] },
+    ]);
   });
 
   test('meshes that share the joint share the finding', async () => {
