@@ -34,7 +34,16 @@ export const LIMITS = {
   imageSide: { most: 16_384, of: 'pixels along one side' },
   pixels: { most: 8192 * 8192, of: 'pixels in a KTX2, TGA or BMP image' },
   allPixels: { most: 2 ** 30, of: 'pixels together with the images before it' },
+  // Past these a file still opens, and the checks say what they passed over.
+  trackKeys: { most: 1_000_000, of: 'keys in one curve' },
+  judgedValues: { most: 50_000_000, of: 'key values over all clips, counting each use' },
+  sweptFrames: { most: 250_000, of: 'frames over all clips' },
+  sweptVertices: { most: 10_000_000_000, of: 'vertices over all frames' },
+  ancestors: { most: 10_000_000, of: 'ancestors, summed over all nodes and joint slots' },
 } as const;
+
+export const describeLimit = (limit: keyof typeof LIMITS): string =>
+  `${LIMITS[limit].most.toLocaleString('en-US')} ${LIMITS[limit].of}`;
 
 /** Call before allocating what `amount` describes. It may be a running total. */
 export function enforceLimit(limit: keyof typeof LIMITS, amount: number): void {

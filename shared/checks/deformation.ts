@@ -11,7 +11,7 @@ import { disordersOf } from './rules/key-order.js';
 import { overshootsOf } from './rules/overshoot.js';
 import { popsOf } from './rules/pop.js';
 import { flipsOf } from './rules/rotation-flip.js';
-import { type Binding, frameCount, MOST_FRAMES, type Moment, momentsOf, motionOf } from './sweep.js';
+import { type Binding, frameCount, type Moment, momentsOf, mostFramesOf, motionOf } from './sweep.js';
 import { listed } from './wording.js';
 
 export interface Deformation {
@@ -39,7 +39,7 @@ export const deformationOf = once((context): Deformation => {
     // Sorted by start, one pass over frames and troubles together finds the frames inside any of them.
     const ahead = (troubles.get(clip) ?? []).toSorted((a, b) => b.from - a.from);
     let until = Number.NEGATIVE_INFINITY;
-    return momentsOf([clip]).filter(({ time }) => {
+    return momentsOf([clip], mostFramesOf(context)).filter(({ time }) => {
       while (ahead.length > 0 && ahead[ahead.length - 1].from <= time)
         until = Math.max(until, ahead.pop()?.to ?? until);
       return time > until;
@@ -57,7 +57,8 @@ export function deformationGap(context: Context): string | null {
   const clips = motionOf(context);
   if (surfaceOf(context).triangles.length === 0) return 'The file has no skinned faces.';
   if (clips.length === 0) return 'The file has no clip, and its skeleton has nothing to bend.';
-  const long = clips.filter((clip) => clip.origin !== 'generated' && frameCount(clip) > MOST_FRAMES);
+  const most = mostFramesOf(context);
+  const long = clips.filter((clip) => clip.origin !== 'generated' && frameCount(clip) > most);
   if (long.length === 0) return null;
-  return `Only ${counted(MOST_FRAMES, 'frame')}, evenly spread, were skinned of ${listed(long.map(({ name }) => name))}.`;
+  return `Only ${counted(most, 'frame')}, evenly spread, were skinned of ${listed(long.map(({ name }) => name))}.`;
 }

@@ -28,6 +28,8 @@ export interface Rule {
   readonly id: RuleId;
   /** Its findings are held back where they name a joint whose slot or inverse bind is in doubt. */
   readonly needsSoundSkin?: boolean;
+  /** It looks at the keys of `judgedClipsOf` alone, and is listed as skipped where there are other clips. */
+  readonly readsKeys?: boolean;
   /** Called before any rule runs, where there are helpers, to hand them work that can go on meanwhile. */
   start?(context: Context): unknown;
   check(context: Context, report: (draft: Draft) => void, skip: (reason: string) => void): void | Promise<void>;

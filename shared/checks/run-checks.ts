@@ -3,13 +3,14 @@ import type { OpenedFile } from '../formats/open.js';
 import type { TargetProfile } from '../skin/targets/profile.js';
 import { ALL_RULES } from './all-rules.js';
 import { bindsOf } from './analysis/binds.js';
+import { KEY_LIMITS, unjudgedClips } from './analysis/judged-clips.js';
 import { skeletonOf } from './analysis/skeleton.js';
 import { DEFAULT_THRESHOLDS, RULES, type RuleId, type Thresholds } from './catalogue.js';
 import { type CheckResult, type Finding, SEVERITIES, type Severity, type Skipped } from './finding.js';
 import type { Helpers } from './helpers.js';
 import { SUBJECT_SEPARATOR } from './kinds.js';
 import type { Context, Draft, Rule } from './rule.js';
-import { namesOf } from './wording.js';
+import { listed, namesOf } from './wording.js';
 
 export interface CheckOptions {
   /** The engine to hold the rig against. Without one, the target rules are skipped. */
@@ -65,6 +66,8 @@ export async function runChecks({ asset, rig }: OpenedFile, options: CheckOption
 }
 
 async function runRule(context: Context, rule: Rule, skip: (reason: string) => void): Promise<Draft[]> {
+  const unjudged = rule.readsKeys ? unjudgedClips(context).map(({ name }) => name) : [];
+  if (unjudged.length > 0) skip(`The keys of ${listed(unjudged)} were not checked. The limits are ${KEY_LIMITS}.`);
   const drafts: Draft[] = [];
   try {
     await rule.check(context, (draft) => drafts.push(draft), skip);

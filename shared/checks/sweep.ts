@@ -2,12 +2,13 @@
 import type { Clip } from '../animation/clip.js';
 import { timeOfFrame } from '../animation/frames.js';
 import { rangeOfMotionClip } from '../animation/range-of-motion.js';
+import { LIMITS } from '../limits.js';
 import type { Influences, Morphs, Part, Primitive, Skin } from '../rig/rig.js';
 import { groupBy } from './analysis/groups.js';
 import { layoutOf } from './analysis/layout.js';
 import { type Gauge, readGauge, readingCount } from './gauges.js';
 import { createSharedSweep, type Helpers, readMoment, takeMoment } from './helpers.js';
-import type { Context } from './rule.js';
+import { type Context, once } from './rule.js';
 import { type Moment, PlanSkinner, type SkinPlan } from './skin-plan.js';
 
 export type { Moment };
@@ -32,7 +33,7 @@ export interface Sample {
 export const AT_REST: Moment = { clip: null, time: 0 };
 
 /** A clip with more frames, over five minutes at 60 a second, is swept at wider steps. */
-export const MOST_FRAMES = 20_000;
+const MOST_FRAMES = 20_000;
 
 /** Skins several samples under one pose. */
 export class Skinner extends PlanSkinner {
@@ -105,13 +106,30 @@ function subsetMorphs(all: Morphs, vertices: readonly number[]): Morphs {
 export const frameCount = ({ start, end, frameRate }: Clip): number =>
   Math.ceil(end * frameRate) - Math.floor(start * frameRate) + 1;
 
-/** Every frame of the clips, with their ends where those fall between frames. */
-export function momentsOf(clips: readonly Clip[]): Moment[] {
+/** Posing a node takes about as long as skinning and measuring this many vertices. */
+const NODE_COST = 5;
+
+/** The most frames that are swept of one clip. Where all together pass a limit, the longest give way first. */
+export const mostFramesOf = once(({ rig: { clips, nodes, parts, skins } }): number => {
+  const posed = skins.reduce((sum, { joints }) => sum + joints.length, nodes.count);
+  const cost = parts.reduce((sum, { geometry }) => sum + geometry.vertexCount, posed * NODE_COST);
+  let left = Math.min(LIMITS.sweptFrames.most, LIMITS.sweptVertices.most / cost);
+  const counts = clips.map((clip) => Math.min(frameCount(clip), MOST_FRAMES)).sort((a, b) => a - b);
+  for (const [at, count] of counts.entries()) {
+    const share = Math.floor(left / (counts.length - at));
+    if (count > share) return Math.max(2, share);
+    left -= count;
+  }
+  return MOST_FRAMES;
+});
+
+/** Every frame of the clips, or about `most` of each, with their ends where those fall between frames. */
+export function momentsOf(clips: readonly Clip[], most = MOST_FRAMES): Moment[] {
   return clips.flatMap((clip) => {
     const { start, end, frameRate } = clip;
     // A generated clip has its extremes on its keys, and nothing of note between them.
     const keyed = clip.origin === 'generated' ? clip.tracks.flatMap((track) => [...track.curves[0].times]) : null;
-    const step = Math.ceil(frameCount(clip) / MOST_FRAMES);
+    const step = Math.ceil(frameCount(clip) / most);
     const frames = (): number[] =>
       Array.from({ length: Math.ceil((frameCount(clip) - 1) / step) + 1 }, (_, i) =>
         Math.min(end, Math.max(start, timeOfFrame(Math.floor(start * frameRate) + i * step, frameRate))),
@@ -132,8 +150,6 @@ export function motionOf(context: Context): readonly Clip[] {
   return moves ? clips : rangeOfMotion(context);
 }
 
-/** Posing a node takes about as long as skinning and measuring this many vertices. */
-const NODE_COST = 5;
 /** In vertices. Less work than this, some 50 ms, is done before a helper would have started on it. */
 const WORTH_SHARING = 3e6;
 /** Readings held at once. A longer sweep is shared in rounds. */

@@ -1,6 +1,16 @@
 // How far a flaw moves the skin, and when.
 import type { Context } from '../rule.js';
-import { AT_REST, type Binding, type Moment, momentsOf, motionOf, rangeOfMotion, Skinner, sweep } from '../sweep.js';
+import {
+  AT_REST,
+  type Binding,
+  type Moment,
+  momentsOf,
+  mostFramesOf,
+  motionOf,
+  rangeOfMotion,
+  Skinner,
+  sweep,
+} from '../sweep.js';
 import { mendedSkinsOf, storedBinding } from './bindings.js';
 import { append, spread, startsOf } from './groups.js';
 import { layoutOf } from './layout.js';
@@ -40,7 +50,8 @@ export function measureHarm(
   { least = 0, exact = false }: HarmOptions = {},
 ): Harm[] {
   const clips = motionOf(context);
-  const harms = (exact ? compare : search)(context, groups, bindings, [AT_REST, ...momentsOf(clips)]);
+  const moments = [AT_REST, ...momentsOf(clips, mostFramesOf(context))];
+  const harms = (exact ? compare : search)(context, groups, bindings, moments);
   const slight = clips === context.rig.clips ? [...harms.keys()].filter((at) => harms[at].metres < least) : [];
   if (slight.length === 0) return harms;
   const again = slight.map((at) => groups[at]);

@@ -2,6 +2,7 @@
 import { quat } from 'gl-matrix';
 import { sampleTrack, type Track } from '../../animation/clip.js';
 import { PROPERTY_OFFSETS } from '../../animation/pose.js';
+import type { Curve } from '../../curve/curve.js';
 import { TRANSFORM_SIZE } from '../../math/transform.js';
 import { type Context, once } from '../rule.js';
 import { groupBy } from './groups.js';
@@ -44,26 +45,31 @@ export function sampleAt(context: Context, track: Track, times: ArrayLike<number
 }
 
 const keysByTrack = once(() => new Map<Track, Keys>());
+/** Many tracks may share one curve. */
+const valuesByCurve = once(() => new Map<Curve, Float64Array>());
 
 export function keysOf(context: Context, track: Track): Keys {
   const known = keysByTrack(context).get(track);
   if (known) return known;
   const axes = [...new Set(track.curves.map((curve) => curve.times))];
   const times = axes.length === 1 ? axes[0] : Float32Array.from(new Set(axes.flatMap((axis) => [...axis]))).sort();
-  const values = storedValues(track) ?? sampleAt(context, track, times);
+  const values = storedValues(context, track) ?? sampleAt(context, track, times);
   const keys = { times, width: restValue(context, track).length, values };
   keysByTrack(context).set(track, keys);
   return keys;
 }
 
 /** What `sampleAt` would give at the key times, where that is simply the keys' values, as it is for most glTF tracks. */
-function storedValues({ property, curves, eulerOrder, parentTurn }: Track): Float64Array | null {
+function storedValues(context: Context, { property, curves, eulerOrder, parentTurn }: Track): Float64Array | null {
   if (property === 'weights' || curves.length !== 1 || eulerOrder !== undefined || parentTurn) return null;
   const [{ times, values, width, postWrap = 'clamp' }] = curves;
   if (width !== (property === 'rotation' ? 4 : 3) || postWrap !== 'clamp') return null;
+  const known = valuesByCurve(context).get(curves[0]);
+  if (known) return known;
   for (let key = 1; key < times.length; key++) if (times[key] === times[key - 1]) return null;
   const copy = new Float64Array(values);
   for (let at = 0; property === 'rotation' && at < copy.length; at += 4) normalise(copy, at);
+  valuesByCurve(context).set(curves[0], copy);
   return copy;
 }
 

@@ -1,8 +1,10 @@
+import { describeLimit, LIMITS } from '../../limits.js';
 import { counted } from '../../text.js';
 import { bindsOf } from '../analysis/binds.js';
 import { groupBy } from '../analysis/groups.js';
+import { skeletonOf } from '../analysis/skeleton.js';
 import { type Context, once, type Rule } from '../rule.js';
-import { type Issue, runValidator, validatorInput } from '../validator.js';
+import { type Issue, runValidator, type Validation, validatorInput } from '../validator.js';
 import { nameOf } from '../wording.js';
 
 /** What other rules say better, or leave unsaid because the stored precision explains it. */
@@ -23,8 +25,22 @@ const HARMLESS_CODES = new Set(['SKIN_SKELETON_INVALID']);
 const MOST_ISSUES = 10_000;
 const [ERROR, WARNING] = [0, 1];
 
-const validationOf = once(({ asset, rig, helpers }) => {
+/** The validator walks from every node, and every joint of every skin, up to its root. */
+function isTooDeep(context: Context): boolean {
+  const { depths } = skeletonOf(context);
+  const { nodes, skins } = context.rig;
+  let steps = 0;
+  for (const list of [nodes.order, ...skins.map(({ joints }) => joints)])
+    for (const node of list) steps += depths[node];
+  return steps > LIMITS.ancestors.most;
+}
+
+/** Or why there is none, where there should be. */
+const validationOf = once((context): Promise<Validation> | string | null => {
+  const { asset, rig, helpers } = context;
   if (rig.source.format !== 'gltf') return null;
+  if (isTooDeep(context))
+    return `The hierarchy is too deep for the Khronos validator. The limit is ${describeLimit('ancestors')}.`;
   // A resource that is missing has a note from the reader already.
   const input = validatorInput(asset, [...EXPLAINED_CODES, ...NOISY_CODES, 'IO_ERROR'], MOST_ISSUES);
   return helpers ? helpers.validate(input) : runValidator(input);
@@ -33,10 +49,11 @@ const validationOf = once(({ asset, rig, helpers }) => {
 export const gltfSpec: Rule = {
   id: 'gltf-spec',
   // A failure is reported once the rule's turn comes.
-  start: (context) => validationOf(context)?.catch(() => undefined),
+  start: (context) => Promise.resolve(validationOf(context)).catch(() => undefined),
   async check(context, report, skip) {
     const validation = validationOf(context);
     if (!validation) return;
+    if (typeof validation === 'string') return skip(validation);
     const { messages, truncated } = await validation;
     if (truncated) skip(`The Khronos validator stopped after ${counted(MOST_ISSUES, 'issue')}.`);
     const isExplained = explainer(context);

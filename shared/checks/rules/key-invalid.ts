@@ -2,6 +2,7 @@ import type { Clip, Track } from '../../animation/clip.js';
 import type { Curve } from '../../curve/curve.js';
 import { counted } from '../../text.js';
 import { groupBy } from '../analysis/groups.js';
+import { judgedClipsOf } from '../analysis/judged-clips.js';
 import type { Trouble } from '../analysis/track-harm.js';
 import { rawQuaternionAt } from '../analysis/track-keys.js';
 import { once, type Rule } from '../rule.js';
@@ -22,8 +23,8 @@ interface BrokenKey extends Trouble {
   readonly time: number;
 }
 
-export const brokenKeysOf = once(({ rig }): BrokenKey[] =>
-  rig.clips.flatMap((clip) => clip.tracks.flatMap((track) => findBrokenKeys(clip, track))),
+export const brokenKeysOf = once((context): BrokenKey[] =>
+  judgedClipsOf(context).flatMap((clip) => clip.tracks.flatMap((track) => findBrokenKeys(clip, track))),
 );
 
 function findBrokenKeys(clip: Clip, track: Track): BrokenKey[] {
@@ -70,6 +71,7 @@ function quaternionFlawOf(track: Track, curve: Curve, time: number): Flaw | null
 
 export const keyInvalid: Rule = {
   id: 'key-invalid',
+  readsKeys: true,
   check(context, report) {
     for (const [clip, keys] of groupBy(brokenKeysOf(context), (key) => key.clip)) {
       const nodes = [...new Set(keys.map(({ track }) => track.node))];

@@ -1,6 +1,7 @@
 import { type Clip, createTrack, type Track } from '../../animation/clip.js';
 import { counted } from '../../text.js';
 import { maxBy } from '../analysis/groups.js';
+import { judgedClipsOf } from '../analysis/judged-clips.js';
 import { byClip, measureCauses, type TrackEvent } from '../analysis/track-events.js';
 import { gapOf } from '../analysis/track-harm.js';
 import { sampleAt } from '../analysis/track-keys.js';
@@ -14,7 +15,7 @@ interface Disorder extends TrackEvent {
 }
 
 export const disordersOf = once((context): Disorder[] =>
-  context.rig.clips.flatMap((clip) => clip.tracks.flatMap((track) => findDisorder(context, clip, track) ?? [])),
+  judgedClipsOf(context).flatMap((clip) => clip.tracks.flatMap((track) => findDisorder(context, clip, track) ?? [])),
 );
 
 function findDisorder(context: Context, clip: Clip, track: Track): Disorder | null {
@@ -27,8 +28,10 @@ function findDisorder(context: Context, clip: Clip, track: Track): Disorder | nu
       if (!misplaced || !Number.isFinite(times[key] + times[key - 1])) continue;
       if (times[key] < times[key - 1]) backwards++;
       moments.push(times[key], times[key - 1]);
-      for (const time of times.subarray(Math.max(0, key - 2), key + 2).filter(Number.isFinite)) {
-        [from, to] = [Math.min(from, time), Math.max(to, time)];
+      for (let near = key - 2; near < key + 2; near++) {
+        if (!Number.isFinite(times[near])) continue;
+        from = Math.min(from, times[near]);
+        to = Math.max(to, times[near]);
       }
     }
   }
@@ -50,6 +53,7 @@ function findDisorder(context: Context, clip: Clip, track: Track): Disorder | nu
 
 export const keyOrder: Rule = {
   id: 'key-order',
+  readsKeys: true,
   check(context, report) {
     for (const { clip, events, nodes, harm } of measureCauses(context, byClip(disordersOf(context)))) {
       const backwards = events.reduce((sum, event) => sum + event.backwards, 0);

@@ -1,6 +1,7 @@
 import { quat, vec3 } from 'gl-matrix';
 import type { Clip, Track } from '../../animation/clip.js';
 import { IDENTITY_MATRIX, matrixAt } from '../../math/transform.js';
+import { judgedClipsOf } from '../analysis/judged-clips.js';
 import { skeletonOf } from '../analysis/skeleton.js';
 import { originAt, transformed } from '../analysis/space.js';
 import { measureCauses, type TrackEvent } from '../analysis/track-events.js';
@@ -31,7 +32,7 @@ interface OpenLoop {
 
 export const openLoopsOf = once((context): OpenLoop[] => {
   const explained = troubled([...brokenKeysOf(context), ...disordersOf(context)]);
-  return context.rig.clips.flatMap((clip): OpenLoop | [] => {
+  return judgedClipsOf(context).flatMap((clip): OpenLoop | [] => {
     const moving = clip.tracks
       .filter((track) => track.property !== 'weights' && !explained(track, -Infinity, Infinity))
       .map((track) => endsOf(context, clip, track))
@@ -99,6 +100,7 @@ function isRootMotion(context: Context, { track, value, time, gap }: Ends): bool
 
 export const loopGap: Rule = {
   id: 'loop-gap',
+  readsKeys: true,
   check(context, report) {
     const loops = openLoopsOf(context);
     const causes = measureCauses(

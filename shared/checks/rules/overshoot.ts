@@ -1,6 +1,7 @@
 import type { Clip, Track } from '../../animation/clip.js';
 import type { Curve } from '../../curve/curve.js';
 import { evaluateCurve } from '../../curve/evaluate.js';
+import { judgedClipsOf } from '../analysis/judged-clips.js';
 import { byClip, measureCauses, type TrackEvent } from '../analysis/track-events.js';
 import { describeGap, gapOf, isUnseen, troubled } from '../analysis/track-harm.js';
 import { sampleAt } from '../analysis/track-keys.js';
@@ -25,7 +26,7 @@ interface Overshoot extends TrackEvent {
 export const overshootsOf = once((context): Overshoot[] => {
   const known = [...brokenKeysOf(context), ...disordersOf(context), ...flipsOf(context).played, ...popsOf(context)];
   const explained = troubled(known);
-  return context.rig.clips
+  return judgedClipsOf(context)
     .flatMap((clip) => clip.tracks.flatMap((track) => findOvershoots(context, clip, track)))
     .filter(({ track, from, to }) => !explained(track, from, to));
 });
@@ -79,6 +80,7 @@ function findSwings(curve: Curve): { from: number; to: number; time: number }[] 
 
 export const overshoot: Rule = {
   id: 'overshoot',
+  readsKeys: true,
   check(context, report) {
     for (const { clip, worst, nodes, harm } of measureCauses(context, byClip(overshootsOf(context)))) {
       const cause = worst.tangentsAreValues

@@ -1,4 +1,5 @@
 import type { Clip, Track } from '../../animation/clip.js';
+import { judgedClipsOf } from '../analysis/judged-clips.js';
 import { byJointOrTime, measureCauses, type TrackEvent } from '../analysis/track-events.js';
 import { describeGap, gapOf, isUnseen, troubled } from '../analysis/track-harm.js';
 import { between, keysOf, sampleAt, valueAt } from '../analysis/track-keys.js';
@@ -25,7 +26,7 @@ interface Pop extends TrackEvent {
 export const popsOf = once((context): Pop[] => {
   const explained = troubled([...brokenKeysOf(context), ...disordersOf(context), ...flipsOf(context).played]);
   const atLoopEnd = new Set(openLoopsOf(context).flatMap(({ open }) => open.map(({ track }) => track)));
-  return context.rig.clips
+  return judgedClipsOf(context)
     .flatMap((clip) =>
       // A morph may well rise and fall within two frames: that is a blink.
       clip.tracks.flatMap((track) => (track.property === 'weights' ? [] : findPops(context, clip, track))),
@@ -95,6 +96,7 @@ const WHAT: Record<Pop['kind'], string> = {
 
 export const pop: Rule = {
   id: 'pop',
+  readsKeys: true,
   check(context, report) {
     const pops = popsOf(context);
     // Snappy animation has jumps that are meant, so they never hide or outrank the rest.

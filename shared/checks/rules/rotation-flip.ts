@@ -3,6 +3,7 @@ import type { Clip, Track } from '../../animation/clip.js';
 import { valueAt as curveAt } from '../../curve/evaluate.js';
 import { counted } from '../../text.js';
 import { maxBy } from '../analysis/groups.js';
+import { judgedClipsOf } from '../analysis/judged-clips.js';
 import { byJointOrTime, measureCauses, type TrackEvent } from '../analysis/track-events.js';
 import { gapOf, troubled } from '../analysis/track-harm.js';
 import { between, keysOf, rawQuaternionAt, sampleAt } from '../analysis/track-keys.js';
@@ -27,7 +28,7 @@ interface Flips {
 export const flipsOf = once((context): Flips => {
   const explained = troubled([...brokenKeysOf(context), ...disordersOf(context)]);
   const flips: Flips = { played: [], latent: [] };
-  for (const clip of context.rig.clips) {
+  for (const clip of judgedClipsOf(context)) {
     for (const track of clip.tracks.filter(({ property }) => property === 'rotation')) {
       const keys = keysOf(context, track);
       for (let key = 1; key < keys.times.length; key++) {
@@ -79,6 +80,7 @@ function follow(context: Context, clip: Clip, track: Track, key: number): TrackE
 
 export const rotationFlip: Rule = {
   id: 'rotation-flip',
+  readsKeys: true,
   check(context, report) {
     const { played, latent } = flipsOf(context);
     for (const { clip, events, worst, nodes, harm } of measureCauses(context, byJointOrTime(played))) {

@@ -5,6 +5,7 @@ import { findWorstDifference } from '../../../shared/skin/targets/difference.js'
 import { ENGINES } from '../../../shared/skin/targets/engines.js';
 import { check, Doll, onlyAlarm, onlyInfo } from '../../fixtures/doll.js';
 import { memoryFile } from '../../fixtures/load.js';
+import { png } from '../../fixtures/service.js';
 import { buildTube } from '../../fixtures/tube.js';
 
 const engine = (id) => ENGINES.find((profile) => profile.id === id);
@@ -77,6 +78,18 @@ describe('gltf-spec', () => {
     const { json, buffers } = builder.toAsset('doll');
     const text = JSON.stringify({ ...json, buffers: [{ ...json.buffers[0], uri: 'my%20doll.bin' }] });
     await onlyAlarm(await openFile(memoryFile('doll.gltf', text, { 'my doll.bin': buffers[0] })), 'gltf-spec');
+  });
+
+  test('leaves a PNG without its header chunk to the reader, and still checks the rest', async () => {
+    const builder = new Doll().toBuilder();
+    const bytes = png();
+    builder.addImage(Uint8Array.of(...bytes.subarray(0, 8), ...bytes.subarray(33)));
+    const opened = await open(builder);
+    const { findings, skipped } = await check(opened);
+    expect(findings.map(({ rule }) => rule)).toEqual(['import-note']);
+    expect(skipped.map(({ rule }) => rule)).not.toContain('gltf-spec');
+    opened.asset.json.accessors[0].max = [9, 9, 9];
+    expect((await onlyAlarm(opened, 'gltf-spec')).subject).toBe('ACCESSOR_MAX_MISMATCH');
   });
 
   test('does not apply to other formats', async () => {
