@@ -2,7 +2,7 @@ import type { Browser } from 'playwright-core';
 import { InputError, messageOf } from '../../shared/errors.js';
 import { findBrowser } from '../browser/find-browser.js';
 
-/** SwiftShader for both back ends. With fewer of these, the WebGPU device is lost at its first frame. */
+/** SwiftShader for both back ends. Without the Vulkan ones, the WebGPU device is lost at its first frame. */
 export const SOFTWARE_SWITCHES: readonly string[] = [
   '--enable-unsafe-webgpu',
   '--enable-unsafe-swiftshader',
@@ -10,6 +10,9 @@ export const SOFTWARE_SWITCHES: readonly string[] = [
   '--use-vulkan=swiftshader',
   '--use-angle=swiftshader',
   '--use-webgpu-adapter=swiftshader',
+  // Text and flat overlays are drawn much faster by the CPU itself than by a GPU that it imitates.
+  '--disable-gpu-rasterization',
+  '--disable-accelerated-2d-canvas',
 ];
 
 /** A headless browser leaves the machine's GPU alone unless told otherwise. */

@@ -7,7 +7,31 @@ import type { JobInput, JobName, JobOutput, JobReply, JobRequest } from './jobs.
 export type OnProgress = (stage: string, share: number) => void;
 export type StartWorker = () => Worker;
 
-export const startDocumentWorker: StartWorker = () => new Worker(join(WORKER_FOLDER, 'document-worker.js'));
+const spawn = (): Worker => new Worker(join(WORKER_FOLDER, 'document-worker.js'));
+
+/** Started ahead, since a worker takes as long to start as a model to read. A drop needs two: see upload.ts. */
+const spares = new Set<Worker>();
+const SPARE_COUNT = 2;
+/** Long enough not to slow the work that the last spare was taken for. */
+const REFILL_MS = 5000;
+
+export function startSpareWorkers(): void {
+  while (spares.size < SPARE_COUNT) {
+    const worker = spawn();
+    // A spare keeps no process alive, and one that dies is not handed out.
+    worker.on('error', () => spares.delete(worker)).unref();
+    spares.add(worker);
+  }
+}
+
+export const startDocumentWorker: StartWorker = () => {
+  const [spare] = spares;
+  if (!spare) return spawn();
+  spares.delete(spare);
+  spare.ref();
+  setTimeout(startSpareWorkers, REFILL_MS).unref();
+  return spare;
+};
 
 interface PendingJob {
   resolve(output: unknown): void;

@@ -1,6 +1,7 @@
 // `subject` runs in the document's worker. The studies take its packet to a worker of their own, so that the
 // document can be edited and fetched meanwhile.
 import { createHash } from 'node:crypto';
+import { availableParallelism } from 'node:os';
 import type { Config } from '../../shared/checks/config.js';
 import type { OpenedFile } from '../../shared/formats/open.js';
 import { pack, unpack } from '../../shared/packet.js';
@@ -19,6 +20,9 @@ interface Subject extends Stamp {
 
 type Rules = Pick<Config, 'target' | 'severities' | 'thresholds'>;
 
+/** One core is left to playback. */
+const CHECK_THREADS = Math.max(1, Math.min(8, availableParallelism() - 1));
+
 export function subject(context: JobContext): Uint8Array<ArrayBuffer> {
   const { revision, file, steps } = context;
   const sha256 = createHash('sha256').update(file.bytes).digest('hex');
@@ -33,7 +37,11 @@ export async function check(
   const { opened, ...stamp } = unpack<Subject>(packet);
   return {
     ...stamp,
-    outcome: await checkOpened(opened, { ...rules, onProgress: (share, stage) => context.progress(stage, share) }),
+    outcome: await checkOpened(opened, {
+      ...rules,
+      threads: CHECK_THREADS,
+      onProgress: (share, stage) => context.progress(stage, share),
+    }),
   };
 }
 

@@ -6,7 +6,7 @@ import { vertexPosition } from '../../shared/inspect/explain-vertex.js';
 import { nodeBounds } from '../../shared/inspect/extent.js';
 import { centreOf, emptyBounds, enclose, type Point } from '../../shared/math/bounds.js';
 import type { CameraName } from '../../shared/picture.js';
-import { skinPositions } from '../../shared/skin/skin.js';
+import { fastPositions } from '../../shared/skin/fast.js';
 import { AXIS_VIEWS, type AxisView, HOME_ORBIT, type Orbit, zoomed } from '../viewport/camera.js';
 import { orbitOnto } from '../viewport/finding-staging.js';
 import { travelOf } from '../viewport/follow.js';
@@ -47,7 +47,7 @@ export function aimed(aim: Aim, poses: Iterable<readonly PosedColumn[]>, aspect:
 /** The skin, or the nodes where there is none. */
 function wholeOf({ view }: PosedColumn): ArrayLike<number>[] {
   const { parts, nodes } = view.rig;
-  if (parts.length > 0) return parts.map((_, part) => skinPositions(view, part));
+  if (parts.length > 0) return parts.map((_, part) => fastPositions(view, part));
   return Array.from(nodes.order, (node) => worldPosition(view.pose, node));
 }
 

@@ -5,7 +5,9 @@ import type { ReportedFinding } from '../../shared/checks/report.js';
 import { messageOf } from '../../shared/errors.js';
 import { requestJson } from '../service.js';
 import { clipIndexOf, stageFinding } from '../viewport/finding-staging.js';
+import { until } from '../viewport/until.js';
 import { goToPose, pointCamera } from './going-there.js';
+import { mounted } from './picture.js';
 import { getState, type State, setState, subscribe } from './store.js';
 import { cancelStudy, runStudy } from './studies.js';
 
@@ -56,6 +58,14 @@ export async function check(adoptTarget = false): Promise<void> {
   }
 }
 
+/** On few cores a check would delay the first frame. A viewport that cannot draw holds it up only briefly. */
+async function whenDrawn(): Promise<void> {
+  const deadline = performance.now() + 3000;
+  const isDrawn = (): boolean =>
+    mounted.current?.viewport.composition?.shot.panes.at(0)?.materials === getState().character?.materials;
+  await until(() => isDrawn() || performance.now() > deadline);
+}
+
 /** Checks each document as it opens, and again after every change to it or to the target. */
 export function keepChecking(): void {
   subscribe((state, previous) => {
@@ -65,7 +75,7 @@ export function keepChecking(): void {
     clearTimeout(timer);
     if (now?.document.id !== before?.document.id) {
       useFindings.setState(UNCHECKED);
-      void check(true);
+      void whenDrawn().then(() => (getState().character?.document.id === now?.document.id ? check(true) : undefined));
     } else {
       useFindings.setState({ fresh: false });
       timer = window.setTimeout(() => void check(), SETTLE_MS);

@@ -35,6 +35,8 @@ export class Composition {
   readonly panes: readonly PaneOverlays[];
   /** The whole viewport as one pane. */
   readonly lens: Lens;
+  /** All that the overlays depend on, or null where they follow the pose. */
+  readonly stillOverlays: readonly unknown[] | null;
   /** By pane. */
   private readonly stagings: readonly Staging[];
 
@@ -64,6 +66,9 @@ export class Composition {
     this.legend = looks.at(-1)?.legend ?? null;
     this.labels = posed.map(({ column }) => column.label).filter(Boolean);
     this.lens = new Lens(orbit, { left: 0, width, height });
+    const onPose =
+      overlays.skeleton || staging.node !== null || staging.vertex !== null || staging.highlights.length > 0;
+    this.stillOverlays = onPose ? null : [orbit, overlays.grid, this.legend, posed.length, ...this.labels];
     this.panes = posed.map((column, index) => {
       const lens = new Lens(orbit, { left: (index * width) / posed.length, width: width / posed.length, height });
       const { node, tool } = this.stagings[index];

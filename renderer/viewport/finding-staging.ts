@@ -14,7 +14,7 @@ import {
   isEmpty,
   type Point,
 } from '../../shared/math/bounds.js';
-import { skinPositions } from '../../shared/skin/skin.js';
+import { fastPositions } from '../../shared/skin/fast.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import type { View } from '../../shared/skin/view.js';
 import { axesOf, framed, HOME_ORBIT, type Orbit } from './camera.js';
@@ -138,7 +138,7 @@ function sampleSkin(view: View): Point[] {
     3 * Math.ceil(parts.reduce((total, { geometry }) => total + geometry.indices.length / 3, 0) / MOST_SAMPLES);
   const points: Point[] = [];
   for (const [part, { geometry }] of parts.entries()) {
-    const positions = skinPositions(view, part);
+    const positions = fastPositions(view, part);
     const { indices } = geometry;
     for (let at = 0; at + 2 < indices.length; at += step) {
       points.push(

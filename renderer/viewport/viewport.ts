@@ -23,6 +23,8 @@ export class Viewport {
   private readonly pen: Pen;
   /** What the GPU last drew. */
   private drawn: readonly unknown[] = [];
+  /** What the overlays show, while they are the same for any pose. */
+  private still: readonly unknown[] | null = null;
   /** What `draw` was last given, to put back on screen after a capture. */
   private shown: [Staging, ViewportSize, Hover | null] | null = null;
 
@@ -70,17 +72,21 @@ export class Viewport {
 
     // A hover or a selection changes only the overlays.
     const fingerprint = [width, height, ...fingerprintOf(composition.shot)];
-    if (fingerprint.length !== this.drawn.length || fingerprint.some((value, i) => value !== this.drawn[i])) {
+    if (!areSame(fingerprint, this.drawn)) {
       this.drawn = [];
       if (!this.stage.draw(composition.shot, width, height)) return false;
       this.drawn = fingerprint;
     }
+    this.composition = composition;
+    // In plain playback the legend and the axes stand, and their canvas need not be composed again.
+    const still = composition.stillOverlays && [width, height, size.pixelRatio, ...composition.stillOverlays];
+    if (still && this.still && areSame(still, this.still)) return true;
+    this.still = still;
     const { pen } = this;
     if (pen.canvas.width !== width || pen.canvas.height !== height) Object.assign(pen.canvas, { width, height });
     pen.reset();
     pen.scale(size.pixelRatio, size.pixelRatio);
     composition.drawOverlays(pen, hover);
-    this.composition = composition;
     return true;
   }
 
@@ -105,6 +111,9 @@ export class Viewport {
     for (const canvas of this.canvases) canvas.remove();
   }
 }
+
+const areSame = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+  a.length === b.length && a.every((value, i) => value === b[i]);
 
 function fingerprintOf({ panes, orbit, grid, wire }: Shot): unknown[] {
   const { target, yaw, pitch, distance, orthographic } = orbit;

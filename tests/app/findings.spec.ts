@@ -32,7 +32,8 @@ test('checks run on opening, and a click on a finding goes there', async ({ open
   await expect(window.field('Frame')).toHaveValue(`${finding.frame}`);
   await expect(window.row(`Joint${finding.nodes[0]}`)).toHaveAttribute('aria-selected', 'true');
   await expect(window.button(/^View: /)).not.toHaveText('Shaded');
-  // The camera has the marked vertices in the middle.
+  // The camera has the marked vertices in the middle. In the shaded view, nothing else has their colour.
+  await window.press('1');
   const marks = await window.findPixels(isMagenta);
   const [x, y] = await window.point();
   expect(marks.length).toBeGreaterThan(10);
