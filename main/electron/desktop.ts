@@ -75,7 +75,10 @@ export async function startDesktop(electron: ElectronModule, launch: Launch): Pr
     choose: (what) => void ask(what).then(actions.open),
     open(paths) {
       raiseWindow();
-      if (paths.length > 0) void service.showPaths(paths).then(remember);
+      // Clips go to the character on show, which is known here only while it is the one document.
+      const open = service.documents.list();
+      const onto = open.length === 1 ? open[0].id : undefined;
+      if (paths.length > 0) void service.showPaths(paths, { onto }).then((result) => remember(result, onto));
     },
     clearRecent: () => void recent.clear(),
     send: (command) => service.events.send({ type: 'command', command }),
@@ -117,8 +120,9 @@ export async function startDesktop(electron: ElectronModule, launch: Launch): Pr
   answer(CHANNELS.openDialog, async (options: OpenOptions) => openFor(options, await ask('files')));
   answer(CHANNELS.saveDialog, (id: string, request: SaveRequest) =>
     saveDocument(service.documents.get(id), request, async (name) => {
+      const { source } = service.documents.get(id);
       const { canceled, filePath } = await dialog.showSaveDialog(raiseWindow(), {
-        defaultPath: join(lastFolder(), name),
+        defaultPath: join(source.drop ? lastFolder() : dirname(source.path), name),
         filters: [{ name: extensionOf(name).toUpperCase(), extensions: [extensionOf(name)] }],
         properties: ['createDirectory', 'showOverwriteConfirmation'],
       });

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { InputError, messageOf } from '../../shared/errors.js';
 
 /** Writes beside the destination and then renames, so that a failure never leaves half a file in its place. */
@@ -10,7 +10,7 @@ export async function writeAtomically(path: string, data: string | Uint8Array | 
     // A pipe or a device, such as /dev/stdout, must be written to and not replaced.
     if (existing && !existing.isFile()) return await writeFile(path, data);
     const destination = existing ? await realpath(path) : path;
-    const temporary = join(dirname(destination), `.${basename(destination)}.${randomUUID()}.tmp`);
+    const temporary = join(dirname(destination), `.rigscope-${randomUUID()}.tmp`);
     await mkdir(dirname(destination), { recursive: true });
     try {
       await writeFile(temporary, data, { mode: existing?.mode });

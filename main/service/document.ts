@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import { type FileRead, FileWatch, stayUnchanged, survey } from '../files/watch.js';
 import { EditLog } from './edit-log.js';
-import type { EditOutcome } from './edit-protocol.js';
+import type { EditOutcome, Exported, SaveRequest } from './edit-protocol.js';
 import type { Events } from './events.js';
 import { JobRunner, type OnProgress, type StartWorker } from './job-runner.js';
 import type { JobInput, JobName, JobOutput } from './jobs.js';
@@ -22,6 +22,7 @@ export class Document {
   readonly id: string = randomUUID();
   readonly name: string;
   #revision = 1;
+  #reading = 1;
   #runner: JobRunner;
   /** The worker that is reading a re-export. It replaces `#runner` only if all goes well. */
   #candidate: JobRunner | null = null;
@@ -32,6 +33,10 @@ export class Document {
   /** Aborts when the document is closed. */
   readonly closing: AbortSignal = this.#life.signal;
   #log = new EditLog();
+  /** Whether the files have changed, and are not read again for the sake of unsaved edits. */
+  #held = false;
+  /** The last GLB exported, and how many of `#files` went into it. */
+  #baked: { readonly sha256: string; readonly files: number } | null = null;
   /** The worker that is being started in place of one that died. */
   #reviving: Promise<void> | null = null;
   readonly #watch = new FileWatch(() => this.#inTurn(() => this.#reload(false)));
@@ -50,6 +55,9 @@ export class Document {
       id: this.id,
       name: this.name,
       revision: this.#revision,
+      reading: this.#reading,
+      undos: this.#log.applied.length,
+      redos: this.#log.undone.length,
       watched: !this.source.drop,
       unsaved: this.#log.unsaved,
     };
@@ -69,12 +77,25 @@ export class Document {
   }
 
   /** Makes, undoes or redoes an edit: `next` is given the log as it is when its turn comes. */
-  edit(next: (log: EditLog) => EditLog): Promise<EditOutcome> {
+  edit(reading: number, next: (log: EditLog) => EditLog): Promise<EditOutcome> {
     return this.#change(async (revision) => {
+      // Edits name vertices and keys by number, so they fit only the files that they were made on.
+      if (reading !== this.#reading)
+        throw new ReadError(this.name, 'It has just been reloaded, so that edit was not made.');
       const log = next(this.#log);
       const outcome = await this.run('setEdits', { edits: log.applied, revision });
       this.#log = log;
+      if (this.#held && log.applied.length === 0) void this.#inTurn(() => this.#reload(false));
       return outcome;
+    });
+  }
+
+  /** The bytes to save, with every change that was asked for before. */
+  export(request: SaveRequest): Promise<Exported> {
+    return this.#inTurn(async () => {
+      const exported = await this.run('save', request);
+      if (request.format === 'glb') this.#baked = { sha256: exported.sha256, files: this.#files.length };
+      return exported;
     });
   }
 
@@ -104,8 +125,6 @@ export class Document {
         );
       }
       this.#keep(source, await this.run('attach', { source, revision }, onProgress));
-      // New clips come last, so the edits' clip numbers still hold.
-      await this.run('setEdits', { edits: applied, revision });
     });
   }
 
@@ -141,7 +160,6 @@ export class Document {
     const runner = new JobRunner(this.name, this.startWorker());
     try {
       const { files, fault } = await this.#readAgain(runner);
-      // Edits name vertices and keys by number, so they fit only the files that they were made on.
       if (fault || files.some(({ result }, at) => wasRewritten(this.#files[at].result, result))) {
         throw new ReadError(
           this.name,
@@ -172,11 +190,17 @@ export class Document {
       this.#runner = runner;
       this.#files = files;
       this.#revision++;
+      this.#reading++;
+      this.#held = false;
+      this.#baked = null;
       this.events.send({ type: 'changed', document: this.info });
     } else {
       void runner.close();
       if (settled && fault) this.events.send({ type: 'reload-failed', document: this.info, error: fault });
-      else if (settled) this.events.send({ type: 'reload-held', document: this.info });
+      else if (settled) {
+        this.#held = true;
+        this.events.send({ type: 'reload-held', document: this.info });
+      }
     }
     this.#watch.follow(reads);
   }
@@ -185,8 +209,11 @@ export class Document {
     const files: LoadedFile[] = [];
     let patience = 0;
     try {
-      for (const { source, result: before } of this.#files) {
-        const isModel = files.length === 0;
+      for (const [at, { source, result: before }] of this.#files.entries()) {
+        const isModel = at === 0;
+        // Saved over its source, the model holds the attached clips itself.
+        if (!isModel && at < (this.#baked?.files ?? 0) && files[0].result.hashes[0].sha256 === this.#baked?.sha256)
+          continue;
         const result = await runner.run(isModel ? 'load' : 'attach', { source, revision: this.#revision + 1 });
         files.push({ source, result });
         const fault = faultOf(before, result);

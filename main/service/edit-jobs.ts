@@ -2,6 +2,7 @@
 import { InputError } from '../../shared/errors.js';
 import { extensionOf } from '../../shared/formats/file-types.js';
 import { isUnityFile, type OpenedFile } from '../../shared/formats/open.js';
+import { sha256Of } from '../report/load-hashed.js';
 import type { LoggedEdit } from './edit-log.js';
 import type { EditOutcome, Exported, SaveRequest } from './edit-protocol.js';
 import type { JobContext } from './jobs.js';
@@ -47,6 +48,11 @@ export async function setEdits(
 }
 
 export async function save(context: JobContext, request: SaveRequest): Promise<Exported> {
+  const written = await write(context, request);
+  return { ...written, sha256: sha256Of(written.bytes) };
+}
+
+async function write(context: JobContext, request: SaveRequest): Promise<Omit<Exported, 'sha256'>> {
   const { asset, rig } = editedFile(context);
   const held = (test: (edit: LoggedEdit) => boolean): number[] =>
     context.steps.flatMap(({ edit }) => (test(edit) ? edit.number : []));

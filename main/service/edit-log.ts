@@ -20,16 +20,20 @@ let lastNumber = 0;
 export class EditLog {
   constructor(
     readonly applied: readonly LoggedEdit[] = [],
-    private readonly undone: readonly LoggedEdit[] = [],
+    readonly undone: readonly LoggedEdit[] = [],
     /** Shared by all steps of one log. */
     private readonly saved = new Set<number>(),
   ) {}
 
+  /** Also after undoing a saved edit, since the saved file then has one that the user no longer wants. */
   get unsaved(): boolean {
-    return this.applied.some(({ number }) => !this.saved.has(number));
+    const { applied, saved } = this;
+    return applied.length > 0 && (applied.length !== saved.size || applied.some(({ number }) => !saved.has(number)));
   }
 
   markSaved(numbers: readonly number[]): void {
+    const inForce = new Set(this.applied.map(({ number }) => number));
+    for (const number of this.saved) if (!inForce.has(number)) this.saved.delete(number);
     for (const number of numbers) this.saved.add(number);
   }
 

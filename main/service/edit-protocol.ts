@@ -2,6 +2,7 @@
 //
 //   POST edits         an Edit → EditResult
 //   POST undo, redo    → EditResult
+//                      All three take ?reading=N, from DocumentInfo, and are refused if the files have been read since
 //   POST revert        reads the files again and gives up every edit; the outcome arrives as an event
 //   POST export        a SaveRequest → a packet of an Exported. Nothing is written
 //   POST saved         an Exported's `edits`, once its bytes are safe in a file → DocumentInfo
@@ -37,6 +38,7 @@ export interface Saved {
 
 export interface Exported extends Saved {
   readonly bytes: Uint8Array<ArrayBuffer>;
+  readonly sha256: string;
   /** The edits that these bytes hold, by their number in the log. */
   readonly edits: readonly number[];
 }

@@ -5,6 +5,7 @@ import type { ModelFile } from '../../shared/formats/asset.js';
 import { extractMaterials } from '../../shared/formats/gltf/materials.js';
 import type { OpenedFile } from '../../shared/formats/open.js';
 import { pack } from '../../shared/packet.js';
+import type { FileHash } from '../../shared/report/model.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import { type EditStep, editedFile, save, setEdits } from './edit-jobs.js';
 import { addNotice, attach, load } from './load-jobs.js';
@@ -14,13 +15,14 @@ import { splitUpload } from './upload.js';
 
 /** What stays in the worker between jobs. */
 export interface JobContext {
-  /** The file as read, and its own Asset and Rig. `load`, a document's first job, sets them. */
-  file: ModelFile;
+  /** The file's own Asset and Rig. `load`, a document's first job, sets them. */
   opened: OpenedFile;
   /** The file's Rig with the clips of `clipFiles`. */
   rig: Rig;
   /** Attached clip files by path, in order. */
   clipFiles: ReadonlyMap<string, ModelFile>;
+  /** By the path of the model and of each clip file: its own hash, then those of its side files. */
+  hashes: ReadonlyMap<string, readonly FileHash[]>;
   /** By clip of `rig`, the file that it came from. */
   clipSources: readonly ModelFile[];
   /** The edits made to `rig`, each with its outcome. The page shows the last. */

@@ -3,11 +3,13 @@ import { InputError } from '../../shared/errors.js';
 import type { Asset, ModelFile } from '../../shared/formats/asset.js';
 import { attachClips } from '../../shared/formats/attach-clips.js';
 import { openFile } from '../../shared/formats/open.js';
+import type { FileHash } from '../../shared/report/model.js';
 import { type Drop, openDroppedFile } from '../files/dropped-file.js';
 import { isCutShort } from '../files/image-content.js';
 import { openModelFile } from '../files/model-file.js';
 import { SideFiles } from '../files/side-files.js';
 import { type FileRead, stampOf } from '../files/watch.js';
+import { sha256Of } from '../report/load-hashed.js';
 import type { JobContext } from './jobs.js';
 
 /** A path on disk or, with `drop`, a path inside that drop. */
@@ -28,12 +30,13 @@ export interface ReadResult {
   readonly reads: FileRead[];
   /** Signs that an export is still under way, though the file opened. A sentence each. */
   readonly gaps: string[];
+  /** Of the file itself, then of its side files. */
+  readonly hashes: FileHash[];
   error: string | null;
 }
 
 export async function load(context: JobContext, request: ReadRequest): Promise<ReadResult & { clipsOnly: boolean }> {
   const result = await readSource(context, request, async (file, { gaps }) => {
-    context.file = file;
     context.opened = await openFile(file);
     context.rig = context.opened.rig;
     context.clipSources = context.rig.clips.map(() => file);
@@ -53,7 +56,13 @@ export function attach(context: JobContext, request: ReadRequest): Promise<ReadR
       rig = await attachClips(rig, clipFile);
       clipSources = rig.clips.map((_, clip) => clipSources[clip] ?? clipFile);
     }
-    Object.assign(context, { rig, clipFiles, clipSources, steps: [] });
+    // New clips come last, so the edits made so far stand.
+    const added = rig.clips.slice(context.rig.clips.length);
+    const steps = context.steps.map(({ opened, ...step }) => ({
+      ...step,
+      opened: { ...opened, rig: { ...opened.rig, clips: [...opened.rig.clips, ...added], notices: rig.notices } },
+    }));
+    Object.assign(context, { rig, clipFiles, clipSources, steps });
   });
 }
 
@@ -66,7 +75,7 @@ async function readSource(
   { source: { path, drop }, revision }: ReadRequest,
   use: (file: ModelFile, result: ReadResult) => Promise<void>,
 ): Promise<ReadResult> {
-  const result: ReadResult = { reads: [], gaps: [], error: null };
+  const result: ReadResult = { reads: [], gaps: [], hashes: [], error: null };
   const sideFiles = new SideFiles(path);
   // Stamped before it is read, so that a write during the reading shows as a change.
   const note = async (side: FileRead['side']): Promise<void> => {
@@ -76,16 +85,19 @@ async function readSource(
     context.progress('Reading', 0.1);
     await note(null);
     const file = await (drop ? openDroppedFile(path, drop) : openModelFile(path));
+    result.hashes.push({ name: file.name, sha256: sha256Of(file.bytes) });
     context.progress('Decoding', 0.3);
     let sideFileCount = 0;
     const readSideFile: ModelFile['readSideFile'] = async (reference, kind) => {
       context.progress(kind === 'image' ? 'Reading textures' : 'Reading buffers', 0.8 - 2 / (++sideFileCount + 4));
       await note({ reference, kind });
       const bytes = await file.readSideFile(reference, kind);
+      result.hashes.push({ name: reference, sha256: sha256Of(bytes) });
       if (kind === 'image' && isCutShort(bytes)) result.gaps.push(`${file.name}: ${reference} is cut short.`);
       return bytes;
     };
     await use({ ...file, readSideFile }, result);
+    context.hashes = new Map(context.hashes).set(path, result.hashes);
     context.revision = revision;
     context.progress('Preparing', 0.9);
   } catch (error) {

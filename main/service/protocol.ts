@@ -26,6 +26,11 @@ export interface DocumentInfo {
   readonly revision: number;
   /** Whether it came from disk, and so reloads when it or a side file changes. */
   readonly watched: boolean;
+  /** Rises each time that its files are read again, which may renumber everything and empties the undo log. */
+  readonly reading: number;
+  /** How many edits can be undone, and redone. */
+  readonly undos: number;
+  readonly redos: number;
   /** Whether it has edits that have not been saved to any file. */
   readonly unsaved: boolean;
 }

@@ -13,7 +13,7 @@ export async function saveDocument(
   askPath: (name: string) => Promise<string | null>,
 ): Promise<Saved | Failure | null> {
   try {
-    const { name, bytes, notes, edits } = await document.run('save', request);
+    const { name, bytes, notes, edits } = await document.export(request);
     const path = await askPath(name);
     if (path === null) return null;
     // This also keeps a slip in the dialog from replacing an FBX or a texture with a GLB.

@@ -45,7 +45,7 @@ export interface Service {
   /** Opens files and folders on disk, for a caller that passes the result on itself. */
   openPaths(paths: readonly string[], options?: OpenRequest): Promise<OpenResult>;
   /** Opens them and tells the page, by an `opened` event. */
-  showPaths(paths: readonly string[]): Promise<OpenResult>;
+  showPaths(paths: readonly string[], options?: OpenRequest): Promise<OpenResult>;
   close(): Promise<void>;
 }
 
@@ -74,8 +74,8 @@ export function createService(options: ServiceOptions): Service {
     events,
     fetch: async (request) => app.fetch(request),
     openPaths: (paths, request) => documents.openPaths(paths, request),
-    async showPaths(paths) {
-      const result = await documents.openPaths(paths);
+    async showPaths(paths, request) {
+      const result = await documents.openPaths(paths, request);
       events.send({ type: 'opened', ...result });
       return result;
     },

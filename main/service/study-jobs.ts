@@ -1,6 +1,5 @@
 // `subject` runs in the document's worker. The studies take its packet to a worker of their own, so that the
 // document can be edited and fetched meanwhile.
-import { createHash } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import type { Config } from '../../shared/checks/config.js';
 import type { OpenedFile } from '../../shared/formats/open.js';
@@ -12,7 +11,7 @@ import { editedFile } from './edit-jobs.js';
 import type { JobContext } from './jobs.js';
 import type { Checked, Compared, Worst } from './study-protocol.js';
 
-type Stamp = Pick<Checked, 'revision' | 'sha256' | 'edits'>;
+type Stamp = Pick<Checked, 'revision' | 'hashes' | 'edits'>;
 
 interface Subject extends Stamp {
   readonly opened: OpenedFile;
@@ -24,9 +23,9 @@ type Rules = Pick<Config, 'target' | 'severities' | 'thresholds'>;
 const CHECK_THREADS = Math.max(1, Math.min(8, availableParallelism() - 1));
 
 export function subject(context: JobContext): Uint8Array<ArrayBuffer> {
-  const { revision, file, steps } = context;
-  const sha256 = createHash('sha256').update(file.bytes).digest('hex');
-  return pack({ opened: editedFile(context), revision, sha256, edits: steps.length } satisfies Subject);
+  const { revision, steps } = context;
+  const hashes = [...context.hashes.values()].flat();
+  return pack({ opened: editedFile(context), revision, hashes, edits: steps.length } satisfies Subject);
 }
 
 export async function check(

@@ -7,6 +7,7 @@
 //   POST compare       { target, old: ID } → a packet of Compared
 import type { FileReport, StaleWaiver } from '../../shared/checks/report.js';
 import type { Diff } from '../../shared/diff/result.js';
+import type { FileHash } from '../../shared/report/model.js';
 import type { WorstDifference } from '../../shared/skin/targets/difference.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 
@@ -28,8 +29,8 @@ export interface Checked extends Studied {
   readonly staleWaivers: readonly StaleWaiver[];
   /** How a waiver must spell this file. */
   readonly waiverFile: string;
-  /** Of the file as it was read. */
-  readonly sha256: string;
+  /** Of the model's file and every other that was read with it. */
+  readonly hashes: readonly FileHash[];
   /** How many edits in the window the findings take into account. */
   readonly edits: number;
 }

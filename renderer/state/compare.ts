@@ -11,7 +11,7 @@ import { release } from './documents.js';
 import { notifyAll } from './notices.js';
 import { askForFiles } from './opening.js';
 import { type Comparison, getState, setState, subscribe } from './store.js';
-import { cancelStudy, runStudy } from './studies.js';
+import { cancelStudy, runStudy, SETTLE_MS } from './studies.js';
 import { goToWorst } from './worst.js';
 
 interface CompareState {
@@ -44,7 +44,9 @@ async function compare(): Promise<void> {
     const { clipMap, nodeMap, counterparts } = compared.matching;
     // Each file's generated range of motion follows its own clips.
     pairing = { kind: 'export', before, clipMap: [...clipMap, before.rig.clips.length], nodeMap, counterparts };
-    setState({ comparison: pairing, pane: 1, differenceRange: rangeFor(compared.result.worst?.metres ?? 0) });
+    // A repair's own before and after comes first. A click on a change brings this pair back.
+    if (getState().comparison?.kind !== 'repair')
+      setState({ comparison: pairing, pane: 1, differenceRange: rangeFor(compared.result.worst?.metres ?? 0) });
     useCompare.setState({ result: compared.result });
   } catch (error) {
     if (useCompare.getState().old === old) useCompare.setState({ error: messageOf(error) });
@@ -78,10 +80,15 @@ export function stopComparing(): void {
 
 /** Compares again after a re-export, an edit or a change of target, and stops when another file opens. */
 export function keepComparing(): void {
+  let timer = 0;
   subscribe(({ character, target }, previous) => {
     if (character?.document.id !== previous.character?.document.id) stopComparing();
-    else if (character?.document.revision !== previous.character?.document.revision || target !== previous.target)
-      void compare();
+    else if (character?.document.revision !== previous.character?.document.revision || target !== previous.target) {
+      cancelStudy('compare');
+      useCompare.setState({ result: null });
+      clearTimeout(timer);
+      timer = window.setTimeout(compare, SETTLE_MS);
+    }
   });
 }
 

@@ -5,26 +5,27 @@ import { fetchModel, request } from '../service.js';
 import { HOME_ORBIT } from '../viewport/camera.js';
 import { type Character, characterOf } from '../viewport/character.js';
 import { carryOver } from './carry-over.js';
+import { adoptLog } from './edits.js';
 import { frameAll } from './framing.js';
 import { dismiss, notify, notifyAll } from './notices.js';
 import { showClip } from './playback.js';
 import { getState, NO_WORK, setState } from './store.js';
 import { mayDiscard } from './unsaved.js';
 
-/** Why there is a new revision: the files were read (again), an edit was made, or the page must be put right. */
-type Cause = 'files' | 'edit' | 'mend';
-
 /** Counts fetches, so that a slow answer never replaces a newer one. */
 let latest = 0;
 
-/** Shows a document at its newest revision. False when it failed or was overtaken, and what was on show stays. */
-export async function showDocument(document: DocumentInfo, cause: Cause = 'files'): Promise<boolean> {
+/**
+ * Shows a document at its newest revision; with `anew`, even if the page has that one already. False when it failed or
+ * was overtaken, and what was on show stays.
+ */
+export async function showDocument(document: DocumentInfo, anew = false): Promise<boolean> {
   const ticket = ++latest;
   if (document.id !== getState().character?.document.id)
     setState({ loading: { name: document.name, stage: 'Preparing', share: 0.9 } });
   try {
     const model = await fetchModel(document.id);
-    if (ticket === latest) showModel(model, cause);
+    if (ticket === latest) showModel(model, anew);
     return ticket === latest;
   } catch (error) {
     if (ticket === latest) notify('error', `${document.name}: ${messageOf(error)}`, 'open');
@@ -34,15 +35,17 @@ export async function showDocument(document: DocumentInfo, cause: Cause = 'files
   }
 }
 
-function showModel(model: Model, cause: Cause): void {
+function showModel(model: Model, anew: boolean): void {
   const before = getState().character;
   const same = before?.document.id === model.document.id;
-  if (same && cause !== 'mend' && model.document.revision <= before.document.revision) return;
+  if (same && !anew && model.document.revision <= before.document.revision) return;
   // No edit touches a material, so the textures on the GPU can stay.
-  const character = characterOf(same && cause !== 'files' ? { ...model, materials: before.materials } : model);
+  const sameFiles = same && model.document.reading === before.document.reading;
+  const character = characterOf(sameFiles ? { ...model, materials: before.materials } : model);
   noteDocument(model.document);
   if (same) setState({ ...carryOver(getState(), before, character), comparison: null, framingAll: false });
   else begin(character);
+  if (!sameFiles) adoptLog(model.document);
   const known = new Set(same ? before.rig.notices : []);
   notifyAll(
     'notice',

@@ -1,10 +1,11 @@
 // Edits to the document. The service keeps the undo log; the window's own steps call on it.
 import type { Edit, EditResult } from '../../main/service/edit-protocol.js';
+import type { DocumentInfo } from '../../main/service/protocol.js';
 import { applyClipEdit, type ClipEdit } from '../../shared/animation/clip-edit.js';
 import { messageOf } from '../../shared/errors.js';
 import { post, requestJson } from '../service.js';
 import { noteDocument, showDocument } from './documents.js';
-import { forgetEdits, record } from './history.js';
+import { forget, record } from './history.js';
 import { notify } from './notices.js';
 import { getState, type Step, setState } from './store.js';
 
@@ -27,7 +28,8 @@ function send(action: 'edits' | 'undo' | 'redo', edit: Edit | undefined, shown: 
   // From now on, closing must ask first.
   if (edit) noteDocument({ ...document, unsaved: true });
   const sent = queue.then(async () => {
-    const result = await requestJson<EditResult>(`documents/${document.id}/${action}`, post(edit)).catch((error) => {
+    const path = `documents/${document.id}/${action}?reading=${document.reading}`;
+    const result = await requestJson<EditResult>(path, post(edit)).catch((error) => {
       notify('error', messageOf(error), 'edit');
       return null;
     });
@@ -37,26 +39,38 @@ function send(action: 'edits' | 'undo' | 'redo', edit: Edit | undefined, shown: 
     if (--waiting > 0) return result;
     if (result) noteDocument(result.document);
     if (character?.document.id !== document.id) return result;
-    if (diverged) await showDocument(document, result ? 'edit' : 'mend');
+    if (diverged) await showDocument(document, true);
     else if (result) setState({ character: { ...character, document: result.document } });
-    diverged = false;
+    // What was edited during that fetch is not in the model that it brought.
+    diverged &&= waiting > 0;
     return result;
   });
   queue = sent;
   return sent;
 }
 
+const stepFor = (label: string): Step => ({
+  label,
+  inDocument: true,
+  undo: () => void send('undo', undefined, false),
+  redo: () => void send('redo', undefined, false),
+});
+
+/** For a log that this page has not followed: one just emptied by a reload, or one from before it showed the document. */
+export function adoptLog(info: DocumentInfo): void {
+  const steps = (own: readonly Step[], count: number): Step[] => [
+    ...Array.from({ length: count }, () => stepFor('edit')),
+    ...own.filter((step) => !step.inDocument),
+  ];
+  setState({ undos: steps(getState().undos, info.undos), redos: steps(getState().redos, info.redos) });
+}
+
 /** Makes an edit as one step of Undo. */
 export async function makeEdit(label: string, edit: Edit, shown = false): Promise<EditResult | null> {
-  const step: Step = {
-    label,
-    inDocument: true,
-    undo: () => void send('undo', undefined, false),
-    redo: () => void send('redo', undefined, false),
-  };
+  const step = stepFor(label);
   record(step);
   const result = await send('edits', edit, shown);
-  if (!result) forgetEdits(step);
+  if (!result) forget(step);
   return result;
 }
 

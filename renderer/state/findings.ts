@@ -9,7 +9,7 @@ import { until } from '../viewport/until.js';
 import { goToPose, pointCamera } from './going-there.js';
 import { mounted } from './picture.js';
 import { getState, type State, setState, subscribe } from './store.js';
-import { cancelStudy, runStudy } from './studies.js';
+import { cancelStudy, runStudy, SETTLE_MS } from './studies.js';
 
 interface FindingsState {
   /** The last result for this document. It stays, greyed, while the next is on its way. */
@@ -29,8 +29,6 @@ export const useFindings = create<FindingsState>(() => UNCHECKED);
 /** It lasts from one check to the next. */
 export const keyOf = ({ rule, subject }: ReportedFinding): string => `${rule} ${subject}`;
 
-/** A run of edits is checked once, when it pauses. */
-const SETTLE_MS = 300;
 let timer = 0;
 
 /** Reads the config's targets. With `adopt`, its usual target is chosen too. */

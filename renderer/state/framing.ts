@@ -33,7 +33,7 @@ export function frameAll(): void {
 }
 
 /** Shows a box with some of what surrounds it. */
-export function frameBounds(bounds: Bounds): void {
+function frameBounds(bounds: Bounds): void {
   const state = getState();
   if (!state.character || isEmpty(bounds)) return;
   const pad = Math.max(0, state.character.size * LEAST_FRAMED - diagonalOf(bounds)) / 2;

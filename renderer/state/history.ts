@@ -21,8 +21,8 @@ export function redo(): void {
   step.redo();
 }
 
-/** Drops steps that the service no longer has: all its own after a reload, or one that it refused. */
-export function forgetEdits(only?: Step): void {
-  const keeps = (step: Step): boolean => (only ? step !== only : !step.inDocument);
+/** Drops a step that turned out not to have been made. */
+export function forget(step: Step): void {
+  const keeps = (other: Step): boolean => other !== step;
   setState({ undos: getState().undos.filter(keeps), redos: getState().redos.filter(keeps) });
 }

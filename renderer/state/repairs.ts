@@ -25,7 +25,8 @@ export async function repair(finding: ReportedFinding, offer: RepairOffer): Prom
     target: target?.id ?? 'authored',
   });
   useRepair.setState({ busy: false, last: result });
-  if (!result || getState().character?.document.revision !== result.document.revision) return;
+  const shown = getState().character?.document;
+  if (!result || shown?.id !== result.document.id || shown.revision !== result.document.revision) return;
   setState({ comparison: { kind: 'repair', before, clipMap: [...before.clips.keys()] }, pane: 1, highlights: [] });
   // The finding's own pose and view show its cause. Where that is not in a clip, the worst frame shows more.
   if (result.moved && finding.pose !== 'clip') goToWorst({ ...result.moved, part: null });

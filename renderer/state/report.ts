@@ -44,7 +44,7 @@ export async function saveReport(): Promise<void> {
   if (!character) return;
   if (!checked || !fresh) return notify('notice', 'The report can be saved once the checks have finished.', 'report');
   const { name } = character.document;
-  const { report, staleWaivers, sha256, edits } = checked;
+  const { report, staleWaivers, hashes, edits } = checked;
   notify('done', 'Making the report…', 'report');
   try {
     const pictures = await picturesOf(character, report.findings);
@@ -52,7 +52,7 @@ export async function saveReport(): Promise<void> {
       edits > 0
         ? [`This is the file after ${counted(edits, 'edit')} in Rigscope. The hash is of the file before them.`]
         : [];
-    const evidence = { facts: factsOf(character.rig, [{ name, sha256 }]), pictures };
+    const evidence = { facts: factsOf(character.rig, hashes), pictures };
     const imprint = { version: session?.version ?? '', date: new Date(), notices };
     const page = checkReportHtml(createReport([report], staleWaivers, 'error'), [evidence], imprint);
     download(new Blob([page], { type: 'text/html' }), `${name.replace(/\.[^.]*$/, '')} report.html`);

@@ -1,6 +1,7 @@
 import type { Exported, Saved, SaveRequest } from '../../main/service/edit-protocol.js';
 import type { DocumentInfo, Session } from '../../main/service/protocol.js';
 import { messageOf } from '../../shared/errors.js';
+import { extensionOf } from '../../shared/formats/file-types.js';
 import { download } from '../download.js';
 import { desktop, post, requestJson, requestPacket } from '../service.js';
 import { noteDocument } from './documents.js';
@@ -8,7 +9,7 @@ import { editsSettled } from './edits.js';
 import { notify } from './notices.js';
 import { getState } from './store.js';
 
-type SavePicker = (options: { suggestedName: string }) => Promise<FileSystemFileHandle>;
+type SavePicker = (options: object) => Promise<FileSystemFileHandle>;
 
 async function saveOnDesktop(id: string, request: SaveRequest): Promise<Saved | null> {
   const outcome = (await desktop?.saveDialog(id, request)) ?? null;
@@ -26,8 +27,10 @@ async function saveInBrowser(id: string, request: SaveRequest): Promise<Saved | 
     download(new Blob([exported.bytes]), exported.name);
     return exported;
   }
-  const handle = await pick({ suggestedName: exported.name }).catch((error: Error) =>
-    error.name === 'AbortError' ? null : Promise.reject(error),
+  // With one type on offer, a slip in the dialog cannot replace an FBX or a texture.
+  const types = [{ accept: { 'application/x-rigscope': [`.${extensionOf(exported.name)}`] } }];
+  const handle = await pick({ suggestedName: exported.name, types, excludeAcceptAllOption: true }).catch(
+    (error: Error) => (error.name === 'AbortError' ? null : Promise.reject(error)),
   );
   if (!handle) return null;
   // The browser writes to a temporary file, which replaces the chosen one on closing.

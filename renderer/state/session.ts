@@ -3,7 +3,6 @@ import type { ServiceEvent, Session } from '../../main/service/protocol.js';
 import { request, requestJson } from '../service.js';
 import { runCommand } from './commands.js';
 import { noteDocument, showDocument, takeResult } from './documents.js';
-import { forgetEdits } from './history.js';
 import { dismiss, notify } from './notices.js';
 import { isOpening } from './opening.js';
 import { getState, setState } from './store.js';
@@ -26,7 +25,6 @@ function handle(event: ServiceEvent): void {
     case 'changed':
       noteDocument(event.document);
       if (!isOnShow(event.document.id)) break;
-      forgetEdits();
       void showDocument(event.document).then(
         (shown) => shown && notify('done', `Reloaded ${event.document.name}`, 'reload'),
       );

@@ -12,6 +12,9 @@ export interface StudyProgress {
 /** Apart from the main store, so that progress does not redraw the viewport. A study that is absent is not running. */
 export const useStudies = create<Partial<Record<StudyName, StudyProgress>>>(() => ({}));
 
+/** A run of edits is studied once, when it has paused for this long. */
+export const SETTLE_MS = 300;
+
 const underWay = new Map<StudyName, AbortController>();
 
 export function noteProgress({ study, stage, share }: StudyProgress & { study: StudyName }): void {

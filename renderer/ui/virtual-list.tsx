@@ -9,7 +9,7 @@ import {
   useRef,
 } from 'react';
 
-export const ROW_HEIGHT = 22;
+const ROW_HEIGHT = 22;
 
 interface VirtualListProps<Row> {
   readonly label: string;

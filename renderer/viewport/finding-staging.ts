@@ -34,7 +34,7 @@ export function clipIndexOf(character: Character, { pose, clip }: Finding): numb
 }
 
 /** Vertices of a mesh, in every part that draws it. */
-export function highlightsOf(
+function highlightsOf(
   { rig }: Character,
   { mesh, primitive, vertices }: Pick<Finding, 'mesh' | 'primitive' | 'vertices'>,
 ): Highlight[] {

@@ -12,7 +12,7 @@ import {
   multiplyAffine,
   TRANSFORM_SIZE,
 } from '../math/transform.js';
-import type { Rig } from '../rig/rig.js';
+import type { Part, Rig } from '../rig/rig.js';
 import { createPose, type Pose } from './pose.js';
 
 /** Nodes outside every skin, and joints whose matrix cannot be inverted, keep their rest transform. */
@@ -21,6 +21,9 @@ export function bindPoseOf(rig: Rig): Pose {
   const { order, parents } = rig.nodes;
   const ranks = new Uint32Array(order.length);
   for (const [rank, node] of order.entries()) ranks[node] = rank;
+
+  const partsBySkin = rig.skins.map((): Part[] => []);
+  for (const part of rig.parts) partsBySkin[part.skin]?.push(part);
 
   // Longest list first: the others then lie where the joints that they share with it were put.
   const bindWorlds = new Map<number, mat4>();
@@ -34,11 +37,11 @@ export function bindPoseOf(rig: Rig): Pose {
     const placings = (shared.length > 0 ? shared : usable).map((slot) =>
       times(bindWorlds.get(joints[slot]) ?? matrixAt(pose.worlds, joints[slot]), matrixAt(inverseBinds, slot)),
     );
-    const meshNode = rig.parts.find((part) => part.skin === skin)?.node;
+    const meshNode = partsBySkin[skin].at(0)?.node;
     const placing = placeMesh(
       placings,
       meshNode === undefined ? IDENTITY_MATRIX : matrixAt(pose.worlds, meshNode),
-      reachOf(rig, skin),
+      reachOf(partsBySkin[skin]),
     );
     for (const slot of usable) {
       if (!bindWorlds.has(joints[slot]))
@@ -82,12 +85,11 @@ function linearGap(a: mat4, b: mat4): number {
   return Math.hypot(...entries.map((i) => a[i] - b[i])) / Math.hypot(...entries.map((i) => a[i]));
 }
 
-/** The largest coordinate of the skin's vertices, in mesh space. */
-function reachOf(rig: Rig, skin: number): number {
+/** The largest coordinate of the parts' vertices, in mesh space. */
+function reachOf(parts: readonly Part[]): number {
   let reach = 0;
-  for (const part of rig.parts) {
-    if (part.skin === skin)
-      for (const value of part.geometry.positions) if (Math.abs(value) > reach) reach = Math.abs(value);
+  for (const part of parts) {
+    for (const value of part.geometry.positions) if (Math.abs(value) > reach) reach = Math.abs(value);
   }
   return reach || 1;
 }

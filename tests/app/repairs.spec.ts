@@ -32,6 +32,13 @@ test('one click repairs, shows before beside after with the distance, and can be
   await expect(window.button('File: tube.glb')).toBeVisible();
   await window.press('Control+Shift+Z');
   await expect(verdict(page)).toHaveText('No errors or warnings');
+
+  // The service has the log, so it outlasts the page.
+  page.once('dialog', (dialog) => dialog.accept());
+  await page.reload();
+  await window.opened('tube.glb (edited)');
+  await window.press('Control+Z');
+  await expect(verdict(page)).toHaveText('1 error');
   expect((await readFile(path)).equals(flawed)).toBe(true);
 });
 

@@ -34,7 +34,7 @@ async function open(files: Record<string, string | Uint8Array> = { 'tube.glb': g
   const page = await startService(onTestFinished, { startWorker });
   const [{ id }] = (await page.service.openPaths([join(folder, Object.keys(files)[0])])).documents;
   const send = (action, body?) =>
-    page.request(`api/documents/${id}/${action}`, { method: 'POST', body: JSON.stringify(body) });
+    page.request(`api/documents/${id}/${action}?reading=1`, { method: 'POST', body: JSON.stringify(body) });
   return {
     ...page,
     folder,
@@ -144,4 +144,46 @@ test('saving through a dialog writes only where the user says, and only in the r
   expect(await save('mine.glb')).toMatchObject({ name: 'mine.glb' });
   expect(motionOf(await rigOfFile(memoryFile('mine.glb', readFileSync(join(folder, 'mine.glb'))))).morph).toBe(0.75);
   expect(document.info.unsaved).toBe(false);
+});
+
+test('an edit that was made on the file as it was before a reload is refused', async () => {
+  const { post, morph, event, folder } = await open();
+  writeFiles(folder, { 'tube.glb': buildTube({ morph: true, joints: 6 }).toGlb() });
+  expect((await event('changed')).document.reading).toBe(2);
+  expect((await post('edits', moveKey(0, 'track/5/0', 0.25))).error).toMatch(/^tube.glb: It has just been reloaded/);
+  expect(await morph()).toBe(0.5);
+});
+
+test('a re-export that was held arrives once every edit is undone', async () => {
+  const { post, rig, event, folder } = await open();
+  await post('edits', bulge(0.25));
+  writeFiles(folder, { 'tube.glb': buildTube({ morph: true, joints: 6 }).toGlb() });
+  await event('reload-held');
+  await post('undo');
+  await event('changed');
+  expect((await rig()).skins[0].joints).toHaveLength(6);
+});
+
+test('undoing an edit that was saved counts as unsaved', async () => {
+  const { post, exported } = await open();
+  for (const by of [0.25, 0.125]) await post('edits', bulge(by));
+  await post('saved', (await exported({ format: 'glb' })).edits);
+  expect((await post('undo')).document).toMatchObject({ unsaved: true, undos: 1, redos: 1 });
+  expect((await post('saved', (await exported({ format: 'glb' })).edits)).unsaved).toBe(false);
+});
+
+test('saved over its source, a model keeps its attached clips once', async () => {
+  const { post, attach, document, folder, event, rig, morph } = await open({ 'tube.glb': glb, 'wave.glb': clipFile() });
+  await post('edits', bulge(0.25));
+  await attach('wave.glb');
+  await saveDocument(document, { format: 'glb' }, async () => join(folder, 'tube.glb'));
+  await event('changed');
+  expect((await rig()).clips.map(({ name, origin }) => `${name} ${origin}`)).toEqual(['Bend file', 'Wave file']);
+  expect(await morph()).toBe(0.75);
+});
+
+test('a file can be saved under a name as long as the disk allows', async () => {
+  const { document, folder } = await open();
+  const name = `${'가'.repeat(80)}.glb`;
+  expect(await saveDocument(document, { format: 'glb' }, async () => join(folder, name))).toMatchObject({ name });
 });

@@ -1,4 +1,4 @@
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
 import * as z from 'zod/mini';
 import { parseClipEdit } from '../../../shared/animation/clip-edit.js';
 import { pack } from '../../../shared/packet.js';
@@ -26,28 +26,24 @@ async function patchOf(document: Document, edit: z.infer<typeof EDIT>): Promise<
 }
 
 export function editRoutes({ documents }: ServiceParts): Hono {
-  const step = async (id: string, next: (log: EditLog) => EditLog): Promise<EditResult> => {
-    const document = documents.get(id);
-    return { ...(await document.edit(next)), document: document.info };
+  const step = async ({ req }: Context, next: (log: EditLog) => EditLog): Promise<EditResult> => {
+    const document = documents.get(req.param('id') ?? '');
+    return { ...(await document.edit(Number(req.query('reading')), next)), document: document.info };
   };
   return new Hono()
     .post('/documents/:id/edits', async (context) => {
       const id = context.req.param('id');
       const patch = await patchOf(documents.get(id), await bodyOf(context, EDIT));
-      return context.json(await step(id, (log) => log.with(patch)));
+      return context.json(await step(context, (log) => log.with(patch)));
     })
-    .post('/documents/:id/undo', async (context) =>
-      context.json(await step(context.req.param('id'), (log) => log.undo())),
-    )
-    .post('/documents/:id/redo', async (context) =>
-      context.json(await step(context.req.param('id'), (log) => log.redo())),
-    )
+    .post('/documents/:id/undo', async (context) => context.json(await step(context, (log) => log.undo())))
+    .post('/documents/:id/redo', async (context) => context.json(await step(context, (log) => log.redo())))
     .post('/documents/:id/revert', async (context) => {
       await documents.get(context.req.param('id')).revert();
       return context.json({});
     })
     .post('/documents/:id/export', async (context) =>
-      sendPacket(context, pack(await documents.get(context.req.param('id')).run('save', await bodyOf(context, SAVE)))),
+      sendPacket(context, pack(await documents.get(context.req.param('id')).export(await bodyOf(context, SAVE)))),
     )
     .post('/documents/:id/saved', async (context) => {
       const document = documents.get(context.req.param('id'));

@@ -30,15 +30,15 @@ export function studyRoutes({ documents, events, startWorker }: ServiceParts): H
     name: Name,
     input: JobInput<Name>,
   ): Promise<JobOutput<Name>> {
+    const signals = [context.req.raw.signal, document.closing];
+    if (signals.some(({ aborted }) => aborted)) throw new InputError('The request was given up.');
     const runner = new JobRunner(document.name, startWorker());
     const key = `${document.id} ${name}`;
     void latest.get(key)?.close();
     latest.set(key, runner);
     const stop = (): void => void runner.close();
-    const signals = [context.req.raw.signal, document.closing];
     for (const signal of signals) signal.addEventListener('abort', stop);
     try {
-      if (signals.some(({ aborted }) => aborted)) stop();
       return await runner.run(name, input, (stage, share) =>
         events.send({ type: 'study-progress', id: document.id, study: name, stage, share }),
       );

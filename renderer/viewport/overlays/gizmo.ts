@@ -22,7 +22,7 @@ import {
 } from './pen.js';
 
 /** 0, 1 and 2 are the axes. The centre moves in the plane of the screen, or scales evenly. */
-export const CENTRE = 3;
+const CENTRE = 3;
 
 /** Pixels. */
 const SIZE = 72;
