@@ -86,17 +86,6 @@ export function packMatrices(slotCount: usize): void {
   return f32x4.add(front, addScaled(f32x4.mul(v2, lane2(weights)), v3, lane3(weights)));
 }
 
-/** `blendLinear` for exactly four influences. It has no loop, and fewer reads, each of which costs a bounds check. */
-@inline function blendFour(slots: u64, weights: v128, point: v128): v128 {
-  const p = usize(u16(slots)) << 6, q = usize(u16(slots >> 16)) << 6;
-  const r = usize(u16(slots >> 32)) << 6, s = usize(slots >> 48) << 6;
-  const A = MATRICES, B = MATRICES + 16, C = MATRICES + 32;
-  const a = weigh(v128.load(p, A), v128.load(q, A), v128.load(r, A), v128.load(s, A), weights);
-  const b = weigh(v128.load(p, B), v128.load(q, B), v128.load(r, B), v128.load(s, B), weights);
-  const c = weigh(v128.load(p, C), v128.load(q, C), v128.load(r, C), v128.load(s, C), weights);
-  return applyPacked(a, b, c, point);
-}
-
 @inline function dot(a: v128, b: v128): v128 {
   const products = f32x4.mul(a, b);
   const pairs = f32x4.add(products, f32x4.shuffle(products, products, 1, 0, 3, 2));
@@ -166,16 +155,37 @@ export function skinRigid(count: usize): void {
 }
 
 export function skinLinear(count: usize, perVertex: usize): void {
-  let slots = SLOTS, weights = WEIGHTS, to = SKINNED;
-  for (let from = POSITIONS, end = from + count * 12; from < end; from += 12) {
-    const point = v128.load(from);
-    const four = v128.load(weights);
-    if (perVertex == 4 && f32x4.extract_lane(four, 3) != 0) v128.store(to, blendFour(load<u64>(slots), four, point));
-    else if (f32x4.extract_lane(four, 0) != 0) v128.store(to, blendLinear(slots, weights, perVertex, point));
-    else v128.store(to, followNode(point));
-    slots += perVertex << 1;
-    weights += perVertex << 2;
-    to += 12;
+  let slots = SLOTS, weights = WEIGHTS, from = POSITIONS, to = SKINNED;
+  const end = from + count * 12;
+  while (from < end) {
+    let four = v128.load(weights);
+    if (perVertex != 4 || f32x4.extract_lane(four, 3) == 0) {
+      const point = v128.load(from);
+      v128.store(to, f32x4.extract_lane(four, 0) != 0 ? blendLinear(slots, weights, perVertex, point) : followNode(point));
+      slots += perVertex << 1;
+      weights += perVertex << 2;
+      from += 12;
+      to += 12;
+      continue;
+    }
+    // Exactly four influences. Neighbours often have the same four, so the matrices stay in registers while they do:
+    // each read of memory costs a bounds check.
+    const run = load<u64>(slots);
+    const p = usize(u16(run)) << 6, q = usize(u16(run >> 16)) << 6;
+    const r = usize(u16(run >> 32)) << 6, s = usize(run >> 48) << 6;
+    const A = MATRICES, B = MATRICES + 16, C = MATRICES + 32;
+    const ap = v128.load(p, A), aq = v128.load(q, A), ar = v128.load(r, A), at = v128.load(s, A);
+    const bp = v128.load(p, B), bq = v128.load(q, B), br = v128.load(r, B), bt = v128.load(s, B);
+    const cp = v128.load(p, C), cq = v128.load(q, C), cr = v128.load(r, C), ct = v128.load(s, C);
+    do {
+      const a = weigh(ap, aq, ar, at, four), b = weigh(bp, bq, br, bt, four), c = weigh(cp, cq, cr, ct, four);
+      v128.store(to, applyPacked(a, b, c, v128.load(from)));
+      slots += 8;
+      weights += 16;
+      from += 12;
+      to += 12;
+      four = v128.load(weights);
+    } while (from < end && load<u64>(slots) == run && f32x4.extract_lane(four, 3) != 0);
   }
 }
 
