@@ -14,6 +14,8 @@ const page: InlineConfig = {
     reportCompressedSize: false,
     rolldownOptions: {
       input: ['renderer/index.html', 'renderer/headless.html'],
+      // Only the core opens files. The page compiles just its own warm-up rig, which never loads this decoder.
+      external: ['draco3dgltf'],
       // React packages mark their modules for server components, which a desktop page has none of.
       checks: { moduleLevelDirective: false },
     },

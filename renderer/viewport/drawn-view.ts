@@ -107,7 +107,10 @@ export class DrawnView {
     mesh.layerMask = this.layerMask;
     mesh.isPickable = false;
     mesh.freezeWorldMatrix();
-    if (!this.first.reference) skinBindings.set(mesh, (effect) => this.skin.bind(effect, part));
+    const { view, reference } = this.first;
+    const morphs = view.rig.parts[part].geometry.morphs !== null;
+    if (!reference)
+      skinBindings.set(mesh, { duals: view.usesDuals, morphs, bind: (effect) => this.skin.bind(effect, part) });
     return mesh;
   }
 

@@ -7,6 +7,8 @@ import type { Shot } from './shot.js';
 import { Stage, type StageEvents } from './stage.js';
 import { type Staging, stagingFor } from './staging.js';
 import { LookCache } from './surfaces/shadings.js';
+import { until } from './until.js';
+import { warmUpPane } from './warm-up.js';
 
 /** CSS pixels, and device pixels to each. */
 export interface ViewportSize {
@@ -100,6 +102,16 @@ export class Viewport {
     for (const canvas of this.canvases) picture.getContext('2d')?.drawImage(canvas, 0, 0);
     if (this.shown) this.render(...this.shown);
     return picture;
+  }
+
+  /** Draws the empty scene with an unseen model in it, so that its shaders are ready. It gives way to a real one. */
+  async warmUp(): Promise<void> {
+    const pane = await warmUpPane();
+    await until(() => {
+      if (this.stage.engine.isDisposed || this.shown?.[0].columns.length) return true;
+      const { width, height } = this.pen.canvas;
+      return this.composition && this.stage.draw({ ...this.composition.shot, panes: [pane] }, width, height);
+    });
   }
 
   vertexAt(pane: number, at: Pixel): VertexRef | null {

@@ -120,8 +120,9 @@ test('nothing is drawn while nothing changes', async ({ window, open, page }) =>
     const { scene, overlay } = await clears.jsonValue();
     return { scene: scene > 0, overlay: overlay > 0 };
   };
-  expect(await drawnDuring(() => window.button('Next frame').click())).toEqual({ scene: true, overlay: true });
+  expect(await drawnDuring(() => window.button('Next frame').click())).toEqual({ scene: true, overlay: false });
   expect(await drawnDuring(() => window.press('x'))).toEqual({ scene: false, overlay: true });
+  expect(await drawnDuring(() => window.button('Next frame').click())).toEqual({ scene: true, overlay: true });
   // The findings may still arrive, which is a change. Soon after, there must be a stretch with no drawing at all.
   await expect.poll(() => drawnDuring(() => window.frames(30))).toEqual({ scene: false, overlay: false });
 });

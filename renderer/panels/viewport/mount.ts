@@ -108,8 +108,7 @@ export function mountViewport(host: HTMLElement, choice: BackendChoice): () => v
       setState({ backend: viewport.stage.engine.isWebGPU ? 'webgpu' : 'webgl2' });
       drive(host, viewport, signal);
       // A failure here costs only time, and would be reported when a model meets it.
-      if (!getState().character)
-        import('../../viewport/warm-up.js').then(({ warmUp }) => warmUp(viewport.stage.scene)).catch(() => {});
+      viewport.warmUp().catch(() => {});
     } catch (error) {
       notify(
         'error',

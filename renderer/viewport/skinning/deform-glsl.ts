@@ -9,6 +9,8 @@ uniform highp sampler2D rsFrame;
 uniform highp sampler2D rsRecords;
 // First texels of the palette (negative for a part with no records), duals, node matrix and morph weights.
 uniform vec4 rsPart;
+// A vertex's dual quaternion share is its own × x + y. z is how many texels a morph entry takes.
+uniform vec3 rsForm;
 
 struct RsVertex { vec3 position; vec3 normal; vec4 tangent; };
 
@@ -34,9 +36,10 @@ vec3 rsTurn(vec4 q, vec3 v) { return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.
 
 mat3x4 rsBlendLinear(int record, int count) {
   mat3x4 rows = mat3x4(0.0);
-  for (int i = 0; i < count; i++) {
-    vec2 influence = rsInfluence(record, i);
-    rows += rsRowsAt(int(rsPart.x) + int(influence.x) * 3) * influence.y;
+  for (int i = 0; i < count; i += 2) {
+    vec4 pair = rsRecordAt(record + (i >> 1));
+    ivec2 at = int(rsPart.x) + ivec2(pair.xz) * 3;
+    rows += rsRowsAt(at.x) * pair.y + rsRowsAt(at.y) * pair.w;
   }
   return rows;
 }
@@ -63,11 +66,12 @@ mat3x4 rsBlendDuals(int record, int count) {
 }
 
 RsVertex rsDeform(int index, RsVertex v) {
-  vec4 header = rsPart.x < 0.0 ? vec4(0.0) : rsRecordAt(1 + index);
+  vec4 header = rsPart.x < 0.0 ? vec4(0.0) : rsRecordAt(index);
   int record = int(header.x);
   int count = int(header.y);
 
-  int entryTexels = int(rsRecordAt(0).x);
+#ifndef RIGSCOPE_NO_MORPHS
+  int entryTexels = int(rsForm.z);
   int entry = record + ((count + 1) >> 1);
   for (int i = 0; i < int(header.z); i++) {
     vec4 delta = rsRecordAt(entry);
@@ -79,13 +83,15 @@ RsVertex rsDeform(int index, RsVertex v) {
     }
     entry += entryTexels;
   }
+#endif
 
-  vec4 method = rsFrameAt(0);
-  float share = header.w * method.x + method.y;
+  float share = header.w * rsForm.x + rsForm.y;
   mat3x4 rows = mat3x4(0.0);
   if (count == 0) { rows = rsRowsAt(int(rsPart.z)); }
   if (count > 0 && share < 1.0) { rows += rsBlendLinear(record, count) * (1.0 - share); }
+#ifndef RIGSCOPE_NO_DUALS
   if (count > 0 && share > 0.0) { rows += rsBlendDuals(record, count) * share; }
+#endif
 
   // Directions need no overall scale, and products of a very small one would underflow.
   vec3 largest = max(abs(rows[0].xyz), max(abs(rows[1].xyz), abs(rows[2].xyz)));

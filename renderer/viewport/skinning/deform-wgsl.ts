@@ -5,6 +5,7 @@ export const DEFORM_WGSL = /* wgsl */ `
 var rsFrame: texture_2d<f32>;
 var rsRecords: texture_2d<f32>;
 uniform rsPart: vec4f;
+uniform rsForm: vec3f;
 
 struct RsVertex { position: vec3f, normal: vec3f, tangent: vec4f };
 
@@ -27,9 +28,10 @@ fn rsTurn(q: vec4f, v: vec3f) -> vec3f { return v + 2.0 * cross(q.xyz, cross(q.x
 
 fn rsBlendLinear(record: i32, count: i32) -> mat3x4f {
   var rows = mat3x4f();
-  for (var i = 0; i < count; i++) {
-    let influence = rsInfluence(record, i);
-    rows += rsRowsAt(i32(uniforms.rsPart.x) + i32(influence.x) * 3) * influence.y;
+  for (var i = 0; i < count; i += 2) {
+    let pair = rsRecordAt(record + (i >> 1));
+    let at = i32(uniforms.rsPart.x) + vec2i(pair.xz) * 3;
+    rows += rsRowsAt(at.x) * pair.y + rsRowsAt(at.y) * pair.w;
   }
   return rows;
 }
@@ -58,11 +60,12 @@ fn rsBlendDuals(record: i32, count: i32) -> mat3x4f {
 fn rsDeform(index: i32, rest: RsVertex) -> RsVertex {
   var v = rest;
   var header = vec4f();
-  if (uniforms.rsPart.x >= 0.0) { header = rsRecordAt(1 + index); }
+  if (uniforms.rsPart.x >= 0.0) { header = rsRecordAt(index); }
   let record = i32(header.x);
   let count = i32(header.y);
 
-  let entryTexels = i32(rsRecordAt(0).x);
+#ifndef RIGSCOPE_NO_MORPHS
+  let entryTexels = i32(uniforms.rsForm.z);
   var entry = record + ((count + 1) >> 1);
   for (var i = 0; i < i32(header.z); i++) {
     let delta = rsRecordAt(entry);
@@ -74,13 +77,15 @@ fn rsDeform(index: i32, rest: RsVertex) -> RsVertex {
     }
     entry += entryTexels;
   }
+#endif
 
-  let method = rsFrameAt(0);
-  let share = header.w * method.x + method.y;
+  let share = header.w * uniforms.rsForm.x + uniforms.rsForm.y;
   var rows = mat3x4f();
   if (count == 0) { rows = rsRowsAt(i32(uniforms.rsPart.z)); }
   if (count > 0 && share < 1.0) { rows += rsBlendLinear(record, count) * (1.0 - share); }
+#ifndef RIGSCOPE_NO_DUALS
   if (count > 0 && share > 0.0) { rows += rsBlendDuals(record, count) * share; }
+#endif
 
   let largest = max(abs(rows[0].xyz), max(abs(rows[1].xyz), abs(rows[2].xyz)));
   let linear = mat3x3f(rows[0].xyz, rows[1].xyz, rows[2].xyz) * (1.0 / max(max(largest.x, largest.y), max(largest.z, 1e-30)));

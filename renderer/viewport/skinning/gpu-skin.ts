@@ -1,6 +1,5 @@
 // The frame texture: all that the GPU knows of a view's pose.
 //
-//   texel 0          the method: a vertex's dual quaternion share is its own × x + y
 //   for each skin    its palette, three rows a slot, then five texels a slot of dual quaternions if they are in use
 //   for each part    its node's world matrix, as three rows
 //   for each morph   its weight
@@ -10,9 +9,9 @@ import type { Scene } from '@babylonjs/core/scene.js';
 import type { FloatArray } from '../../../shared/math/transform.js';
 import type { View } from '../../../shared/skin/view.js';
 import { allocateTexels, createDataTexture } from './data-texture.js';
-import { packRecords } from './records.js';
+import { entryTexelsOf, packRecords } from './records.js';
 
-export const SKIN_UNIFORMS = ['rsPart'];
+export const SKIN_UNIFORMS = ['rsPart', 'rsForm'];
 export const SKIN_SAMPLERS = ['rsFrame', 'rsRecords'];
 
 /** One view's data on the GPU. */
@@ -31,15 +30,14 @@ export class GpuSkin {
     private readonly view: View,
   ) {
     const { rig } = view;
-    let next = 1;
+    let next = 0;
     for (const { joints } of rig.skins) {
       this.paletteStarts.push(next);
       next += joints.length * (view.usesDuals ? 8 : 3);
     }
     this.nodeStart = next;
     this.morphStart = next + rig.parts.length * 3;
-    this.data = allocateTexels(this.morphStart + view.pose.morphs.length);
-    this.data.set([view.method === 'file' ? 1 : 0, view.method === 'dual-quaternion' ? 1 : 0]);
+    this.data = allocateTexels(Math.max(1, this.morphStart + view.pose.morphs.length));
     this.frame = createDataTexture(scene, this.data);
 
     const shared = new Map<object, RawTexture>();
@@ -71,8 +69,8 @@ export class GpuSkin {
   }
 
   bind(effect: Effect, part: number): void {
-    const { rig } = this.view;
-    const { node, skin } = rig.parts[part];
+    const { rig, method } = this.view;
+    const { node, skin, geometry } = rig.parts[part];
     const records = this.records[part];
     const palette = skin < 0 ? 0 : this.paletteStarts[skin];
     const duals = skin < 0 ? 0 : palette + rig.skins[skin].joints.length * 3;
@@ -82,6 +80,12 @@ export class GpuSkin {
       duals,
       this.nodeStart + part * 3,
       this.morphStart + rig.nodes.morphStarts[node],
+    );
+    effect.setFloat3(
+      'rsForm',
+      Number(method === 'file'),
+      Number(method === 'dual-quaternion'),
+      entryTexelsOf(geometry),
     );
     effect.setTexture('rsFrame', this.frame);
     effect.setTexture('rsRecords', records ?? this.frame);

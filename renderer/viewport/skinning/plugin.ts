@@ -12,8 +12,15 @@ import { DEFORM_GLSL } from './deform-glsl.js';
 import { DEFORM_WGSL } from './deform-wgsl.js';
 import { SKIN_SAMPLERS, SKIN_UNIFORMS } from './gpu-skin.js';
 
-/** The meshes that the GPU skins, each with the call that binds its data. Any other mesh is drawn as it is. */
-export const skinBindings = new WeakMap<AbstractMesh, (effect: Effect) => void>();
+export interface SkinBinding {
+  /** What the mesh does not use is left out of its shader, which then compiles sooner. */
+  readonly duals: boolean;
+  readonly morphs: boolean;
+  bind(effect: Effect): void;
+}
+
+/** The meshes that the GPU skins. Any other mesh is drawn as it is. */
+export const skinBindings = new WeakMap<AbstractMesh, SkinBinding>();
 
 function vertexCode(wgsl: boolean): Record<string, string> {
   const start = wgsl
@@ -46,7 +53,11 @@ tangentUpdated = rs.tangent;
 /** Makes one of Babylon's PBR materials move its vertices by our palette. */
 export class SkinningPlugin extends MaterialPluginBase {
   constructor(material: Material) {
-    super(material, 'RigscopeSkinning', 200, { RIGSCOPE_SKIN: false });
+    super(material, 'RigscopeSkinning', 200, {
+      RIGSCOPE_SKIN: false,
+      RIGSCOPE_NO_DUALS: false,
+      RIGSCOPE_NO_MORPHS: false,
+    });
     // Parts share materials, so the data must be bound for every mesh, not only when the material changes.
     this.registerForExtraEvents = true;
     this._enable(true);
@@ -61,7 +72,10 @@ export class SkinningPlugin extends MaterialPluginBase {
   }
 
   override prepareDefines(defines: MaterialDefines, _scene: Scene, mesh: AbstractMesh): void {
-    defines.RIGSCOPE_SKIN = skinBindings.has(mesh);
+    const binding = skinBindings.get(mesh);
+    defines.RIGSCOPE_SKIN = binding !== undefined;
+    defines.RIGSCOPE_NO_DUALS = !binding?.duals;
+    defines.RIGSCOPE_NO_MORPHS = !binding?.morphs;
   }
 
   override getUniforms(): { externalUniforms: string[] } {
@@ -73,7 +87,7 @@ export class SkinningPlugin extends MaterialPluginBase {
   }
 
   override hardBindForSubMesh(_buffer: UniformBuffer, _scene: Scene, _engine: AbstractEngine, subMesh: SubMesh): void {
-    if (subMesh.effect) skinBindings.get(subMesh.getMesh())?.(subMesh.effect);
+    if (subMesh.effect) skinBindings.get(subMesh.getMesh())?.bind(subMesh.effect);
   }
 
   override getCustomCode(shaderType: string, language?: ShaderLanguage): Record<string, string> | null {

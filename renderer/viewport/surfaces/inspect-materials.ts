@@ -27,7 +27,7 @@ export class InspectMaterials {
     const create = (blended: boolean): ShaderMaterial => {
       const material = createShaderMaterial(scene, INSPECT, blended);
       material.setTexture('ramp', this.texture).setVector2('lift', new Vector2(1, 0));
-      material.onBindObservable.add((mesh) => skinBindings.get(mesh)?.(material.getEffect()));
+      material.onBindObservable.add((mesh) => skinBindings.get(mesh)?.bind(material.getEffect()));
       return material;
     };
     this.oneSided = create(false);
