@@ -8,7 +8,7 @@ files:
   - samples/**
   - build/icon.png
   # Only the command line drives a browser.
-  - '!node_modules/playwright-core/**'
+  - "!node_modules/playwright-core/**"
 # Workers and the decoders that they load run from plain files: see main/files/locations.ts.
 asarUnpack:
   - dist/node/**
@@ -34,7 +34,7 @@ mac:
     - { target: dmg, arch: [arm64, x64] }
   category: public.app-category.graphics-design
   # Ad hoc, which Apple silicon needs at the least. A release with a certificate overrides both.
-  identity: '-'
+  identity: "-"
   hardenedRuntime: false
 linux:
   target: [AppImage, tar.gz]
