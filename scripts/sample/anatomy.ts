@@ -2,7 +2,7 @@
 import { ANKLE, ARM, ELBOW, HIP, KNEE, onHand, SHOULDER, WRIST } from './skeleton.js';
 import { along, blend, ellipsoid, type Field, folded, limb, type Point, paired, smoothMin, X } from './space.js';
 
-export const HEAD_CENTRE: Point = [0, 1.45, 0.01];
+const HEAD_CENTRE: Point = [0, 1.45, 0.01];
 
 export const skull: Field = blend(
   0.06,

@@ -86,7 +86,7 @@ export function bakeCurve(curve: Curve, { error, width, precision = 'float32' }:
   return baked;
 }
 
-export const UNITY_TEXELS = 128;
+const UNITY_TEXELS = 128;
 
 /**
  * As Unity's TextureCurve bakes a curve of width 1: 128 half floats, of which texel i holds the value at i / 128, so

@@ -148,7 +148,7 @@ function createHalf(side: Side, { bare, morphed }: Scrambled): Half {
 }
 
 /** By drawn vertex, the first of its part that has the very same xyz in each of the arrays. Otherwise -1. */
-export function findLeaders({ drawn, layout }: Side, arrays: readonly Float64Array[]): Int32Array {
+function findLeaders({ drawn, layout }: Side, arrays: readonly Float64Array[]): Int32Array {
   const { partOf } = layout;
   const leaders = new Int32Array(partOf.length).fill(-1);
   const words = arrays.map(({ buffer, byteOffset, length }) => new Int32Array(buffer, byteOffset, length * 2));

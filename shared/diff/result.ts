@@ -1,7 +1,6 @@
 import type { Finding, Skipped } from '../checks/finding.js';
 
-export const CHANGE_KINDS = ['joint', 'slots', 'weights', 'bind', 'mesh', 'morph', 'clip'] as const;
-export type ChangeKind = (typeof CHANGE_KINDS)[number];
+export type ChangeKind = 'joint' | 'slots' | 'weights' | 'bind' | 'mesh' | 'morph' | 'clip';
 
 /** A pose of the new file, and the vertex that is farthest from where the old file puts it. */
 export interface WorstPose {

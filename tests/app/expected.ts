@@ -46,7 +46,7 @@ export async function expectNumbers(window: Window, table: string, rows: (ArrayL
 /** The tube's own orange, which nothing else in the viewport has while no node is selected. */
 export const isTube = (r: number, g: number, b: number) => r > 90 && r > g + 10 && g > b + 10;
 
-export function extentOf(pixels: number[][]) {
+function extentOf(pixels: number[][]) {
   const [[left, right], [top, bottom]] = [0, 1].map((axis) =>
     pixels.reduce(([low, high], pixel) => [Math.min(low, pixel[axis]), Math.max(high, pixel[axis])], [1e9, -1e9]),
   );

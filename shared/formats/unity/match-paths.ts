@@ -4,7 +4,7 @@ import { matchNodes, NO_MATCH } from '../../animation/match-names.js';
 import type { Rig } from '../../rig/rig.js';
 
 /** Each node's parent, passing over an importer's helpers. */
-export function visibleParents({ nodes, source }: Rig): Int32Array {
+function visibleParents({ nodes, source }: Rig): Int32Array {
   const inserted = new Set(source.insertedNodes);
   const parents = nodes.parents.slice();
   for (const node of nodes.order) if (inserted.has(parents[node])) parents[node] = parents[parents[node]];
