@@ -72,9 +72,15 @@ export function when({ rig }: Context, { clip, time }: Moment): string {
 export const upTo = (context: Context, { metres, moment }: Harm): string =>
   `up to ${formatLength(metres)} ${when(context, moment)}`;
 
+const movesSkin = (context: Context, { metres }: Harm): boolean => metres > 1e-6 * layoutOf(context).size;
+
 /** A sentence to end a message with, or nothing where no skin moves. */
 export const skinIsOff = (context: Context, harm: Harm): string =>
-  harm.metres > 1e-6 * layoutOf(context).size ? ` The skin is off by ${upTo(context, harm)}.` : '';
+  movesSkin(context, harm) ? ` The skin is off by ${upTo(context, harm)}.` : '';
+
+/** The same, for a message that has already named the clip and frame. */
+export const skinIsOffThen = (context: Context, harm: Harm): string =>
+  movesSkin(context, harm) ? ` The skin is then off by up to ${formatLength(harm.metres)}.` : '';
 
 export function momentFields({ rig }: Context, moment: Moment): Pick<Finding, 'pose' | 'clip' | 'time' | 'frame'> {
   const { clip, time } = moment;

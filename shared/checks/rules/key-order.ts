@@ -6,7 +6,7 @@ import { byClip, measureCauses, type TrackEvent } from '../analysis/track-events
 import { gapOf } from '../analysis/track-harm.js';
 import { sampleAt } from '../analysis/track-keys.js';
 import { type Context, once, type Rule } from '../rule.js';
-import { harmFields, namesOf, skinIsOff, when } from '../wording.js';
+import { harmFields, namesOf, skinIsOffThen, when } from '../wording.js';
 
 interface Disorder extends TrackEvent {
   /** Keys earlier than the one before them. The others counted in `keys` share its time. */
@@ -62,7 +62,7 @@ export const keyOrder: Rule = {
         subject: [clip.name],
         message:
           backwards > 0
-            ? `Time runs backwards at ${counted(keys, 'key')} of ${namesOf(context, nodes)} ${when(context, harm.moment)}. Each engine will play that differently.${skinIsOff(context, harm)}`
+            ? `Time runs backwards at ${counted(keys, 'key')} of ${namesOf(context, nodes)} ${when(context, harm.moment)}. Each engine will play that differently.${skinIsOffThen(context, harm)}`
             : `Time stands still at ${counted(keys, 'key')} of ${namesOf(context, nodes)} ${when(context, harm.moment)}. Most engines play that as a jump, and some importers drop a key.`,
         fix: 'Bake the clip and export it again. Maya: Key > Bake Animation. Blender: export with sampling on (Always Sample Animations).',
         harmless: backwards === 0,

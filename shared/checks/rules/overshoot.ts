@@ -6,7 +6,7 @@ import { byClip, measureCauses, type TrackEvent } from '../analysis/track-events
 import { describeGap, gapOf, isUnseen, troubled } from '../analysis/track-harm.js';
 import { sampleAt } from '../analysis/track-keys.js';
 import { type Context, once, type Rule } from '../rule.js';
-import { agree, harmFields, namesOf, skinIsOff, when } from '../wording.js';
+import { agree, harmFields, namesOf, skinIsOffThen, when } from '../wording.js';
 import { brokenKeysOf } from './key-invalid.js';
 import { disordersOf } from './key-order.js';
 import { popsOf } from './pop.js';
@@ -88,7 +88,7 @@ export const overshoot: Rule = {
         : '';
       report({
         subject: [clip.name],
-        message: `${namesOf(context, nodes)} ${agree(nodes.length, 'swings', 'swing up to')} ${describeGap(context, worst.track, worst.gap)} past the keys on either side ${when(context, harm.moment)}.${cause}${skinIsOff(context, harm)}`,
+        message: `${namesOf(context, nodes)} ${agree(nodes.length, 'swings', 'swing up to')} ${describeGap(context, worst.track, worst.gap)} past the keys on either side ${when(context, harm.moment)}.${cause}${skinIsOffThen(context, harm)}`,
         fix: 'Maya: Tangents > Auto or Flat on those keys. Blender: Key > Handle Type > Auto Clamped, or export with sampling on.',
         harmless: isUnseen(context, harm.metres, false),
         magnitude: harm.metres,

@@ -5,7 +5,7 @@ import { describeGap, gapOf, isUnseen, troubled } from '../analysis/track-harm.j
 import { between, keysOf, sampleAt, valueAt } from '../analysis/track-keys.js';
 import { JUMP } from '../kinds.js';
 import { type Context, once, type Rule } from '../rule.js';
-import { agree, harmFields, nameOf, namesOf, skinIsOff, when } from '../wording.js';
+import { agree, harmFields, nameOf, namesOf, skinIsOffThen, when } from '../wording.js';
 import { brokenKeysOf } from './key-invalid.js';
 import { disordersOf } from './key-order.js';
 import { openLoopsOf } from './loop-gap.js';
@@ -107,7 +107,7 @@ export const pop: Rule = {
       const instants = new Set(events.map(({ time }) => time)).size;
       report({
         subject: [clip.name, nameOf(context, nodes[0]), ...(worst.kind === 'jump' ? [JUMP] : [])],
-        message: `${namesOf(context, nodes)} ${agree(nodes.length, 'jumps', 'jump up to')} ${describeGap(context, worst.track, worst.gap)} ${when(context, harm.moment)}${WHAT[worst.kind]}.${skinIsOff(context, harm)}${instants > 1 ? ` It happens ${instants} times.` : ''}`,
+        message: `${namesOf(context, nodes)} ${agree(nodes.length, 'jumps', 'jump up to')} ${describeGap(context, worst.track, worst.gap)} ${when(context, harm.moment)}${WHAT[worst.kind]}.${skinIsOffThen(context, harm)}${instants > 1 ? ` It happens ${instants} times.` : ''}`,
         fix: "Delete the key in Maya's or Blender's Graph Editor. If it comes back on baking, look for an IK chain or a constraint that flips at that frame.",
         harmless:
           worst.kind === 'jump' || events.every((event) => isBlink(context, event)) || isUnseen(context, harm.metres),

@@ -9,7 +9,7 @@ import { gapOf, troubled } from '../analysis/track-harm.js';
 import { between, keysOf, rawQuaternionAt, sampleAt } from '../analysis/track-keys.js';
 import { HARMLESS_SIGNS } from '../kinds.js';
 import { type Context, once, type Rule } from '../rule.js';
-import { agree, harmFields, momentFields, nameOf, namesOf, skinIsOff, when } from '../wording.js';
+import { agree, harmFields, momentFields, nameOf, namesOf, skinIsOffThen, when } from '../wording.js';
 import { brokenKeysOf } from './key-invalid.js';
 import { disordersOf } from './key-order.js';
 
@@ -90,7 +90,7 @@ export const rotationFlip: Rule = {
       const more = events.length > nodes.length ? ` It happens ${events.length} times.` : '';
       report({
         subject: [clip.name, nameOf(context, nodes[0])],
-        message: `${namesOf(context, nodes)} ${agree(nodes.length, 'whips', 'whip')} round the long way ${when(context, harm.moment)}, because ${cause}.${skinIsOff(context, harm)}${more}`,
+        message: `${namesOf(context, nodes)} ${agree(nodes.length, 'whips', 'whip')} round the long way ${when(context, harm.moment)}, because ${cause}.${skinIsOffThen(context, harm)}${more}`,
         fix: 'Maya: in the Graph Editor, Curves > Euler Filter. Blender: Key > Discontinuity (Euler) Filter, or export with sampling on, which writes linear keys. Unity: turn on Resample Curves.',
         magnitude: events.length,
         nodes,

@@ -138,7 +138,9 @@ describe('pop', () => {
     await onlyAlarm(body, 'pop');
     const knee = new Doll();
     knee.turn('Knee.L', X, (frame) => swing(frame) + (frame % 10 === 5 ? 50 : 0));
-    expect((await onlyAlarm(knee, 'pop')).message).toMatch(/3 times/);
+    expect((await onlyAlarm(knee, 'pop')).message).toMatch(
+      /frame \d+ and straight back. The skin is then off by up to [\d.]+ .?m. It happens 3 times/,
+    );
   });
 
   test('finds a first frame left in another pose', async () => {
