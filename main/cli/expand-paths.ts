@@ -4,6 +4,7 @@ import { posix, resolve, sep } from 'node:path';
 import { glob } from 'tinyglobby';
 import { InputError, messageOf } from '../../shared/errors.js';
 import { extensionOf, MODEL_EXTENSIONS } from '../../shared/formats/file-types.js';
+import { isHidden } from '../files/find-models.js';
 
 const GLOB = /[*?[{]/;
 
@@ -13,9 +14,6 @@ const kindOf = (path: string): Promise<'folder' | 'file' | null> =>
     () => null,
   );
 const isModel = (path: string): boolean => MODEL_EXTENSIONS.includes(extensionOf(path));
-
-/** Hidden files include the "._knight.glb" twins that macOS leaves on shared drives. */
-const isHidden = (name: string): boolean => name.startsWith('.') || name === '__MACOSX' || name === 'node_modules';
 
 /** Not by `posix.join`: "link/.." is not the folder that holds the link, and "//server" is not "/server". */
 const inside = (folder: string, name: string): string =>

@@ -17,8 +17,9 @@ export interface FoundModels {
 const OPENS = `Rigscope opens ${[...MODEL_EXTENSIONS, ...CLIP_EXTENSIONS].map((type) => `.${type}`).join(', ')}.`;
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
-/** Hidden files include the "._knight.glb" twins that macOS leaves in archives. */
-const isHidden = (name: string): boolean => name.startsWith('.') || name === '__MACOSX' || name === 'node_modules';
+/** Hidden files include the "._knight.glb" twins that macOS leaves in archives and on shared drives. */
+export const isHidden = (name: string): boolean =>
+  name.startsWith('.') || name === '__MACOSX' || name === 'node_modules';
 const ofType = (paths: readonly string[], types: readonly string[]): string[] =>
   paths.filter((path) => types.includes(extensionOf(path)));
 

@@ -2,9 +2,9 @@
 import type { Clip } from '../animation/clip.js';
 import { timeOfFrame } from '../animation/frames.js';
 import { rangeOfMotionClip } from '../animation/range-of-motion.js';
+import { groupBy } from '../group-by.js';
 import { LIMITS } from '../limits.js';
 import type { Influences, Morphs, Part, Primitive, Skin } from '../rig/rig.js';
-import { groupBy } from './analysis/groups.js';
 import { layoutOf } from './analysis/layout.js';
 import { type Gauge, readGauge, readingCount } from './gauges.js';
 import { createSharedSweep, type Helpers, readMoment, takeMoment } from './helpers.js';

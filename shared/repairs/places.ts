@@ -1,11 +1,11 @@
 // Finds in the Rig what a request names.
 import type { Clip, Track } from '../animation/clip.js';
-import { groupBy } from '../checks/analysis/groups.js';
 import { layoutOf } from '../checks/analysis/layout.js';
 import { byJointOrTime, type TrackEvent } from '../checks/analysis/track-events.js';
 import type { Context } from '../checks/rule.js';
 import { describeVertices, namesOf } from '../checks/wording.js';
 import { InputError } from '../errors.js';
+import { groupBy } from '../group-by.js';
 
 interface PrimitivePlace {
   readonly mesh: number;

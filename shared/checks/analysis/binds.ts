@@ -1,10 +1,11 @@
 // What is wrong with each skin's list and matrices, and the skin as it was meant to be.
 import { vec3 } from 'gl-matrix';
+import { groupBy } from '../../group-by.js';
 import { matrixAt } from '../../math/transform.js';
 import type { Skin } from '../../rig/rig.js';
 import { type Context, once } from '../rule.js';
 import { type BindPose, judgeBindPose } from './bind-pose.js';
-import { groupBy, maxBy } from './groups.js';
+import { maxBy } from './groups.js';
 import { findOwners, type Owners } from './list-order.js';
 import { parentsAmong, skeletonOf } from './skeleton.js';
 import { flawOf, SkinFit } from './skin-fit.js';

@@ -1,7 +1,7 @@
+import { groupBy } from '../../group-by.js';
 import type { Target } from '../../skin/target.js';
 import type { Context } from '../rule.js';
 import { mendedSkinsOf, storedBinding, weightsBinding } from './bindings.js';
-import { groupBy } from './groups.js';
 import { type Harm, measureHarm, unmoved } from './harm.js';
 import { layoutOf } from './layout.js';
 import { soundWeightsOf } from './weight-flaws.js';

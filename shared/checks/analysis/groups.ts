@@ -1,12 +1,5 @@
 // Ways of sorting things into groups.
 
-/** Keeps the order of first appearance, of groups and within them. */
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) append(groups, keyOf(item), item);
-  return groups;
-}
-
 export function append<Key, T>(groups: Map<Key, T[]>, key: Key, item: T): void {
   const group = groups.get(key);
   if (group) group.push(item);

@@ -1,7 +1,9 @@
 // Finds slots whose inverse bind was made for another node than the one listed there.
+
+import { groupBy } from '../../group-by.js';
 import { IDENTITY_MATRIX, matrixAt } from '../../math/transform.js';
 import { type Context, once } from '../rule.js';
-import { groupBy, listAt, maxBy, spread } from './groups.js';
+import { listAt, maxBy, spread } from './groups.js';
 import { matchBones } from './posed-order.js';
 import { skeletonOf } from './skeleton.js';
 import type { SkinFit } from './skin-fit.js';

@@ -1,9 +1,10 @@
 // The plane in which a character's mesh and skeleton are both their own mirror image.
 import { vec3 } from 'gl-matrix';
 import { readJointName } from '../../animation/joint-names.js';
+import { groupBy } from '../../group-by.js';
 import type { Point } from '../../math/bounds.js';
 import type { Context } from '../rule.js';
-import { groupBy, maxBy, spread } from './groups.js';
+import { maxBy, spread } from './groups.js';
 import { layoutOf } from './layout.js';
 import { isWithin, parentsAmong, skeletonOf } from './skeleton.js';
 import { originAt, PointGrid, pointAt } from './space.js';

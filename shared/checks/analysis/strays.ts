@@ -1,6 +1,8 @@
 // Patches of skin that give weight to a joint from another part of the body.
+
+import { groupBy } from '../../group-by.js';
 import { type Context, once } from '../rule.js';
-import { append, Clusters, groupBy, listAt, maxBy, spread } from './groups.js';
+import { append, Clusters, listAt, maxBy, spread } from './groups.js';
 import { distanceToBone, layoutOf } from './layout.js';
 import { skeletonOf, stepsBetween } from './skeleton.js';
 import { pointAt } from './space.js';

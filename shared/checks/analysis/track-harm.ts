@@ -1,6 +1,7 @@
 // How much a wrong value in a track matters.
 import type { Clip, Track } from '../../animation/clip.js';
 import { PROPERTY_OFFSETS } from '../../animation/pose.js';
+import { groupBy } from '../../group-by.js';
 import { TRANSFORM_SIZE } from '../../math/transform.js';
 import { updateView } from '../../skin/view.js';
 import { formatLength } from '../../text.js';
@@ -8,7 +9,6 @@ import { type Context, once } from '../rule.js';
 import { Skinner } from '../sweep.js';
 import { degrees, percent } from '../wording.js';
 import { weightsBinding } from './bindings.js';
-import { groupBy } from './groups.js';
 import { layoutOf, visibleMetres } from './layout.js';
 import { skeletonOf } from './skeleton.js';
 import { distanceAt, scaleAt } from './space.js';

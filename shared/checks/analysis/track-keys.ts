@@ -3,9 +3,9 @@ import { quat } from 'gl-matrix';
 import { sampleTrack, type Track } from '../../animation/clip.js';
 import { PROPERTY_OFFSETS } from '../../animation/pose.js';
 import type { Curve } from '../../curve/curve.js';
+import { groupBy } from '../../group-by.js';
 import { TRANSFORM_SIZE } from '../../math/transform.js';
 import { type Context, once } from '../rule.js';
-import { groupBy } from './groups.js';
 
 /** The property's value at every time at which any of its curves has a key. Rotations are unit quaternions. */
 export interface Keys {

@@ -1,12 +1,13 @@
 import { vec3 } from 'gl-matrix';
 import { bindPoseOf } from '../../animation/bind-pose.js';
 import { createPose } from '../../animation/pose.js';
+import { groupBy } from '../../group-by.js';
 import { movedNodes } from '../../inspect/explain-joint.js';
 import { IDENTITY_MATRIX, matrixAt } from '../../math/transform.js';
 import { counted, formatLength } from '../../text.js';
 import { mendedSkinsOf } from '../analysis/bindings.js';
 import { bindsOf } from '../analysis/binds.js';
-import { groupBy, maxBy, spread } from '../analysis/groups.js';
+import { maxBy, spread } from '../analysis/groups.js';
 import { measureSlots } from '../analysis/harm.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';

@@ -1,5 +1,5 @@
+import { groupBy } from '../../group-by.js';
 import { bindsOf } from '../analysis/binds.js';
-import { groupBy } from '../analysis/groups.js';
 import { measureSlots } from '../analysis/harm.js';
 import { visibleMetres } from '../analysis/layout.js';
 import type { Rule } from '../rule.js';

@@ -1,5 +1,5 @@
+import { groupBy } from '../../group-by.js';
 import { counted } from '../../text.js';
-import { groupBy } from '../analysis/groups.js';
 import { layoutOf } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';
 import { tracksByNode } from '../analysis/track-keys.js';

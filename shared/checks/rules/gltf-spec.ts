@@ -1,7 +1,7 @@
+import { groupBy } from '../../group-by.js';
 import { describeLimit, LIMITS } from '../../limits.js';
 import { counted } from '../../text.js';
 import { bindsOf } from '../analysis/binds.js';
-import { groupBy } from '../analysis/groups.js';
 import { skeletonOf } from '../analysis/skeleton.js';
 import { type Context, once, type Rule } from '../rule.js';
 import { type Issue, runValidator, type Validation, validatorInput } from '../validator.js';

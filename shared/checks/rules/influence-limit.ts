@@ -1,9 +1,9 @@
+import { groupBy } from '../../group-by.js';
 import { influenceCount } from '../../rig/summary.js';
 import { createTarget } from '../../skin/targets/create-target.js';
 import { profileFor, type TargetProfile } from '../../skin/targets/profile.js';
 import { counted } from '../../text.js';
 import { mendedSkinsOf, storedBinding } from '../analysis/bindings.js';
-import { groupBy } from '../analysis/groups.js';
 import { measureHarm, unmoved } from '../analysis/harm.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
 import { storedWeightsOf, weightFlawsOf } from '../analysis/weight-flaws.js';

@@ -1,7 +1,7 @@
 import type { Clip, Track } from '../../animation/clip.js';
 import type { Curve } from '../../curve/curve.js';
+import { groupBy } from '../../group-by.js';
 import { counted } from '../../text.js';
-import { groupBy } from '../analysis/groups.js';
 import { judgedClipsOf } from '../analysis/judged-clips.js';
 import type { Trouble } from '../analysis/track-harm.js';
 import { rawQuaternionAt } from '../analysis/track-keys.js';

@@ -1,10 +1,11 @@
 import { vec3 } from 'gl-matrix';
 import { readJointName } from '../../animation/joint-names.js';
+import { groupBy } from '../../group-by.js';
 import type { Point } from '../../math/bounds.js';
 import { matrixAt } from '../../math/transform.js';
 import type { Skin } from '../../rig/rig.js';
 import { mendedSkinsOf, weightsBinding } from '../analysis/bindings.js';
-import { append, groupBy, listAt, maxBy } from '../analysis/groups.js';
+import { append, listAt, maxBy } from '../analysis/groups.js';
 import { measureHarm, unmoved } from '../analysis/harm.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';

@@ -1,5 +1,6 @@
+import { groupBy } from '../../group-by.js';
 import { weightsBinding } from '../analysis/bindings.js';
-import { Clusters, groupBy, maxBy } from '../analysis/groups.js';
+import { Clusters, maxBy } from '../analysis/groups.js';
 import { measureHarm, unmoved } from '../analysis/harm.js';
 import { distanceToBone, layoutOf, visibleMetres } from '../analysis/layout.js';
 import { meanPoint, pointAt } from '../analysis/space.js';

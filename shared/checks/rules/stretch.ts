@@ -1,5 +1,6 @@
+import { groupBy } from '../../group-by.js';
 import { formatLength } from '../../text.js';
-import { buildLists, Clusters, groupBy, maxBy } from '../analysis/groups.js';
+import { buildLists, Clusters, maxBy } from '../analysis/groups.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';
 import { distanceAt } from '../analysis/space.js';

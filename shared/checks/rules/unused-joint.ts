@@ -1,6 +1,6 @@
+import { groupBy } from '../../group-by.js';
 import { counted } from '../../text.js';
 import { bindsOf } from '../analysis/binds.js';
-import { groupBy } from '../analysis/groups.js';
 import type { Rule } from '../rule.js';
 import { agree, namesOf, skinNameOf } from '../wording.js';
 

@@ -1,10 +1,11 @@
 // Writes rows and joint lists into the file, in the number types that it uses already.
-import { groupBy } from '../../checks/analysis/groups.js';
+
 import { layoutOf } from '../../checks/analysis/layout.js';
 import type { Context } from '../../checks/rule.js';
 import type { AccessorReader } from '../../formats/gltf/accessors.js';
 import { COMPONENTS, type StoredArray } from '../../formats/gltf/components.js';
 import { entryOf } from '../../formats/gltf/schema.js';
+import { groupBy } from '../../group-by.js';
 import type { Relisting, Row } from '../repair.js';
 import { type DataWriter, sameData } from './data-writer.js';
 
