@@ -59,6 +59,28 @@ test('the timeline steps, loops and keeps to a range, at the clip’s own rate',
   await expect(window.field('Range end')).toHaveValue('60');
 });
 
+test('playback draws on every frame of the display', async ({ window, open, page }) => {
+  await open('tube.glb', buildTube().toGlb());
+  await window.drawn();
+  await window.button('Play').click();
+  await window.frames(3);
+  const drawn = await page.evaluate(async () => {
+    const { clear } = WebGL2RenderingContext.prototype;
+    let [count, cleared] = [0, false];
+    WebGL2RenderingContext.prototype.clear = function (mask) {
+      cleared = true;
+      clear.call(this, mask);
+    };
+    for (let frame = 0; frame <= 12; frame++) {
+      cleared = false;
+      await new Promise(requestAnimationFrame);
+      count += Number(frame > 0 && cleared);
+    }
+    return count;
+  });
+  expect(drawn).toBe(12);
+});
+
 test('the camera can follow root motion', async ({ window, open }) => {
   const tube = buildTube();
   const [clip] = tube.json.animations;

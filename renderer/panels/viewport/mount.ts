@@ -42,6 +42,8 @@ function drive(host: HTMLElement, viewport: Viewport, signal: AbortSignal): void
       }
       const { legend, labels } = viewport.composition ?? {};
       host.ariaDescription = [...(labels ?? []), ...(legend ? [describeLegend(legend)] : [])].join('. ');
+      // The clock ticks just before this in each frame. A draw asked for by that tick would wait for the frame after.
+      if (getState().playing) pending ||= requestAnimationFrame(draw);
     } catch (error) {
       notify('error', `The viewport could not draw this. ${messageOf(error)}`, 'drawing');
       // The notice changed the store, which must not start the same failure again.
