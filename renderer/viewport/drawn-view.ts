@@ -108,9 +108,9 @@ export class DrawnView {
     mesh.isPickable = false;
     mesh.freezeWorldMatrix();
     const { view, reference } = this.first;
-    const morphs = view.rig.parts[part].geometry.morphs !== null;
+    const tails = this.skin.hasTails(part);
     if (!reference)
-      skinBindings.set(mesh, { duals: view.usesDuals, morphs, bind: (effect) => this.skin.bind(effect, part) });
+      skinBindings.set(mesh, { duals: view.usesDuals, tails, bind: (effect) => this.skin.bind(effect, part) });
     return mesh;
   }
 

@@ -7,10 +7,11 @@ import { ROW_BITS } from './data-texture.js';
 export const DEFORM_GLSL = /* glsl */ `
 uniform highp sampler2D rsFrame;
 uniform highp sampler2D rsRecords;
-// First texels of the palette (negative for a part with no records), duals, node matrix and morph weights.
+// First texels of the palette (negative for a part whose vertices all share one record), duals, node matrix and morph weights.
 uniform vec4 rsPart;
-// A vertex's dual quaternion share is its own × x + y. z is how many texels a morph entry takes.
-uniform vec3 rsForm;
+// A vertex's dual quaternion share is its own × x + y. z is how many texels a morph entry takes, and w is the
+// first header's texel.
+uniform vec4 rsForm;
 
 struct RsVertex { vec3 position; vec3 normal; vec4 tangent; };
 
@@ -21,12 +22,6 @@ vec4 rsRecordAt(int at) { return texelFetch(rsRecords, rsTexel(at), 0); }
 // An affine matrix as three rows, so that it multiplies from the right.
 mat3x4 rsRowsAt(int at) { return mat3x4(rsFrameAt(at), rsFrameAt(at + 1), rsFrameAt(at + 2)); }
 
-// Slot and weight.
-vec2 rsInfluence(int record, int i) {
-  vec4 pair = rsRecordAt(record + (i >> 1));
-  return (i & 1) == 0 ? pair.xy : pair.zw;
-}
-
 vec3 rsUnit(vec3 v) {
   float squared = dot(v, v);
   return squared > 0.0 ? v * inversesqrt(squared) : v;
@@ -34,29 +29,31 @@ vec3 rsUnit(vec3 v) {
 
 vec3 rsTurn(vec4 q, vec3 v) { return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v); }
 
-mat3x4 rsBlendLinear(int record, int count) {
-  mat3x4 rows = mat3x4(0.0);
-  for (int i = 0; i < count; i += 2) {
-    vec4 pair = rsRecordAt(record + (i >> 1));
-    ivec2 at = int(rsPart.x) + ivec2(pair.xz) * 3;
-    rows += rsRowsAt(at.x) * pair.y + rsRowsAt(at.y) * pair.w;
-  }
-  return rows;
+// A slot of −1 stands for the part's node. Choosing a texel costs less than choosing a branch.
+mat3x4 rsBlendQuad(int record) {
+  vec4 slots = rsRecordAt(record);
+  vec4 weights = rsRecordAt(record + 1);
+  ivec4 at = ivec4(mix(rsPart.x + slots * 3.0, rsPart.zzzz, lessThan(slots, vec4(0.0))));
+  return rsRowsAt(at.x) * weights.x + rsRowsAt(at.y) * weights.y + rsRowsAt(at.z) * weights.z + rsRowsAt(at.w) * weights.w;
 }
 
-mat3x4 rsBlendDuals(int record, int count) {
-  vec4 heaviest = rsFrameAt(int(rsPart.y) + int(rsInfluence(record, 0).x) * 5);
+mat3x4 rsBlendDuals(int head, int tail, int tailQuads) {
+  vec4 heaviest = rsFrameAt(int(rsPart.y) + int(rsRecordAt(head).x) * 5);
   vec4 real = vec4(0.0);
   vec4 dual = vec4(0.0);
   mat3 stretch = mat3(0.0);
-  for (int i = 0; i < count; i++) {
-    vec2 influence = rsInfluence(record, i);
-    int at = int(rsPart.y) + int(influence.x) * 5;
-    vec4 q = rsFrameAt(at);
-    float weight = dot(q, heaviest) < 0.0 ? -influence.y : influence.y;
-    real += q * weight;
-    dual += rsFrameAt(at + 1) * weight;
-    stretch += mat3(rsFrameAt(at + 2).xyz, rsFrameAt(at + 3).xyz, rsFrameAt(at + 4).xyz) * influence.y;
+  for (int quad = -1; quad < tailQuads; quad++) {
+    int record = quad < 0 ? head : tail + quad * 2;
+    vec4 slots = rsRecordAt(record);
+    vec4 weights = rsRecordAt(record + 1);
+    for (int i = 0; i < 4 && weights[i] != 0.0; i++) {
+      int at = int(rsPart.y) + int(slots[i]) * 5;
+      vec4 q = rsFrameAt(at);
+      float weight = dot(q, heaviest) < 0.0 ? -weights[i] : weights[i];
+      real += q * weight;
+      dual += rsFrameAt(at + 1) * weight;
+      stretch += mat3(rsFrameAt(at + 2).xyz, rsFrameAt(at + 3).xyz, rsFrameAt(at + 4).xyz) * weights[i];
+    }
   }
   float size = length(real);
   real /= size;
@@ -66,13 +63,17 @@ mat3x4 rsBlendDuals(int record, int count) {
 }
 
 RsVertex rsDeform(int index, RsVertex v) {
-  vec4 header = rsPart.x < 0.0 ? vec4(0.0) : rsRecordAt(index);
-  int record = int(header.x);
-  int count = int(header.y);
+#ifndef RIGSCOPE_NO_TAILS
+  vec4 header = rsForm.w > 0.0 ? rsRecordAt(int(rsForm.w) + index) : vec4(0.0);
+#else
+  vec4 header = vec4(0.0);
+#endif
+  int tail = int(header.x);
+  int tailQuads = int(header.y);
 
-#ifndef RIGSCOPE_NO_MORPHS
+#ifndef RIGSCOPE_NO_TAILS
   int entryTexels = int(rsForm.z);
-  int entry = record + ((count + 1) >> 1);
+  int entry = tail + tailQuads * 2;
   for (int i = 0; i < int(header.z); i++) {
     vec4 delta = rsRecordAt(entry);
     float weight = rsFrameAt(int(rsPart.w) + int(delta.w)).x;
@@ -85,12 +86,14 @@ RsVertex rsDeform(int index, RsVertex v) {
   }
 #endif
 
-  float share = header.w * rsForm.x + rsForm.y;
-  mat3x4 rows = mat3x4(0.0);
-  if (count == 0) { rows = rsRowsAt(int(rsPart.z)); }
-  if (count > 0 && share < 1.0) { rows += rsBlendLinear(record, count) * (1.0 - share); }
+  int head = rsPart.x < 0.0 ? 0 : index * 2;
+  mat3x4 rows = rsBlendQuad(head);
+#ifndef RIGSCOPE_NO_TAILS
+  for (int quad = 0; quad < tailQuads; quad++) { rows += rsBlendQuad(tail + quad * 2); }
+#endif
 #ifndef RIGSCOPE_NO_DUALS
-  if (count > 0 && share > 0.0) { rows += rsBlendDuals(record, count) * share; }
+  float share = header.w * rsForm.x + rsForm.y;
+  if (share > 0.0 && rsRecordAt(head).x >= 0.0) { rows = rows * (1.0 - share) + rsBlendDuals(head, tail, tailQuads) * share; }
 #endif
 
   // Directions need no overall scale, and products of a very small one would underflow.

@@ -5,7 +5,7 @@ export const DEFORM_WGSL = /* wgsl */ `
 var rsFrame: texture_2d<f32>;
 var rsRecords: texture_2d<f32>;
 uniform rsPart: vec4f;
-uniform rsForm: vec3f;
+uniform rsForm: vec4f;
 
 struct RsVertex { position: vec3f, normal: vec3f, tangent: vec4f };
 
@@ -14,11 +14,6 @@ fn rsFrameAt(at: i32) -> vec4f { return textureLoad(rsFrame, rsTexel(at), 0); }
 fn rsRecordAt(at: i32) -> vec4f { return textureLoad(rsRecords, rsTexel(at), 0); }
 fn rsRowsAt(at: i32) -> mat3x4f { return mat3x4f(rsFrameAt(at), rsFrameAt(at + 1), rsFrameAt(at + 2)); }
 
-fn rsInfluence(record: i32, i: i32) -> vec2f {
-  let pair = rsRecordAt(record + (i >> 1));
-  return select(pair.zw, pair.xy, (i & 1) == 0);
-}
-
 fn rsUnit(v: vec3f) -> vec3f {
   let squared = dot(v, v);
   return select(v, v * inverseSqrt(squared), squared > 0.0);
@@ -26,29 +21,30 @@ fn rsUnit(v: vec3f) -> vec3f {
 
 fn rsTurn(q: vec4f, v: vec3f) -> vec3f { return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v); }
 
-fn rsBlendLinear(record: i32, count: i32) -> mat3x4f {
-  var rows = mat3x4f();
-  for (var i = 0; i < count; i += 2) {
-    let pair = rsRecordAt(record + (i >> 1));
-    let at = i32(uniforms.rsPart.x) + vec2i(pair.xz) * 3;
-    rows += rsRowsAt(at.x) * pair.y + rsRowsAt(at.y) * pair.w;
-  }
-  return rows;
+fn rsBlendQuad(record: i32) -> mat3x4f {
+  let slots = rsRecordAt(record);
+  let weights = rsRecordAt(record + 1);
+  let at = vec4i(select(uniforms.rsPart.x + slots * 3.0, uniforms.rsPart.zzzz, slots < vec4f()));
+  return rsRowsAt(at.x) * weights.x + rsRowsAt(at.y) * weights.y + rsRowsAt(at.z) * weights.z + rsRowsAt(at.w) * weights.w;
 }
 
-fn rsBlendDuals(record: i32, count: i32) -> mat3x4f {
-  let heaviest = rsFrameAt(i32(uniforms.rsPart.y) + i32(rsInfluence(record, 0).x) * 5);
+fn rsBlendDuals(head: i32, tail: i32, tailQuads: i32) -> mat3x4f {
+  let heaviest = rsFrameAt(i32(uniforms.rsPart.y) + i32(rsRecordAt(head).x) * 5);
   var real = vec4f();
   var dual = vec4f();
   var stretch = mat3x3f();
-  for (var i = 0; i < count; i++) {
-    let influence = rsInfluence(record, i);
-    let at = i32(uniforms.rsPart.y) + i32(influence.x) * 5;
-    let q = rsFrameAt(at);
-    let weight = select(influence.y, -influence.y, dot(q, heaviest) < 0.0);
-    real += q * weight;
-    dual += rsFrameAt(at + 1) * weight;
-    stretch += mat3x3f(rsFrameAt(at + 2).xyz, rsFrameAt(at + 3).xyz, rsFrameAt(at + 4).xyz) * influence.y;
+  for (var quad = -1; quad < tailQuads; quad++) {
+    let record = select(tail + quad * 2, head, quad < 0);
+    let slots = rsRecordAt(record);
+    let weights = rsRecordAt(record + 1);
+    for (var i = 0; i < 4 && weights[i] != 0.0; i++) {
+      let at = i32(uniforms.rsPart.y) + i32(slots[i]) * 5;
+      let q = rsFrameAt(at);
+      let weight = select(weights[i], -weights[i], dot(q, heaviest) < 0.0);
+      real += q * weight;
+      dual += rsFrameAt(at + 1) * weight;
+      stretch += mat3x3f(rsFrameAt(at + 2).xyz, rsFrameAt(at + 3).xyz, rsFrameAt(at + 4).xyz) * weights[i];
+    }
   }
   let size = length(real);
   real /= size;
@@ -60,13 +56,15 @@ fn rsBlendDuals(record: i32, count: i32) -> mat3x4f {
 fn rsDeform(index: i32, rest: RsVertex) -> RsVertex {
   var v = rest;
   var header = vec4f();
-  if (uniforms.rsPart.x >= 0.0) { header = rsRecordAt(index); }
-  let record = i32(header.x);
-  let count = i32(header.y);
+#ifndef RIGSCOPE_NO_TAILS
+  if (uniforms.rsForm.w > 0.0) { header = rsRecordAt(i32(uniforms.rsForm.w) + index); }
+#endif
+  let tail = i32(header.x);
+  let tailQuads = i32(header.y);
 
-#ifndef RIGSCOPE_NO_MORPHS
+#ifndef RIGSCOPE_NO_TAILS
   let entryTexels = i32(uniforms.rsForm.z);
-  var entry = record + ((count + 1) >> 1);
+  var entry = tail + tailQuads * 2;
   for (var i = 0; i < i32(header.z); i++) {
     let delta = rsRecordAt(entry);
     let weight = rsFrameAt(i32(uniforms.rsPart.w) + i32(delta.w)).x;
@@ -79,12 +77,14 @@ fn rsDeform(index: i32, rest: RsVertex) -> RsVertex {
   }
 #endif
 
-  let share = header.w * uniforms.rsForm.x + uniforms.rsForm.y;
-  var rows = mat3x4f();
-  if (count == 0) { rows = rsRowsAt(i32(uniforms.rsPart.z)); }
-  if (count > 0 && share < 1.0) { rows += rsBlendLinear(record, count) * (1.0 - share); }
+  let head = select(index * 2, 0, uniforms.rsPart.x < 0.0);
+  var rows = rsBlendQuad(head);
+#ifndef RIGSCOPE_NO_TAILS
+  for (var quad = 0; quad < tailQuads; quad++) { rows += rsBlendQuad(tail + quad * 2); }
+#endif
 #ifndef RIGSCOPE_NO_DUALS
-  if (count > 0 && share > 0.0) { rows += rsBlendDuals(record, count) * share; }
+  let share = header.w * uniforms.rsForm.x + uniforms.rsForm.y;
+  if (share > 0.0 && rsRecordAt(head).x >= 0.0) { rows = rows * (1.0 - share) + rsBlendDuals(head, tail, tailQuads) * share; }
 #endif
 
   let largest = max(abs(rows[0].xyz), max(abs(rows[1].xyz), abs(rows[2].xyz)));

@@ -9,17 +9,22 @@ import type { Scene } from '@babylonjs/core/scene.js';
 import type { FloatArray } from '../../../shared/math/transform.js';
 import type { View } from '../../../shared/skin/view.js';
 import { allocateTexels, createDataTexture } from './data-texture.js';
-import { entryTexelsOf, packRecords } from './records.js';
+import { FOLLOWS_NODE, packRecords, type Records } from './records.js';
 
 export const SKIN_UNIFORMS = ['rsPart', 'rsForm'];
 export const SKIN_SAMPLERS = ['rsFrame', 'rsRecords'];
+
+interface SentRecords extends Omit<Records, 'data'> {
+  readonly texture: RawTexture;
+}
 
 /** One view's data on the GPU. */
 export class GpuSkin {
   private readonly data: Float32Array;
   private readonly frame: RawTexture;
-  /** By part. Null for a rigid part without morphs, whose vertices need no records. */
-  private readonly records: readonly (RawTexture | null)[];
+  /** By part. Null for a rigid part without morphs, whose vertices all read `rigid`. */
+  private readonly records: readonly (SentRecords | null)[];
+  private readonly rigid: RawTexture;
   /** First texels: of each skin's palette, of the part matrices and of the morph weights. */
   private readonly paletteStarts: number[] = [];
   private readonly nodeStart: number;
@@ -39,16 +44,24 @@ export class GpuSkin {
     this.morphStart = next + rig.parts.length * 3;
     this.data = allocateTexels(Math.max(1, this.morphStart + view.pose.morphs.length));
     this.frame = createDataTexture(scene, this.data);
+    this.rigid = createDataTexture(scene, FOLLOWS_NODE);
 
-    const shared = new Map<object, RawTexture>();
+    const shared = new Map<object, SentRecords>();
     this.records = rig.parts.map(({ geometry }, part) => {
       const influences = view.influences[part];
       if (!influences && !geometry.morphs) return null;
       const key = influences ?? geometry;
-      const texture = shared.get(key) ?? createDataTexture(scene, packRecords(geometry, influences));
-      shared.set(key, texture);
-      return texture;
+      if (!shared.has(key)) {
+        const { data, ...layout } = packRecords(geometry, influences);
+        shared.set(key, { ...layout, texture: createDataTexture(scene, data) });
+      }
+      return shared.get(key) ?? null;
     });
+  }
+
+  /** Whether a part has morphs, dual quaternion shares, or a vertex with more than four influences. */
+  hasTails(part: number): boolean {
+    return Boolean(this.records[part]?.headerStart);
   }
 
   /** Sends the view's present pose. */
@@ -70,7 +83,7 @@ export class GpuSkin {
 
   bind(effect: Effect, part: number): void {
     const { rig, method } = this.view;
-    const { node, skin, geometry } = rig.parts[part];
+    const { node, skin } = rig.parts[part];
     const records = this.records[part];
     const palette = skin < 0 ? 0 : this.paletteStarts[skin];
     const duals = skin < 0 ? 0 : palette + rig.skins[skin].joints.length * 3;
@@ -81,18 +94,21 @@ export class GpuSkin {
       this.nodeStart + part * 3,
       this.morphStart + rig.nodes.morphStarts[node],
     );
-    effect.setFloat3(
+    effect.setFloat4(
       'rsForm',
       Number(method === 'file'),
       Number(method === 'dual-quaternion'),
-      entryTexelsOf(geometry),
+      records?.entryTexels ?? 0,
+      records?.headerStart ?? 0,
     );
     effect.setTexture('rsFrame', this.frame);
-    effect.setTexture('rsRecords', records ?? this.frame);
+    effect.setTexture('rsRecords', records?.texture ?? this.rigid);
   }
 
   dispose(): void {
-    for (const texture of new Set([this.frame, ...this.records])) texture?.dispose();
+    this.frame.dispose();
+    this.rigid.dispose();
+    for (const records of new Set(this.records)) records?.texture.dispose();
   }
 
   private writeRows(matrices: FloatArray, index: number, texel: number): void {

@@ -13,9 +13,9 @@ import { DEFORM_WGSL } from './deform-wgsl.js';
 import { SKIN_SAMPLERS, SKIN_UNIFORMS } from './gpu-skin.js';
 
 export interface SkinBinding {
-  /** What the mesh does not use is left out of its shader, which then compiles sooner. */
+  /** What the mesh does not use is left out of its shader, which then compiles sooner and runs faster. */
   readonly duals: boolean;
-  readonly morphs: boolean;
+  readonly tails: boolean;
   bind(effect: Effect): void;
 }
 
@@ -56,7 +56,7 @@ export class SkinningPlugin extends MaterialPluginBase {
     super(material, 'RigscopeSkinning', 200, {
       RIGSCOPE_SKIN: false,
       RIGSCOPE_NO_DUALS: false,
-      RIGSCOPE_NO_MORPHS: false,
+      RIGSCOPE_NO_TAILS: false,
     });
     // Parts share materials, so the data must be bound for every mesh, not only when the material changes.
     this.registerForExtraEvents = true;
@@ -75,7 +75,7 @@ export class SkinningPlugin extends MaterialPluginBase {
     const binding = skinBindings.get(mesh);
     defines.RIGSCOPE_SKIN = binding !== undefined;
     defines.RIGSCOPE_NO_DUALS = !binding?.duals;
-    defines.RIGSCOPE_NO_MORPHS = !binding?.morphs;
+    defines.RIGSCOPE_NO_TAILS = !binding?.tails;
   }
 
   override getUniforms(): { externalUniforms: string[] } {

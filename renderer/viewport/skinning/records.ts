@@ -1,48 +1,66 @@
-// The records texture: what never changes about a part's vertices.
+// The records texture: what never changes about a part's vertices. A quad is two texels: four slots, then their weights.
 //
-//   texel v          where vertex v's record starts, its influences, its morph entries, its dual quaternion share
-//   a record         (slot, weight, slot, weight)… heaviest first, then for each morph entry
-//                    (position delta, morph), (normal delta), (tangent delta)
+//   for each vertex   a head: the quad of its heaviest influences
+//
+// That is all that most meshes need, and the shader finds it without following a pointer. Otherwise there follow:
+//
+//   for each vertex   a header: where its tail starts, the tail's quads, its morph entries, its dual quaternion share
+//   for each vertex   a tail: quads of its other influences, then for each morph entry
+//                     (position delta, morph), (normal delta), (tangent delta)
 import type { Influences, Primitive } from '../../../shared/rig/rig.js';
 import { influenceCount } from '../../../shared/rig/summary.js';
 import { allocateTexels } from './data-texture.js';
 
-/** How many texels a morph entry takes: 1, 2 with normals, or 3 with tangents too. */
-export const entryTexelsOf = ({ morphs }: Primitive): number => (morphs?.tangents ? 3 : morphs?.normals ? 2 : 1);
+export interface Records {
+  readonly data: Float32Array;
+  /** The first header's texel, or 0 where there are no headers or tails. */
+  readonly headerStart: number;
+  /** How many texels a morph entry takes: 1, 2 with normals, or 3 with tangents too. */
+  readonly entryTexels: number;
+}
 
-export function packRecords(geometry: Primitive, influences: Influences | null): Float32Array {
+/** The head of a vertex with no influence. Slot −1 stands for the part's node. */
+export const FOLLOWS_NODE = Float32Array.of(-1, -1, -1, -1, 1, 0, 0, 0);
+
+export function packRecords(geometry: Primitive, influences: Influences | null): Records {
   const { vertexCount, morphs, dualShares } = geometry;
   const deltas = morphs ? [morphs.positions, morphs.normals, morphs.tangents] : [];
-  const entryTexels = entryTexelsOf(geometry);
-  const counts = new Uint16Array(vertexCount);
-  let texels = vertexCount + (morphs?.morphs.length ?? 0) * entryTexels;
+  const entryTexels = morphs?.tangents ? 3 : morphs?.normals ? 2 : 1;
+  const tailQuads = new Uint16Array(vertexCount);
+  let tailTexels = (morphs?.morphs.length ?? 0) * entryTexels;
   for (let vertex = 0; influences && vertex < vertexCount; vertex++) {
-    counts[vertex] = influenceCount(influences, vertex);
-    texels += (counts[vertex] + 1) >> 1;
+    tailQuads[vertex] = Math.max(0, influenceCount(influences, vertex) - 1) >> 2;
+    tailTexels += tailQuads[vertex] * 2;
   }
+  const headerStart = tailTexels > 0 || dualShares ? vertexCount * 2 : 0;
+  let next = vertexCount * (headerStart > 0 ? 3 : 2);
+  const data = allocateTexels(next + tailTexels);
 
-  const data = allocateTexels(texels);
-  let next = vertexCount;
   for (let vertex = 0; vertex < vertexCount; vertex++) {
-    const header = vertex * 4;
-    data[header] = next;
-    data[header + 1] = counts[vertex];
-    data[header + 3] = dualShares?.[vertex] ?? 0;
-    for (let i = 0; influences && i < counts[vertex]; i++) {
-      data[next * 4 + i * 2] = influences.slots[vertex * influences.perVertex + i];
-      data[next * 4 + i * 2 + 1] = influences.weights[vertex * influences.perVertex + i];
-    }
-    // The shader blends whole texels. A spare half repeats its neighbour's slot, since another's matrix may not be finite.
-    if (counts[vertex] % 2) data[next * 4 + counts[vertex] * 2] = data[next * 4 + counts[vertex] * 2 - 2];
-    next += (counts[vertex] + 1) >> 1;
-    if (!morphs) continue;
-    data[header + 2] = morphs.starts[vertex + 1] - morphs.starts[vertex];
-    for (let entry = morphs.starts[vertex]; entry < morphs.starts[vertex + 1]; entry++) {
+    if (influences?.weights[vertex * influences.perVertex]) writeQuad(data, vertex * 2, influences, vertex, 0);
+    else data.set(FOLLOWS_NODE, vertex * 8);
+    if (headerStart === 0) continue;
+    const [firstEntry, endEntry] = morphs ? [morphs.starts[vertex], morphs.starts[vertex + 1]] : [0, 0];
+    data.set([next, tailQuads[vertex], endEntry - firstEntry, dualShares?.[vertex] ?? 0], (headerStart + vertex) * 4);
+    for (let quad = 1; influences && quad <= tailQuads[vertex]; quad++, next += 2)
+      writeQuad(data, next, influences, vertex, quad * 4);
+    for (let entry = firstEntry; morphs && entry < endEntry; entry++) {
       data[next * 4 + 3] = morphs.morphs[entry];
       for (let kind = 0; kind < entryTexels; kind++, next++) {
         for (let axis = 0; axis < 3; axis++) data[next * 4 + axis] = deltas[kind]?.[entry * 3 + axis] ?? 0;
       }
     }
   }
-  return data;
+  return { data, headerStart, entryTexels };
+}
+
+/** Writes a vertex's influences from its `first` on. */
+function writeQuad(data: Float32Array, texel: number, from: Influences, vertex: number, first: number): void {
+  // The shader blends whole quads. A spare place repeats the first slot, since another's matrix may not be finite.
+  const start = vertex * from.perVertex + first;
+  for (let i = 0; i < 4; i++) {
+    const weight = first + i < from.perVertex ? from.weights[start + i] : 0;
+    data[texel * 4 + i] = weight === 0 ? from.slots[start] : from.slots[start + i];
+    data[texel * 4 + 4 + i] = weight;
+  }
 }
