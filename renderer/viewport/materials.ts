@@ -1,4 +1,5 @@
 import type { AssetContainer } from '@babylonjs/core/assetContainer.js';
+import { Constants } from '@babylonjs/core/Engines/constants.js';
 import { LoadAssetContainerAsync } from '@babylonjs/core/Loading/sceneLoader.js';
 import type { Material } from '@babylonjs/core/Materials/material.js';
 import { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
@@ -28,14 +29,18 @@ export class MaterialSet {
   private constructor(
     scene: Scene,
     private readonly container: AssetContainer | null,
-    private readonly materials: readonly Material[],
+    private readonly materials: readonly PBRMaterial[],
   ) {
     // glTF's own default is rough metal, on which form is hard to read.
     this.plain = new PBRMaterial('plain', scene);
     this.plain.albedoColor = new Color3(0.55, 0.55, 0.55);
     this.plain.metallic = 0;
     this.plain.roughness = 0.6;
-    for (const material of [...materials, this.plain]) new SkinningPlugin(material);
+    for (const material of [...materials, this.plain]) {
+      // glTF's own model. Babylon's default takes longer to reach the same colour, as no diffuse roughness is loaded.
+      material.brdf.baseDiffuseModel = Constants.MATERIAL_DIFFUSE_MODEL_LAMBERT;
+      new SkinningPlugin(material);
+    }
   }
 
   /**
@@ -66,7 +71,7 @@ export class MaterialSet {
   }
 
   private static async parse(scene: Scene, glb: Uint8Array): Promise<MaterialSet> {
-    const materials: Material[] = [];
+    const materials: PBRMaterial[] = [];
     const textures: BaseTexture[] = [];
     try {
       const container = await LoadAssetContainerAsync(glb, scene, {
@@ -75,7 +80,7 @@ export class MaterialSet {
           gltf: {
             loadOnlyMaterials: true,
             loadAllMaterials: true,
-            onMaterialLoaded: (material) => materials.push(material),
+            onMaterialLoaded: (material) => materials.push(material as PBRMaterial),
             onTextureLoaded: (texture) => textures.push(texture),
           },
         },
