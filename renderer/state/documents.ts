@@ -3,7 +3,7 @@ import type { DocumentInfo, Model, OpenResult } from '../../main/service/protoco
 import { messageOf } from '../../shared/errors.js';
 import { fetchModel, request } from '../service.js';
 import { HOME_ORBIT } from '../viewport/camera.js';
-import { type Character, characterOf } from '../viewport/character.js';
+import { type Character, characterOf, openingClipOf } from '../viewport/character.js';
 import { carryOver } from './carry-over.js';
 import { adoptLog } from './edits.js';
 import { frameAll } from './framing.js';
@@ -57,9 +57,8 @@ function showModel(model: Model, anew: boolean): void {
 
 function begin(character: Character): void {
   const { clips } = character.rig;
-  // An idle shows the character best. A generated range of motion plays only when asked for.
-  const idles = clips.filter((clip) => /idle/i.test(clip.name)).sort((a, b) => a.name.length - b.name.length);
-  const first = idles.at(0) ?? clips.find((clip) => clip.end > clip.start) ?? clips.at(0);
+  // A generated range of motion plays only when asked for.
+  const first = openingClipOf(clips);
   dismiss((notice) => notice.topic === 'reload' || notice.topic === 'materials');
   setState({
     ...NO_WORK,

@@ -30,6 +30,12 @@ function clipsOf(rig: Rig): Clip[] {
   return generated ? [...rig.clips, generated] : [...rig.clips];
 }
 
+/** The clip to show first. An idle shows the character best. */
+export function openingClipOf(clips: readonly Clip[]): Clip | undefined {
+  const idles = clips.filter((clip) => /idle/i.test(clip.name)).sort((a, b) => a.name.length - b.name.length);
+  return idles.at(0) ?? clips.find((clip) => clip.end > clip.start) ?? clips.at(0);
+}
+
 export function characterOf(model: Model): Character {
   const { rig } = model;
   const restBounds = sampledBounds(createView(rig));

@@ -7,11 +7,12 @@ import { SceneLoaderFlags } from '@babylonjs/core/Loading/sceneLoaderFlags.js';
 import { Quaternion, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
+import { GLTFLoaderAnimationStartMode } from '@babylonjs/loaders/glTF/glTFFileLoader.js';
 import { along, axesOf, FIELD_OF_VIEW, NEAR_SHARE, orientationOf } from '../../renderer/viewport/camera.js';
 import { createGrid } from '../../renderer/viewport/grid.js';
 import { lightStudio } from '../../renderer/viewport/studio.js';
 
-const { width, height, orbit } = JSON.parse(new URLSearchParams(location.search).get('shot'));
+const { width, height, orbit, clip } = JSON.parse(new URLSearchParams(location.search).get('shot'));
 const canvas = Object.assign(document.createElement('canvas'), { width, height });
 document.body.append(canvas);
 const engine = new Engine(canvas, true, { alpha: false });
@@ -29,8 +30,9 @@ createGrid(scene)(orbit);
 addEventListener('dragover', (event) => event.preventDefault());
 addEventListener('drop', async (event) => {
   event.preventDefault();
-  // The loader starts the first clip.
-  await AppendSceneAsync(event.dataTransfer.files[0], scene);
+  const gltf = { animationStartMode: GLTFLoaderAnimationStartMode.NONE };
+  await AppendSceneAsync(event.dataTransfer.files[0], scene, { pluginOptions: { gltf } });
+  scene.animationGroups[clip].start(true);
   engine.runRenderLoop(() => scene.render());
 });
 scene.executeWhenReady(() => scene.render());

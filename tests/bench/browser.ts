@@ -1,4 +1,5 @@
 // The real window beside a page of stock Babylon, in one Chromium. Both are timed from outside, at their WebGL calls.
+import assert from 'node:assert';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -9,8 +10,9 @@ import { chromium } from 'playwright-core';
 import { build } from 'vite';
 import { findBrowser } from '../../main/browser/find-browser.js';
 import { OFFLINE_SWITCHES } from '../../main/headless/launch.js';
-import { framed, HOME_ORBIT } from '../../renderer/viewport/camera.js';
-import { sampledBounds } from '../../shared/inspect/extent.js';
+import { framedOn, HOME_ORBIT } from '../../renderer/viewport/camera.js';
+import { openingClipOf } from '../../renderer/viewport/character.js';
+import { sampledPoints } from '../../shared/inspect/extent.js';
 import { createView, poseView } from '../../shared/skin/view.js';
 import { CLI } from '../fixtures/cli.js';
 import { memoryFile, rigOfFile } from '../fixtures/load.js';
@@ -18,7 +20,8 @@ import { Window } from '../fixtures/window.js';
 import { figure, report, type Subject } from './measure.js';
 
 const ROUNDS = 3;
-const FRAMES = 15;
+/** Enough to span several waves of the clip, since a frame's cost depends on the pose. */
+const FRAMES = 40;
 /** Long enough for either page to finish starting, as it would have before a user drops anything. */
 const SETTLE_MS = 2500;
 /** Playback is timed once it is steady: the window checks a model while it starts to play it. */
@@ -28,16 +31,26 @@ const SWITCHES = ['--enable-gpu', '--enable-unsafe-swiftshader', '--disable-fram
 
 /**
  * Runs in the page. It notes the time of the drop, and the time at which the GPU has finished each frame that draws
- * `corners` indices at once. It also hides WebGPU, so that both pages use WebGL2.
+ * `corners` indices at once, and the camera. It also hides WebGPU, so that both pages use WebGL2.
  */
 const probe = (corners: number) => `{
   delete Navigator.prototype.gpu;
-  const marks = (window.marks = { drop: 0, frames: [] });
+  const marks = (window.marks = { drop: 0, frames: [], camera: [] });
+  const gl = WebGL2RenderingContext.prototype;
+  const { getUniformLocation, uniformMatrix4fv } = gl;
+  gl.getUniformLocation = function (program, name) {
+    const location = getUniformLocation.call(this, program, name);
+    return location && Object.assign(location, { name });
+  };
+  gl.uniformMatrix4fv = function (...args) {
+    if (args[0].name === 'viewProjection') marks.camera = args[2];
+    uniformMatrix4fv.apply(this, args);
+  };
   addEventListener('drop', () => (marks.drop = performance.now()), true);
   let pending = false;
   for (const [name, at] of [['drawElements', 1], ['drawArrays', 2]]) {
-    const draw = WebGL2RenderingContext.prototype[name];
-    WebGL2RenderingContext.prototype[name] = function (...args) {
+    const draw = gl[name];
+    gl[name] = function (...args) {
       draw.apply(this, args);
       if (args[at] !== ${corners} || pending) return;
       pending = true;
@@ -74,12 +87,19 @@ async function startRigscope(folder: string) {
   return { service, url: String((await once(service.stdout, 'data'))[0]).trim() };
 }
 
+/** A nearer camera has more pixels to shade. Only depth, the third row of these matrices, may differ. */
+function assertSameCamera(ours: number[], theirs: number[]) {
+  const same = ours.length === 16 && ours.every((value, at) => at % 4 === 2 || Math.abs(value - theirs[at]) < 1e-3);
+  assert(same, `The two pages have different cameras:\n${ours}\n${theirs}`);
+}
+
 export async function benchBrowser({ glb, isGenerated }: Subject, folder: string) {
   const rig = await rigOfFile(memoryFile('model.glb', readFileSync(glb)));
-  if (rig.parts.length === 0 || !rig.clips.some(({ start, end }) => end > start)) return;
+  const clip = openingClipOf(rig.clips);
+  if (rig.parts.length === 0 || !clip || clip.end === clip.start) return;
   const corners = Math.max(...rig.parts.map(({ geometry }) => geometry.indices.length));
   const view = createView(rig);
-  poseView(view, rig.clips[0], 0);
+  poseView(view, clip, clip.start);
 
   // A new browser each time, so that neither page finds its shaders compiled already.
   const play = async (url: string) => {
@@ -99,13 +119,13 @@ export async function benchBrowser({ glb, isGenerated }: Subject, folder: string
       await page.waitForTimeout(WARM_UP_MS);
       const steady = await framesDrawn(1);
       await framesDrawn(steady + FRAMES);
-      const { drop, frames } = await page.evaluate(() => marks);
+      const { drop, frames, camera } = await page.evaluate(() => ({ ...marks, camera: [...marks.camera] }));
       const gaps = frames.slice(steady).map((time, at) => time - frames[steady + at - 1]);
       const size = await page
         .locator('canvas')
         .first()
         .evaluate(({ width, height }) => ({ width, height }));
-      return { size, first: frames[0] - drop, frame: gaps.sort((a, b) => a - b)[gaps.length >> 1] };
+      return { size, camera, first: frames[0] - drop, frame: gaps.sort((a, b) => a - b)[gaps.length >> 1] };
     } finally {
       await browser.close();
     }
@@ -118,8 +138,10 @@ export async function benchBrowser({ glb, isGenerated }: Subject, folder: string
       const { service, url } = await startRigscope(join(folder, 'settings'));
       ours.push(await play(url).finally(() => service.kill()));
       const { width, height } = ours[round].size;
-      const shot = JSON.stringify({ width, height, orbit: framed(HOME_ORBIT, sampledBounds(view), width / height) });
+      const orbit = framedOn(HOME_ORBIT, sampledPoints(view), width / height);
+      const shot = JSON.stringify({ width, height, orbit, clip: rig.clips.indexOf(clip) });
       theirs.push(await play(`http://127.0.0.1:${server.address().port}/?${new URLSearchParams({ shot })}`));
+      assertSameCamera(ours[round].camera, theirs[round].camera);
     }
   } finally {
     server.close();
