@@ -1,5 +1,6 @@
 import { createRoot } from 'react-dom/client';
 import { App } from './app.js';
+import { listenForDrops } from './panels/drop-zone.js';
 import { listenForKeys } from './state/commands.js';
 import { keepComparing } from './state/compare.js';
 import { keepChecking } from './state/findings.js';
@@ -16,13 +17,15 @@ import './styles/inspector.css';
 import './styles/timeline.css';
 import './styles/findings.css';
 
-// Settings come first, since they choose the back end and the layout.
+listenForDrops();
+drivePlayback();
+keepChecking();
+keepComparing();
+guardUnsaved();
+
+// The window waits for the settings, since they choose the back end and the layout.
 void loadSettings().then(() => {
   createRoot(document.getElementById('root') as HTMLElement).render(<App />);
   listenForKeys();
-  drivePlayback();
-  keepChecking();
-  keepComparing();
-  guardUnsaved();
   return startSession();
 });

@@ -1,26 +1,26 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
+import { create } from 'zustand';
 import { openDrop } from '../state/opening.js';
 
-/** Takes files dropped anywhere on the window. */
+const useDragging = create(() => ({ over: false }));
+
+/** Takes files dropped anywhere on the window, even before it is drawn. */
+export function listenForDrops(): void {
+  addEventListener('dragover', (event) => {
+    // Left alone, the browser would navigate to whatever is dropped.
+    event.preventDefault();
+    useDragging.setState({ over: event.dataTransfer?.types.includes('Files') ?? false });
+  });
+  addEventListener('dragleave', (event) => event.relatedTarget || useDragging.setState({ over: false }));
+  addEventListener('drop', (event) => {
+    event.preventDefault();
+    useDragging.setState({ over: false });
+    if (event.dataTransfer) openDrop(event.dataTransfer);
+  });
+}
+
 export function DropZone({ children }: { children: ReactNode }): ReactNode {
-  const [over, setOver] = useState(false);
-  useEffect(() => {
-    const listening = new AbortController();
-    const on = (type: 'dragover' | 'dragleave' | 'drop', handle: (event: DragEvent) => void): void =>
-      addEventListener(type, handle, { signal: listening.signal });
-    on('dragover', (event) => {
-      // Left alone, the browser would navigate to whatever is dropped.
-      event.preventDefault();
-      setOver(event.dataTransfer?.types.includes('Files') ?? false);
-    });
-    on('dragleave', (event) => event.relatedTarget || setOver(false));
-    on('drop', (event) => {
-      event.preventDefault();
-      setOver(false);
-      if (event.dataTransfer) openDrop(event.dataTransfer);
-    });
-    return () => listening.abort();
-  }, []);
+  const over = useDragging((state) => state.over);
   return (
     <div className="app">
       {children}

@@ -45,6 +45,19 @@ test('a dropped file plays, pauses and scrubs, with no Babylon skeleton', async 
   expect(scene).toEqual({ parts: 1, babylons: 0 });
 });
 
+test('a file dropped before the window is drawn opens, plays and is checked', async ({ window, write, page }) => {
+  const held = [];
+  await page.route('**/api/settings', (route) => held.push(route), { times: 1 });
+  await page.reload();
+  await window.drop(await write('tube.glb', buildTube().toGlb()));
+  await expect(page).toHaveTitle('tube.glb – Rigscope');
+  await expect(window.viewport).toBeHidden();
+  await held[0].continue();
+  await expect(window.button('File: tube.glb')).toBeVisible();
+  await expectPlaying(window);
+  await expect(page.getByText('Not checked', { exact: true })).toBeVisible();
+});
+
 test('a .gltf opens with its side files or as a folder, and without its texture', async ({
   window,
   write,
