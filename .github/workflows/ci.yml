@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Node that Rigscope supports, and one that Electron's downloader supports.
+        # The oldest Node that Rigscope supports, and a current one.
         node: ["20.19", "24"]
     steps:
       - uses: actions/checkout@v4
@@ -29,12 +29,9 @@ jobs:
           node-version: ${{ matrix.node }}
           cache: npm
       - run: npm ci
-      - name: Install Electron, so that its tests run too
-        if: matrix.node == '24'
-        run: npx --no install-electron
       - name: Let Chromium's sandbox start on Ubuntu
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: xvfb-run --auto-servernum npm test
+      - run: npm test
       - run: npm run lint
       - run: npm run typecheck
       - run: npm run check:package
@@ -45,7 +42,7 @@ jobs:
           name: test-results-${{ matrix.node }}
           path: test-results
 
-  installers:
+  desktop:
     needs: test
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
@@ -60,6 +57,15 @@ jobs:
           node-version: "24"
           cache: npm
       - run: npm ci
+      - run: npx --no install-electron
+      - name: Test in Electron, on a virtual screen
+        if: runner.os == 'Linux'
+        run: |
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          xvfb-run --auto-servernum npx playwright test tests/app/desktop.spec.ts
+      - name: Test in Electron
+        if: runner.os != 'Linux'
+        run: npx playwright test tests/app/desktop.spec.ts
       - run: npm run installers
       - uses: actions/upload-artifact@v4
         with:
