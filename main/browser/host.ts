@@ -15,9 +15,13 @@ export interface BrowserHostOptions extends Omit<ServiceOptions, 'host'> {
 export interface BrowserHost {
   /** http://127.0.0.1:PORT/TOKEN/index.html. Whatever is relative to it carries the token. */
   readonly url: string;
+  /** Leads to `url` the first time that it is followed, so it is of no use to whoever sees it later. */
+  readonly oneTimeUrl: string;
   readonly service: Service;
   close(): Promise<void>;
 }
+
+const secretPath = (): string => `/${randomBytes(16).toString('hex')}/`;
 
 export async function startBrowserHost({ paths = [], ...options }: BrowserHostOptions = {}): Promise<BrowserHost> {
   const service = createService({ ...options, host: 'browser' });
@@ -26,13 +30,18 @@ export async function startBrowserHost({ paths = [], ...options }: BrowserHostOp
   await once(server, 'listening');
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
   // The token is in the path because browsers send a cookie to every port of its host.
-  const prefix = `/${randomBytes(16).toString('hex')}/`;
+  const prefix = secretPath();
+  const ticket = secretPath();
+  let ticketIsSpent = false;
 
   server.on('request', (request, response) => {
     const error = refusalOf(request, host, prefix);
     if (request.url === '/favicon.ico') {
       // Browsers ask for this by themselves, without the token, and log a refusal as an error.
       response.writeHead(204).end();
+    } else if (!ticketIsSpent && !refusalOf(request, host, ticket)) {
+      ticketIsSpent = true;
+      response.writeHead(303, { Location: `${prefix}index.html`, 'Cache-Control': 'no-store' }).end();
     } else if (error) {
       response.writeHead(403, { 'Content-Type': 'application/json', 'X-Content-Type-Options': 'nosniff' });
       response.end(JSON.stringify({ error } satisfies Failure));
@@ -45,6 +54,7 @@ export async function startBrowserHost({ paths = [], ...options }: BrowserHostOp
 
   return {
     url: `http://${host}${prefix}index.html`,
+    oneTimeUrl: `http://${host}${ticket}`,
     service,
     async close() {
       await service.close();

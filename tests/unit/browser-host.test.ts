@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
@@ -124,6 +125,21 @@ describe('rigscope view', () => {
       type: 'opened',
       documents: [{ name: 'tube.glb' }],
     });
+  });
+
+  test.skipIf(process.platform === 'win32')('the browser’s argument has no token, and works only once', async () => {
+    const browser = join(folder, 'browser.sh');
+    writeFileSync(browser, '#!/bin/sh\nprintf %s "$1" > "$0.link"', { mode: 0o755 });
+    const child = spawn(process.execPath, [CLI, 'view', '--browser'], { env: { ...env, RIGSCOPE_BROWSER: browser } });
+    onTestFinished(() => void child.kill());
+    const url = new URL(String((await once(child.stdout, 'data'))[0]));
+    const link = () => readFileSync(`${browser}.link`, 'utf8');
+    await expect.poll(link, { timeout: 20_000 }).toContain(url.origin);
+    expect(link()).not.toContain(url.pathname.split('/')[1]);
+    const follow = (headers = {}) => fetch(link(), { redirect: 'manual', headers });
+    expect((await follow({ origin: 'null' })).status).toBe(403);
+    expect((await follow()).headers.get('location')).toBe(url.pathname);
+    expect((await follow()).status).toBe(403);
   });
 
   test('a path that does not exist is bad input', async () => {

@@ -42,7 +42,7 @@ async function runDesktopApp(paths: readonly string[]): Promise<string | null> {
 
 async function serve(paths: readonly string[], open: boolean): Promise<void> {
   const { startBrowserHost } = await import('../../browser/host.js');
-  const { url, service } = await startBrowserHost();
+  const { url, oneTimeUrl, service } = await startBrowserHost();
   console.log(url);
   process.once('SIGINT', () => {
     const unsaved = service.documents.list().find((document) => document.unsaved);
@@ -51,7 +51,10 @@ async function serve(paths: readonly string[], open: boolean): Promise<void> {
   });
   if (open) {
     console.error('Press Ctrl+C to stop.');
-    void openLink(url).then((opened) => opened || console.error('No browser started. Open the link above in one.'));
+    // Other accounts can list the browser's arguments for as long as it runs.
+    void openLink(oneTimeUrl).then(
+      (opened) => opened || console.error('No browser started. Open the link above in one.'),
+    );
   }
   if (paths.length === 0) return;
   for (const error of (await service.showPaths(paths)).errors) console.error(`rigscope: ${printable(error)}`);
