@@ -1,7 +1,7 @@
 // Binds the clips of one model to the nodes and morphs of another.
 import { componentOf, EMPTY_CURVE } from '../curve/curve.js';
 import { nodeName, type Rig } from '../rig/rig.js';
-import { type Clip, createClip, createTrack, type Track } from './clip.js';
+import { type Clip, createTrack, type Track, withTracks } from './clip.js';
 import { foldHelpers, matchHelpers } from './helper-nodes.js';
 import { AMBIGUOUS, matchMorphs, matchNodes, type NamedTree, NO_MATCH } from './match-names.js';
 import { changeCurve, retarget } from './retarget.js';
@@ -70,8 +70,7 @@ export function bindClips(from: Rig, to: Rig): { clips: Clip[]; fits: boolean } 
       }
       tracks.push(createTrack(target, property, curves));
     }
-    const { frameRate, frameRateBasis } = clip;
-    return { ...createClip(clip.name, 'attached', tracks, frameRate), frameRateBasis, unbound: [...unbound] };
+    return { ...withTracks(clip, tracks), origin: 'attached' as const, unbound: [...unbound] };
   });
   return { clips, fits };
 }

@@ -4,7 +4,7 @@ import { editCurve, operationSchema } from '../curve/operations.js';
 import { InputError } from '../errors.js';
 import type { Rig } from '../rig/rig.js';
 import { channelCurve, channelValue, resolveChannel } from './channels.js';
-import { createClip, type Track } from './clip.js';
+import { type Track, withCurve, withTracks } from './clip.js';
 import { splitTrack } from './split-track.js';
 
 const editSchema = z.object({
@@ -48,13 +48,10 @@ export function applyClipEdit(rig: Rig, edit: ClipEdit): Rig {
     const at = resolveChannel(clip, channel);
     if ('track' in at) setComponent(at.track, at.component, curve);
     else if (namedCurves) {
-      const { authored: _authored, stored: _stored, ...named } = namedCurves[at.named];
-      namedCurves[at.named] = { ...named, curve, edited: true };
-      const { binding } = named;
+      namedCurves[at.named] = withCurve(namedCurves[at.named], curve);
+      const { binding } = namedCurves[at.named];
       if (binding) setComponent(binding.track, binding.component, scaleCurve(curve, binding.factor));
     }
   }
-  const { name, origin, frameRate, frameRateBasis } = original;
-  const edited = { ...original, ...createClip(name, origin, tracks, frameRate, namedCurves), frameRateBasis };
-  return { ...rig, clips: rig.clips.with(edit.clip, edited) };
+  return { ...rig, clips: rig.clips.with(edit.clip, withTracks(original, tracks, namedCurves)) };
 }

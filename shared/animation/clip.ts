@@ -4,7 +4,7 @@ import { evaluateCurve } from '../curve/evaluate.js';
 import { enforceLimit } from '../limits.js';
 import type { FloatArray } from '../math/transform.js';
 import { type EulerOrder, eulerToQuaternion } from './euler.js';
-import { inferFrameRate } from './frames.js';
+import { type ClipRate, DEFAULT_FRAME_RATE, inferFrameRate } from './frames.js';
 
 export type TrackProperty = 'translation' | 'rotation' | 'scale' | 'weights';
 
@@ -47,7 +47,7 @@ export interface NamedCurve {
   readonly edited?: boolean;
 }
 
-export interface Clip {
+export interface Clip extends ClipRate {
   readonly name: string;
   /** `file` clips come first in a Rig, under the file's own indices. `attached` ones come from another file. */
   readonly origin: 'file' | 'attached' | 'generated';
@@ -55,10 +55,6 @@ export interface Clip {
   /** The first and last key, in seconds on the file's own axis. */
   readonly start: number;
   readonly end: number;
-  /** Frames a second. Frame 0 is at time 0. */
-  readonly frameRate: number;
-  /** Whether the file states the rate, its key times imply it, or nothing does. */
-  readonly frameRateBasis: 'stated' | 'inferred' | 'assumed';
   /** On an attached clip: the joints, morphs and properties that it animates and the character lacks. */
   readonly unbound?: readonly string[];
   /** On a clip from a Unity file: all its curves, bound or not, in the file's order. */
@@ -89,10 +85,21 @@ export function createClip(
     tracks,
     start,
     end,
-    frameRate: rate ?? 30,
+    frameRate: rate ?? DEFAULT_FRAME_RATE,
     frameRateBasis,
     ...(namedCurves && { namedCurves }),
   };
+}
+
+/** The clip with other keys, and so perhaps another span. Its rate stays. */
+export function withTracks(clip: Clip, tracks: readonly Track[], namedCurves = clip.namedCurves): Clip {
+  const { name, origin, frameRate, frameRateBasis } = clip;
+  return { ...clip, ...createClip(name, origin, tracks, frameRate, namedCurves), frameRateBasis };
+}
+
+/** After an edit, the file's other spellings of the curve no longer describe it. */
+export function withCurve({ authored: _authored, stored: _stored, ...named }: NamedCurve, curve: Curve): NamedCurve {
+  return { ...named, curve, edited: true };
 }
 
 const angles = new Float64Array(3);

@@ -1,5 +1,18 @@
 // glTF stores only seconds, but artists think in frames.
 
+export interface ClipRate {
+  /** Frames a second. Frame 0 is at time 0. */
+  readonly frameRate: number;
+  /** Whether the file states the rate, its key times imply it, or nothing does. */
+  readonly frameRateBasis: 'stated' | 'inferred' | 'assumed';
+}
+
+/** Where neither a file nor its key times give a rate. It is also what FBX means by none. */
+export const DEFAULT_FRAME_RATE = 30;
+
+/** Whether a rate that a file states is to be believed. The fastest that FBX names is a frame a millisecond. */
+export const isFrameRate = (rate: number): boolean => rate > 0 && rate <= 1000;
+
 /** Rates that authoring tools offer, slowest first, so that a 30 fps clip is not called 60 fps. */
 const USUAL_RATES = [24, 25, 30, 24000 / 1001, 30000 / 1001, 48, 50, 60, 60000 / 1001, 90, 100, 120, 240];
 

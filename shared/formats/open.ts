@@ -29,9 +29,7 @@ export async function openFile(file: ModelFile): Promise<OpenedFile> {
     const rig = await compileRig(asset);
     const seconds = rig.clips.reduce((total, { start, end }) => total + end - start, 0);
     await reading(file.name, () => enforceLimit('allSeconds', seconds));
-    const { frameRate, frameRateBasis } = asset.source;
-    if (frameRate === null || !frameRateBasis) return { asset, rig };
-    return { asset, rig: { ...rig, clips: rig.clips.map((clip) => ({ ...clip, frameRate, frameRateBasis })) } };
+    return { asset, rig };
   }
   const { kind, clip, notices } = await readUnity(file);
   const asset: Asset = {

@@ -4,6 +4,7 @@ import { type Curve, NO_TANGENTS } from '../curve/curve.js';
 import type { Asset } from '../formats/asset.js';
 import type { AccessorReader } from '../formats/gltf/accessors.js';
 import type { GltfAnimation } from '../formats/gltf/schema.js';
+import { storedRateOf } from '../formats/gltf/stored-rate.js';
 import { counted } from '../text.js';
 import type { Nodes } from './rig.js';
 
@@ -14,7 +15,9 @@ type ChannelTarget = NonNullable<GltfAnimation['channels']>[number]['target'];
 export function compileClips(asset: Asset, reader: AccessorReader, nodes: Nodes, notices: string[]): Clip[] {
   // Channels may share keys, which are then checked and sorted once.
   const shared = new Map<string, Track | null>();
-  const clips = (asset.json.animations ?? []).map((animation, index) => {
+  const animations = asset.json.animations ?? [];
+  const rates = animations.map(storedRateOf);
+  const clips = animations.map((animation, index) => {
     const name = animation.name || `Clip ${index}`;
     const tracks: Track[] = [];
     let misfits = 0;
@@ -43,24 +46,27 @@ export function compileClips(asset: Asset, reader: AccessorReader, nodes: Nodes,
         `${name} plays without ${counted(misfits, 'track')} whose values do not match the keys or the node.`,
       );
     }
-    return createClip(name, 'file', tracks, asset.source.frameRate);
+    return { ...createClip(name, 'file', tracks, rates[index]?.frameRate ?? null), ...rates[index] };
   });
-  return agreeOnRate(clips);
+  return agreeOnRate(clips, (index) => rates[index] === null);
 }
 
-/** A file's clips mostly share one rate, so a clip whose few keys fit several takes that of the fullest clip. */
-function agreeOnRate(clips: Clip[]): Clip[] {
+/**
+ * A file's clips mostly share one rate, so a clip whose few keys fit several takes that of the fullest clip. Those
+ * that came with a rate may be from other files, and take no part.
+ */
+function agreeOnRate(clips: Clip[], lacksRate: (index: number) => boolean): Clip[] {
   const axesOf = (clip: Clip): Float32Array[] => [...new Set(clip.tracks.map((track) => track.curves[0].times))];
   const [fullest] = clips
-    .filter((clip) => clip.frameRateBasis === 'inferred')
+    .filter((clip, index) => lacksRate(index) && clip.frameRateBasis === 'inferred')
     .map((clip) => ({
       rate: clip.frameRate,
       keys: axesOf(clip).reduce((most, { length }) => Math.max(most, length), 0),
     }))
     .sort((a, b) => b.keys - a.keys);
   if (!fullest) return clips;
-  return clips.map((clip): Clip => {
-    const frameRate = inferFrameRate(axesOf(clip), fullest.rate);
+  return clips.map((clip, index): Clip => {
+    const frameRate = lacksRate(index) ? inferFrameRate(axesOf(clip), fullest.rate) : null;
     return frameRate === null ? clip : { ...clip, frameRate, frameRateBasis: 'inferred' };
   });
 }

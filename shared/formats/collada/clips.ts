@@ -1,4 +1,4 @@
-import { inferFrameRate } from '../../animation/frames.js';
+import { DEFAULT_FRAME_RATE, inferFrameRate, isFrameRate } from '../../animation/frames.js';
 import type { Source } from '../asset.js';
 import { keyRange, type Motion, type Timing } from '../import/resample.js';
 import type { ImportedScene, Trs } from '../import/scene.js';
@@ -16,9 +16,6 @@ export interface Morphed {
   readonly targets: readonly (Xml | undefined)[];
   readonly restWeights: readonly number[];
 }
-
-/** Curves are sampled at this rate where neither the file nor its key times give one. */
-const DEFAULT_FRAME_RATE = 30;
 
 /** Returns the frame rate, which is null where the written keys show it as well as the file's own do. */
 export function addClips(
@@ -81,7 +78,7 @@ export function addClips(
 function statedRateOf({ root }: ColladaDocument): number | null {
   const path = ['library_visual_scenes', 'visual_scene', 'extra', 'technique', 'frame_rate'];
   const stated = Number(findAll(root, ...path)[0]?.text);
-  return stated > 0 && stated <= 1000 ? stated : null;
+  return isFrameRate(stated) ? stated : null;
 }
 
 const timingsOf = (channels: readonly Channel[]): Timing[] => channels.flatMap(({ sampler }) => sampler.timings);

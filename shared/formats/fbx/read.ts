@@ -1,3 +1,4 @@
+import { DEFAULT_FRAME_RATE } from '../../animation/frames.js';
 import type { Asset, ModelFile } from '../asset.js';
 import { type Look, writeMaterial } from '../import/materials.js';
 import { keyRange, type Motion } from '../import/resample.js';
@@ -16,9 +17,6 @@ import { arrayOf } from './record.js';
 import { axesOf, frameRateOf, metresPerUnitOf } from './settings.js';
 import { readSkin } from './skin.js';
 import { Take } from './take.js';
-
-/** The rate that FBX means when a file names none. */
-const DEFAULT_FRAME_RATE = 30;
 
 /** What to say of objects that are not read, by their type and subtype. */
 const UNREAD: readonly (readonly [kind: RegExp, note: string])[] = [

@@ -1,4 +1,6 @@
 // What an FBX file's global settings say about space and time.
+
+import { isFrameRate } from '../../animation/frames.js';
 import { InputError } from '../../errors.js';
 import { determinantAt } from '../../math/transform.js';
 import type { Properties } from './document.js';
@@ -11,7 +13,7 @@ const CUSTOM_MODE = 14;
 export function frameRateOf(settings: Properties): number | null {
   const mode = settings.number('TimeMode', 0);
   const rate = mode === CUSTOM_MODE ? settings.number('CustomFrameRate', 0) : RATES[mode];
-  return rate > 0 && rate <= 1000 ? rate : null;
+  return isFrameRate(rate) ? rate : null;
 }
 
 /** The file gives its unit in centimetres. */

@@ -8,6 +8,7 @@ import type { Rig } from '../../rig/rig.js';
 import { counted } from '../../text.js';
 import type { Asset } from '../asset.js';
 import { entryOf, type GltfAnimation, type GltfNode } from '../gltf/schema.js';
+import { extrasOfRate } from '../gltf/stored-rate.js';
 import { AssetEditor } from './asset-editor.js';
 
 type Sampler = NonNullable<GltfAnimation['samplers']>[number];
@@ -62,6 +63,7 @@ class ClipWriter {
       name: clip.name,
       channels: tracks.map(({ node, property }, sampler) => ({ sampler, target: { node, path: property } })),
       samplers: this.samplersOf(clip, tracks),
+      extras: extrasOfRate(clip),
     });
   }
 

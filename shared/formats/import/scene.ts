@@ -6,6 +6,7 @@ import { counted } from '../../text.js';
 import type { Asset, ModelFile, Source } from '../asset.js';
 import { GltfBuilder } from '../gltf/builder.js';
 import { entryOf, type GltfNode } from '../gltf/schema.js';
+import { extrasOfRate } from '../gltf/stored-rate.js';
 
 /** A node's transform, with the translation in the file's units. */
 export interface Trs {
@@ -150,6 +151,11 @@ export class ImportedScene {
       roots = [top];
     }
     builder.json.scene = builder.add('scenes', roots.length > 0 ? { nodes: roots } : {});
+    const { frameRate, frameRateBasis = 'stated' } = facts;
+    for (const animation of builder.json.animations ?? []) {
+      if (frameRate !== null) animation.extras = extrasOfRate({ frameRate, frameRateBasis });
+    }
+
     const notes = [...this.notes].map(([what, names]) => {
       const more = names.size - NAMES_IN_A_NOTE;
       const listed = [...names].slice(0, NAMES_IN_A_NOTE).join(', ');

@@ -1,5 +1,6 @@
 import { type Clip, createClip, type NamedCurve } from '../../animation/clip.js';
 import { EULER_ORDERS } from '../../animation/euler.js';
+import { isFrameRate } from '../../animation/frames.js';
 import { playable } from '../../curve/curve.js';
 import { reading } from '../../errors.js';
 import { counted } from '../../text.js';
@@ -41,7 +42,7 @@ export function readUnityFile(file: ModelFile): Promise<UnityFile> {
     // It comes after the curves, so a file without it lost its end.
     if (body.m_SampleRate === undefined) throw damaged('it has no m_SampleRate');
     const rate = numberOf(body.m_SampleRate, 'sample rate');
-    const clip = createClip(name, 'file', [], rate > 0 && rate < 1e6 ? rate : null, curves);
+    const clip = createClip(name, 'file', [], isFrameRate(rate) ? rate : null, curves);
     const humanoid = listIn(body, 'm_FloatCurves').some(
       ({ classID, attribute }) => classID === ANIMATOR && MUSCLE.test(textOf(attribute)),
     );

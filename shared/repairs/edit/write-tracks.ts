@@ -1,5 +1,5 @@
 // Puts mended keys where their track lives: in the file, or in the Rig alone if it is attached or edited.
-import { type Clip, createClip, type NamedCurve, type Track } from '../../animation/clip.js';
+import { type Clip, type Track, withCurve, withTracks } from '../../animation/clip.js';
 import { type Curve, playable, scaleCurve } from '../../curve/curve.js';
 import type { AccessorReader } from '../../formats/gltf/accessors.js';
 import { entryOf } from '../../formats/gltf/schema.js';
@@ -52,10 +52,6 @@ export function writeTracks(rig: Rig, reader: AccessorReader, writer: DataWriter
   });
 }
 
-function withCurve({ authored: _authored, stored: _stored, ...named }: NamedCurve, curve: Curve): NamedCurve {
-  return { ...named, curve, edited: true };
-}
-
 function retimed(clip: Clip, move: (curve: Curve) => Curve): Clip {
   return withTracks(
     clip,
@@ -65,11 +61,6 @@ function retimed(clip: Clip, move: (curve: Curve) => Curve): Clip {
     }),
     clip.namedCurves?.map((named) => withCurve(named, move(named.curve))),
   );
-}
-
-function withTracks(clip: Clip, tracks: readonly Track[], namedCurves = clip.namedCurves): Clip {
-  const { name, origin, frameRate, frameRateBasis } = clip;
-  return { ...clip, ...createClip(name, origin, tracks, frameRate, namedCurves), frameRateBasis };
 }
 
 /** The clips of the file as compiled afresh, with the edited tracks and the attached clips of `before`. */
