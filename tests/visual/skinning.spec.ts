@@ -8,6 +8,7 @@ import { comparePictures, picturesMatch } from '../../shared/picture.js';
 import { findProfile } from '../../shared/skin/targets/engines.js';
 import { POSITION_TOLERANCE } from '../../shared/skin/view.js';
 import { scratchFolder } from '../fixtures/cli.js';
+import { doubles, fbxArm, integers } from '../fixtures/fbx.js';
 import { buildTube, type TubeOptions } from '../fixtures/tube.js';
 
 const folder = scratchFolder(test.afterAll);
@@ -28,6 +29,7 @@ const CASES: Record<string, TubeOptions> = {
     [1, 2, 3, 4, 5, 8, 9, 12].map((influences) => [`${influences} influences`, { joints: 14, influences }]),
   ),
   '4,096 joints': { joints: 4096, influences: 4, rings: 600, sides: 12 },
+  'a morph and 7 influences': { joints: 14, influences: 7, morph: true },
   'two skins on one skeleton, a socket and a morph': { secondSkin: true, socket: true, morph: true },
   'a mirrored skeleton with a normal map': { rootScale: [-1, 1, 1], socket: true, normalMap: ridgedNormalMap() },
   'non-uniform scale with a normal map': {
@@ -79,6 +81,14 @@ for (const backend of ['webgl2', 'webgpu'] as const) {
     test('the GPU matches the CPU for a target that drops influences and does not renormalise', async () => {
       await open(buildTube({ joints: 14, influences: 8 }));
       await expectMatch({ ...BENT, target: findProfile('bevy') });
+    });
+
+    test('the GPU matches the CPU where an FBX blends the two methods vertex by vertex', async () => {
+      const { fbx } = fbxArm([['SkinningType', ['Blend']], integers('Indexes', [3]), doubles('BlendWeights', [0.5])]);
+      const path = join(folder, `${backend}.fbx`);
+      writeFileSync(path, fbx.binary());
+      await viewport.open(path);
+      await expectMatch({ ...BENT, method: 'file' });
     });
 
     test('two meshes in one place do not fail for flickering through each other', async () => {
