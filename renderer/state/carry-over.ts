@@ -1,6 +1,6 @@
 // A re-export may renumber every node, clip and vertex. Names and places find them again.
 import type { HandPose } from '../../shared/animation/hand-pose.js';
-import { groupBy } from '../../shared/group-by.js';
+import { groupBy } from '../../shared/groups.js';
 import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import type { Character } from '../viewport/character.js';

@@ -1,7 +1,7 @@
 // An importer may put a helper node under a joint, whose animated scale keeps the joint's own from its children.
 import { quat, vec3 } from 'gl-matrix';
 import { NO_TANGENTS } from '../curve/curve.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../groups.js';
 import type { Rig } from '../rig/rig.js';
 import { type Clip, createTrack, sampleTrack, type Track, type TrackProperty } from './clip.js';
 import { restValueOf } from './pose.js';

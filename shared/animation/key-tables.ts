@@ -2,7 +2,7 @@
 // key. A frame then costs one look-up, and reads two rows in place of hundreds of scattered arrays.
 import { lookUpKey } from '../curve/lookup.js';
 import { slerp } from '../curve/slerp.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../groups.js';
 import type { Track } from './clip.js';
 
 interface Table {

@@ -1,5 +1,5 @@
 // Pairs the nodes and morphs that one file animates with those of another, by name.
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../groups.js';
 
 /** A forest of named nodes. Those with an empty name never match, and are passed over as ancestors. */
 export interface NamedTree {

@@ -1,9 +1,8 @@
 // What the deformation rules look at: the skin with all other causes taken out.
 
-import { groupBy } from '../group-by.js';
+import { groupBy, type Lists } from '../groups.js';
 import { counted } from '../text.js';
 import { weightsBinding } from './analysis/bindings.js';
-import type { Lists } from './analysis/groups.js';
 import { findTwins, seamsOf } from './analysis/seams.js';
 import { linkPoints, surfaceOf } from './analysis/surface.js';
 import type { Weights } from './analysis/weights.js';

@@ -2,7 +2,7 @@
 import type { Clip } from '../animation/clip.js';
 import { timeOfFrame } from '../animation/frames.js';
 import { rangeOfMotionClip } from '../animation/range-of-motion.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../groups.js';
 import { LIMITS } from '../limits.js';
 import type { Influences, Morphs, Part, Primitive, Skin } from '../rig/rig.js';
 import { layoutOf } from './analysis/layout.js';

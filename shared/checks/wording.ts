@@ -1,10 +1,9 @@
 // The words and fields that findings share.
 import { frameAt } from '../animation/frames.js';
 import { rangeOfMotionAt } from '../animation/range-of-motion.js';
-import { groupBy } from '../group-by.js';
+import { groupBy, maxBy } from '../groups.js';
 import { nodeName } from '../rig/rig.js';
 import { counted, formatLength } from '../text.js';
-import { maxBy } from './analysis/groups.js';
 import type { Harm } from './analysis/harm.js';
 import { layoutOf } from './analysis/layout.js';
 import { skeletonOf } from './analysis/skeleton.js';

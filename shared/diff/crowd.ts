@@ -1,4 +1,5 @@
-import { PointGrid, pointAt } from '../checks/analysis/space.js';
+import { PointGrid } from '../math/point-grid.js';
+import { pointAt } from '../math/space.js';
 import { isFiniteAt } from './side.js';
 
 /** More points than this in one spot would make each search there slow. Those that come later are left out. */

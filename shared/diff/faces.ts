@@ -1,8 +1,8 @@
 // What only faces can tell: which of several vertices in one place is which, and that a surface has a hole.
 import { vec3 } from 'gl-matrix';
-import { append, maxBy } from '../checks/analysis/groups.js';
-import { distanceAt, pointAt } from '../checks/analysis/space.js';
 import { surfaceOf } from '../checks/analysis/surface.js';
+import { append, maxBy } from '../groups.js';
+import { distanceAt, pointAt } from '../math/space.js';
 import type { VertexMatch, VertexPair } from './match-vertices.js';
 import type { Side } from './side.js';
 

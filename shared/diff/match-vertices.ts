@@ -1,6 +1,6 @@
 // Finds each vertex in the other file, however either numbers, splits or welds its vertices.
-import { distanceAt } from '../checks/analysis/space.js';
 import type { Blend } from '../checks/analysis/weights.js';
+import { distanceAt } from '../math/space.js';
 import { poseView } from '../skin/view.js';
 import { Crowd } from './crowd.js';
 import { invertMap } from './pairing.js';

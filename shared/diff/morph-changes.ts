@@ -1,8 +1,8 @@
 // Morphs are compared at full weight, whether or not a clip uses them.
 import { mat3, vec3 } from 'gl-matrix';
-import { pointAt } from '../checks/analysis/space.js';
 import { describeVertices, meshNameOf } from '../checks/wording.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../groups.js';
+import { pointAt } from '../math/space.js';
 import { vertexMatrix } from '../skin/skin.js';
 import { poseView, type View } from '../skin/view.js';
 import { formatLength } from '../text.js';

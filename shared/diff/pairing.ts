@@ -2,7 +2,7 @@
 import type { Clip } from '../animation/clip.js';
 import { matchMorphs, matchNodes } from '../animation/match-names.js';
 import { skeletonOf } from '../checks/analysis/skeleton.js';
-import { distanceAt, originAt } from '../checks/analysis/space.js';
+import { distanceAt, originAt } from '../math/space.js';
 import type { Rig } from '../rig/rig.js';
 import { Crowd } from './crowd.js';
 import type { Side } from './side.js';

@@ -2,7 +2,7 @@
 import { mat4 } from 'gl-matrix';
 import type { Pose } from '../animation/pose.js';
 import { skeletonOf } from '../checks/analysis/skeleton.js';
-import { inverse, product, scaleAt } from '../checks/analysis/space.js';
+import { inverse, product, scaleAt } from '../math/space.js';
 import { composeMatrix, IDENTITY_MATRIX, matrixAt, multiplyAffine, TRANSFORM_SIZE } from '../math/transform.js';
 import type { Rig } from '../rig/rig.js';
 import { createTargetView } from '../skin/targets/create-target.js';

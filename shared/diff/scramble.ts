@@ -1,7 +1,7 @@
 // A pose in which every node and morph goes its own way. Two vertices that land together in it have the same place,
 // weights, binds and morphs, and so stay together in any pose that the two files share.
 import { mat4, quat } from 'gl-matrix';
-import { originAt, product, scaleAt } from '../checks/analysis/space.js';
+import { originAt, product, scaleAt } from '../math/space.js';
 import { matrixAt } from '../math/transform.js';
 import { type Puppet, settle } from './puppet.js';
 import { placeAll, type Side } from './side.js';

@@ -1,8 +1,8 @@
 // Changes to joints and joint lists. They are differences only as far as they move the skin.
 import { rangeOfMotionClip } from '../animation/range-of-motion.js';
 import { skeletonOf as analysisOf } from '../checks/analysis/skeleton.js';
-import { distanceAt, originAt } from '../checks/analysis/space.js';
 import { agree, listed, nameOf, namesOf, skinNameOf } from '../checks/wording.js';
+import { distanceAt, originAt } from '../math/space.js';
 import { skeletonOf } from '../rig/skeleton.js';
 import { formatLength } from '../text.js';
 import type { Comparison } from './comparison.js';

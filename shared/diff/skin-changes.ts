@@ -1,10 +1,9 @@
 // Changes to the meshes and to how they are tied to the skeleton.
 
-import { Clusters, spread } from '../checks/analysis/groups.js';
-import { distanceAt, pointAt, transformed } from '../checks/analysis/space.js';
 import { addWeight, type Blend } from '../checks/analysis/weights.js';
 import { agree, describeVertices, listed, meshNameOf, nameOf, namesOf } from '../checks/wording.js';
-import { groupBy } from '../group-by.js';
+import { Clusters, groupBy, spread } from '../groups.js';
+import { distanceAt, pointAt, transformed } from '../math/space.js';
 import { matrixAt } from '../math/transform.js';
 import { counted } from '../text.js';
 import type { Cause, Comparison } from './comparison.js';

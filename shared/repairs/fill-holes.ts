@@ -1,10 +1,10 @@
-import { listAt } from '../checks/analysis/groups.js';
 import { layoutOf } from '../checks/analysis/layout.js';
-import { distanceAt } from '../checks/analysis/space.js';
 import { surfaceOf } from '../checks/analysis/surface.js';
 import { soundWeightsOf } from '../checks/analysis/weight-flaws.js';
 import { addWeight, type Blend, blendAt } from '../checks/analysis/weights.js';
 import type { Context } from '../checks/rule.js';
+import { listAt } from '../groups.js';
+import { distanceAt } from '../math/space.js';
 import { hasSoundWeights, heaviestOf } from './edit/rows.js';
 
 /** Enough to even out a hole some ten rings across. A wider one stays nearer to the first estimate in its middle. */

@@ -7,7 +7,7 @@ import { applyWaivers, type WaivedResult } from '../checks/waivers.js';
 import { InputError } from '../errors.js';
 import type { StoredArray } from '../formats/gltf/components.js';
 import type { OpenedFile } from '../formats/open.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../groups.js';
 import type { Rig } from '../rig/rig.js';
 import { applyRepairs, type Moved } from './apply.js';
 import { sameData } from './edit/data-writer.js';

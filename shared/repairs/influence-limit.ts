@@ -1,12 +1,12 @@
 import { mendedSkinsOf } from '../checks/analysis/bindings.js';
-import { listAt } from '../checks/analysis/groups.js';
 import { layoutOf } from '../checks/analysis/layout.js';
-import { pointAt } from '../checks/analysis/space.js';
 import { surfaceOf } from '../checks/analysis/surface.js';
 import { storedWeightsOf } from '../checks/analysis/weight-flaws.js';
 import { type Blend, blendAt, weightDistance } from '../checks/analysis/weights.js';
 import type { Context } from '../checks/rule.js';
 import { InputError } from '../errors.js';
+import { listAt } from '../groups.js';
+import { pointAt } from '../math/space.js';
 import { profileFor } from '../skin/targets/profile.js';
 import { counted } from '../text.js';
 import { hasSoundWeights, rowsOf, slotOf, storedRow } from './edit/rows.js';

@@ -2,7 +2,7 @@ import type { Track } from '../animation/clip.js';
 import { justBefore } from '../animation/flatten-track.js';
 import { disordersOf } from '../checks/rules/key-order.js';
 import { type Curve, pickKeys, playable } from '../curve/curve.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../groups.js';
 import { keyValue } from './edit/keys.js';
 import { roughnessOf } from './edit/roughness.js';
 import { clipAt, describeByClip } from './places.js';

@@ -1,11 +1,11 @@
 import { quat } from 'gl-matrix';
 import type { Clip, Track } from '../animation/clip.js';
-import { maxBy } from '../checks/analysis/groups.js';
 import { gapOf } from '../checks/analysis/track-harm.js';
 import { sampleAt } from '../checks/analysis/track-keys.js';
 import type { Context } from '../checks/rule.js';
 import { openLoopsOf } from '../checks/rules/loop-gap.js';
 import { type Curve, pickKeys } from '../curve/curve.js';
+import { maxBy } from '../groups.js';
 import { aimTangents, copyCurve, curveAt, isQuaternion, keyValue, partsOf, sidedWith } from './edit/keys.js';
 import { roughnessOf } from './edit/roughness.js';
 import { clipAt, describeByClip } from './places.js';

@@ -1,6 +1,5 @@
 // How far a repair moves the skin.
 import { storedBinding } from '../checks/analysis/bindings.js';
-import { maxBy, spread } from '../checks/analysis/groups.js';
 import { type Harm, measureHarm, unmoved } from '../checks/analysis/harm.js';
 import { layoutOf } from '../checks/analysis/layout.js';
 import { gapOf, measureShift } from '../checks/analysis/track-harm.js';
@@ -8,6 +7,7 @@ import { keysOf, sampleAt } from '../checks/analysis/track-keys.js';
 import type { FindingPose } from '../checks/finding.js';
 import type { Context } from '../checks/rule.js';
 import { momentFields } from '../checks/wording.js';
+import { maxBy, spread } from '../groups.js';
 import type { Rig } from '../rig/rig.js';
 import type { Mend } from './repair.js';
 

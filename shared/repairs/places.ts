@@ -5,7 +5,7 @@ import { byJointOrTime, type TrackEvent } from '../checks/analysis/track-events.
 import type { Context } from '../checks/rule.js';
 import { describeVertices, namesOf } from '../checks/wording.js';
 import { InputError } from '../errors.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../groups.js';
 
 interface PrimitivePlace {
   readonly mesh: number;

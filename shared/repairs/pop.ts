@@ -3,7 +3,7 @@ import type { Track } from '../animation/clip.js';
 import type { TrackEvent } from '../checks/analysis/track-events.js';
 import { popsOf } from '../checks/rules/pop.js';
 import type { Curve } from '../curve/curve.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../groups.js';
 import { aimTangents, copyCurve, curveAt, isQuaternion, keyValue, sidedWith } from './edit/keys.js';
 import { describeByClip, eventsAt } from './places.js';
 import type { Repair } from './repair.js';

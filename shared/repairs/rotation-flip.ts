@@ -2,7 +2,7 @@ import type { Track } from '../animation/clip.js';
 import { flipsOf } from '../checks/rules/rotation-flip.js';
 import type { Curve } from '../curve/curve.js';
 import { valueAt } from '../curve/evaluate.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../groups.js';
 import { counted } from '../text.js';
 import { aimTangents, copyCurve, keyValue, partsOf } from './edit/keys.js';
 import { describeByClip, eventsAt } from './places.js';

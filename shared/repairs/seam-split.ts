@@ -1,7 +1,7 @@
 import { seamsOf } from '../checks/analysis/seams.js';
 import { withCoincident } from '../checks/analysis/surface.js';
 import { type Blend, blendAt, weightDistance } from '../checks/analysis/weights.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../groups.js';
 import { rowsOf, storable } from './edit/rows.js';
 import { describeByMesh, within } from './places.js';
 import type { Repair } from './repair.js';

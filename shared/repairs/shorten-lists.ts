@@ -1,10 +1,9 @@
 import { bindsOf } from '../checks/analysis/binds.js';
-import { Clusters } from '../checks/analysis/groups.js';
 import { parentsAmong, skeletonOf } from '../checks/analysis/skeleton.js';
 import type { Context } from '../checks/rule.js';
 import { namesOf, skinNameOf } from '../checks/wording.js';
 import { InputError } from '../errors.js';
-import { groupBy } from '../group-by.js';
+import { Clusters, groupBy } from '../groups.js';
 import { counted } from '../text.js';
 import type { Mend, Relisting } from './repair.js';
 

@@ -1,14 +1,14 @@
 import { vec3 } from 'gl-matrix';
 import { readJointName } from '../animation/joint-names.js';
-import { listAt } from '../checks/analysis/groups.js';
 import { layoutOf } from '../checks/analysis/layout.js';
 import { findMirror, type Mirror } from '../checks/analysis/mirror.js';
 import { findTwins, seamsOf } from '../checks/analysis/seams.js';
-import { originAt, pointAt } from '../checks/analysis/space.js';
 import { surfaceOf } from '../checks/analysis/surface.js';
 import { type Blend, blendAt, blendDistance, meanBlend } from '../checks/analysis/weights.js';
 import type { Context } from '../checks/rule.js';
 import { InputError } from '../errors.js';
+import { listAt } from '../groups.js';
+import { originAt, pointAt } from '../math/space.js';
 import { isListed, roomOf, rowsOf } from './edit/rows.js';
 import { describeByMesh } from './places.js';
 import type { Repair } from './repair.js';

@@ -1,7 +1,7 @@
 import { RULES } from '../checks/catalogue.js';
 import type { Finding, Severity, Skipped } from '../checks/finding.js';
 import { lapseOf, type ReportedFinding } from '../checks/report.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../groups.js';
 import { html, type Markup } from './markup.js';
 import type { ModelFacts } from './model.js';
 import { badge, fields, image } from './page.js';

@@ -4,14 +4,14 @@ import type { Clip } from '../animation/clip.js';
 import { matchNodes } from '../animation/match-names.js';
 import { createPose, restValueOf, samplePose, updateWorlds } from '../animation/pose.js';
 import { skeletonOf } from '../checks/analysis/skeleton.js';
-import { distanceAt, inverse, originAt, pointAt, scaleAt, transformed } from '../checks/analysis/space.js';
 import { Crowd } from '../diff/crowd.js';
 import { invertMap, pairMorphs } from '../diff/pairing.js';
 import { morphNamesAt, settle } from '../diff/puppet.js';
 import { noise } from '../diff/scramble.js';
 import { blendOf, carriersOf, placeAll, type Side } from '../diff/side.js';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../groups.js';
 import { centreOf, diagonalOf, emptyBounds, enclose, isEmpty } from '../math/bounds.js';
+import { distanceAt, inverse, originAt, pointAt, scaleAt, transformed } from '../math/space.js';
 import { matrixAt } from '../math/transform.js';
 import { type PoseData, readLengths, STEP, writeLengths } from './pose-data-format.js';
 

@@ -1,10 +1,11 @@
 // Every vertex, in a few hundred sums. Space is cut into cells, and each sums its vertices in one test pose.
 import { mat4, vec3 } from 'gl-matrix';
-import { distanceAt, PointGrid, pointAt, product } from '../checks/analysis/space.js';
 import { morphDeltas } from '../diff/morph-changes.js';
 import { settle } from '../diff/puppet.js';
 import { noise } from '../diff/scramble.js';
 import { isFiniteAt, partAt, placeAll, type Side } from '../diff/side.js';
+import { PointGrid } from '../math/point-grid.js';
+import { distanceAt, pointAt, product } from '../math/space.js';
 import { IDENTITY_MATRIX, matrixAt } from '../math/transform.js';
 import { damaged, readLengths, STEP, writeLengths } from './pose-data-format.js';
 import { type Footing, morphsByName, placeResting, restingWorlds, type Skeleton, turnFor } from './pose-data-joints.js';

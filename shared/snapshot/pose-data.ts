@@ -1,8 +1,6 @@
 // What `snapshot` stores beside its pictures, so that a change that no picture shows still fails.
 import { vec3 } from 'gl-matrix';
 import { frameAt } from '../animation/frames.js';
-import { maxBy } from '../checks/analysis/groups.js';
-import { originAt } from '../checks/analysis/space.js';
 import type { Finding } from '../checks/finding.js';
 import type { CheckOptions } from '../checks/run-checks.js';
 import { momentsOf } from '../checks/sweep.js';
@@ -13,7 +11,8 @@ import { findErrors, identityOf } from '../diff/errors.js';
 import { type ClipSpan, pairClips, shiftBetween } from '../diff/pairing.js';
 import { carriersOf, createSide, nodesCarrying, type Side } from '../diff/side.js';
 import type { OpenedFile } from '../formats/open.js';
-import { groupBy } from '../group-by.js';
+import { groupBy, maxBy } from '../groups.js';
+import { originAt } from '../math/space.js';
 import { counted, formatLength } from '../text.js';
 import {
   damaged,

@@ -5,7 +5,7 @@ import { THIRD } from '../../../shared/curve/evaluate.js';
 import type { TangentMode } from '../../../shared/curve/keys.js';
 import { type CurveOperation, movedTime } from '../../../shared/curve/operations.js';
 import { InputError } from '../../../shared/errors.js';
-import { groupBy } from '../../../shared/group-by.js';
+import { groupBy } from '../../../shared/groups.js';
 import { notify } from '../../state/notices.js';
 import { clampTo } from '../../state/playback.js';
 import { getState } from '../../state/store.js';

@@ -1,7 +1,7 @@
 import { channelCurve } from '../../../shared/animation/channels.js';
 import type { Clip } from '../../../shared/animation/clip.js';
 import { applyClipEdit, type ClipEdit } from '../../../shared/animation/clip-edit.js';
-import { groupBy } from '../../../shared/group-by.js';
+import { groupBy } from '../../../shared/groups.js';
 import { editClip } from '../../state/edits.js';
 import { setState } from '../../state/store.js';
 import type { Character } from '../../viewport/character.js';

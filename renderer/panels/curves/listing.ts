@@ -1,6 +1,6 @@
 // Which rows the channel list holds, and which of those the graph shows.
 import { useMemo, useState } from 'react';
-import { groupBy } from '../../../shared/group-by.js';
+import { groupBy } from '../../../shared/groups.js';
 import { matcherFor } from '../../ui/search-field.js';
 import { moves, rangeOf } from './lines.js';
 import type { Row, Sheet } from './sheet.js';

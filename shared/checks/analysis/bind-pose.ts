@@ -1,12 +1,11 @@
 // Tells joints whose inverse bind is wrong from a rest pose that is merely not the bind pose.
 import { vec3 } from 'gl-matrix';
-import { groupBy } from '../../group-by.js';
+import { Clusters, groupBy } from '../../groups.js';
+import { distanceAt, inverse, originAt, scaleAt, transformed } from '../../math/space.js';
 import { matrixAt } from '../../math/transform.js';
 import type { Context } from '../rule.js';
-import { Clusters } from './groups.js';
 import { parentsAmong } from './skeleton.js';
 import type { SkinFit } from './skin-fit.js';
-import { distanceAt, inverse, originAt, scaleAt, transformed } from './space.js';
 import { keysOf, tracksByNode } from './track-keys.js';
 
 /** Up to this share of a skin's joints are "a few". */

@@ -1,15 +1,14 @@
 // What is wrong with each skin's list and matrices, and the skin as it was meant to be.
 import { vec3 } from 'gl-matrix';
-import { groupBy } from '../../group-by.js';
+import { groupBy, maxBy } from '../../groups.js';
+import { inverse, transformed } from '../../math/space.js';
 import { matrixAt } from '../../math/transform.js';
 import type { Skin } from '../../rig/rig.js';
 import { type Context, once } from '../rule.js';
 import { type BindPose, judgeBindPose } from './bind-pose.js';
-import { maxBy } from './groups.js';
 import { findOwners, type Owners } from './list-order.js';
 import { parentsAmong, skeletonOf } from './skeleton.js';
 import { flawOf, SkinFit } from './skin-fit.js';
-import { inverse, transformed } from './space.js';
 
 export interface Bind extends BindPose {
   /** With every flaw below put right. Slots keep their meaning to the vertices. */

@@ -1,4 +1,4 @@
-import { groupBy } from '../../group-by.js';
+import { groupBy } from '../../groups.js';
 import type { Target } from '../../skin/target.js';
 import type { Context } from '../rule.js';
 import { mendedSkinsOf, storedBinding, weightsBinding } from './bindings.js';

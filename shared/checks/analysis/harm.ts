@@ -1,4 +1,6 @@
 // How far a flaw moves the skin, and when.
+
+import { append, spread, startsOf } from '../../groups.js';
 import type { Context } from '../rule.js';
 import {
   AT_REST,
@@ -12,7 +14,6 @@ import {
   sweep,
 } from '../sweep.js';
 import { mendedSkinsOf, storedBinding } from './bindings.js';
-import { append, spread, startsOf } from './groups.js';
 import { layoutOf } from './layout.js';
 
 export interface Harm {

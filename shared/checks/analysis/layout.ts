@@ -1,11 +1,12 @@
 // The whole model in its bind pose, in world space. Analyses number the vertices of all parts in one run.
+
+import { listAt } from '../../groups.js';
 import { centreOf, diagonalOf, emptyBounds, enclose, type Point, sizeOf } from '../../math/bounds.js';
+import { distanceAt, distanceToSegment, inverse, originAt, pointAt, product, transformAll } from '../../math/space.js';
 import { composeMatrix, matrixAt, multiplyAffine, TRANSFORM_SIZE } from '../../math/transform.js';
 import { type Context, once } from '../rule.js';
 import { bindsOf } from './binds.js';
-import { listAt } from './groups.js';
 import { skeletonOf } from './skeleton.js';
-import { distanceAt, distanceToSegment, inverse, originAt, pointAt, product, transformAll } from './space.js';
 
 export interface Layout {
   /** Part p has the vertices from starts[p] up to starts[p + 1]. */

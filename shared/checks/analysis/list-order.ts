@@ -1,13 +1,13 @@
 // Finds slots whose inverse bind was made for another node than the one listed there.
 
-import { groupBy } from '../../group-by.js';
+import { groupBy, listAt, maxBy, spread } from '../../groups.js';
+import { PointGrid } from '../../math/point-grid.js';
+import { originAt, transformed } from '../../math/space.js';
 import { IDENTITY_MATRIX, matrixAt } from '../../math/transform.js';
 import { type Context, once } from '../rule.js';
-import { listAt, maxBy, spread } from './groups.js';
 import { matchBones } from './posed-order.js';
 import { skeletonOf } from './skeleton.js';
 import type { SkinFit } from './skin-fit.js';
-import { originAt, PointGrid, transformed } from './space.js';
 import { tracksByNode } from './track-keys.js';
 
 const MOST_FRAMES = 1024;

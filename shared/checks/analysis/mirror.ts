@@ -1,13 +1,13 @@
 // The plane in which a character's mesh and skeleton are both their own mirror image.
 import { vec3 } from 'gl-matrix';
 import { readJointName } from '../../animation/joint-names.js';
-import { groupBy } from '../../group-by.js';
+import { groupBy, maxBy, spread } from '../../groups.js';
 import type { Point } from '../../math/bounds.js';
+import { PointGrid } from '../../math/point-grid.js';
+import { originAt, pointAt } from '../../math/space.js';
 import type { Context } from '../rule.js';
-import { maxBy, spread } from './groups.js';
 import { layoutOf } from './layout.js';
 import { isWithin, parentsAmong, skeletonOf } from './skeleton.js';
-import { originAt, PointGrid, pointAt } from './space.js';
 import { surfaceOf } from './surface.js';
 
 /** Shares of the model's size by which mirrored points, and mirrored joints, may miss each other. */

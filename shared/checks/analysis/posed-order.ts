@@ -1,13 +1,13 @@
 // Matches slots to nodes where the rest pose is not the bind pose, so that no one frame fits the skin. Turning a
 // joint leaves its children where they were in its own space, so each bone still says where the next was bound.
 import { vec3 } from 'gl-matrix';
-import { groupBy } from '../../group-by.js';
+import { groupBy, maxBy } from '../../groups.js';
 import type { Point } from '../../math/bounds.js';
+import { PointGrid } from '../../math/point-grid.js';
+import { inverse, transformed } from '../../math/space.js';
 import { matrixAt } from '../../math/transform.js';
-import { maxBy } from './groups.js';
 import { parentsAmong } from './skeleton.js';
 import type { SkinFit } from './skin-fit.js';
-import { inverse, PointGrid, transformed } from './space.js';
 
 /** Trying every loose slot for every loose node is quadratic. */
 const MOST_LOOSE = 512;

@@ -1,6 +1,6 @@
 // The lines round a limb along which the skin passes from one joint to the next.
-import { groupBy } from '../../group-by.js';
-import { type Lists, maxBy, spread } from './groups.js';
+
+import { groupBy, type Lists, maxBy, spread } from '../../groups.js';
 import { isWithin, type Skeleton } from './skeleton.js';
 import { forEachEdge } from './surface.js';
 import { heaviestAt, type Weights, WeightsBuilder } from './weights.js';

@@ -1,8 +1,7 @@
 // Places where the surface is whole in the bind pose, but its two sides have different weights.
 
-import { groupBy } from '../../group-by.js';
+import { append, Clusters, groupBy, listAt, maxBy } from '../../groups.js';
 import { type Context, once } from '../rule.js';
-import { append, Clusters, listAt, maxBy } from './groups.js';
 import type { Pair } from './harm.js';
 import { straysOf } from './strays.js';
 import { forEachSide, surfaceOf } from './surface.js';

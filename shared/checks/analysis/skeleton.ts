@@ -1,6 +1,6 @@
 import { createPose } from '../../animation/pose.js';
+import { buildLists, type Lists, listAt } from '../../groups.js';
 import { once } from '../rule.js';
-import { buildLists, type Lists, listAt } from './groups.js';
 
 /** The hierarchy, ready for questions. Arrays are by node. */
 export interface Skeleton {

@@ -1,11 +1,11 @@
 // How well a skin's inverse binds fit its nodes at rest.
 import { vec3 } from 'gl-matrix';
+import { maxBy, spread } from '../../groups.js';
 import { diagonalOf, emptyBounds, enclose, type Point } from '../../math/bounds.js';
+import { inverse, originAt, product, scaleAt, transformed } from '../../math/space.js';
 import { determinantAt, IDENTITY_MATRIX, matrixAt } from '../../math/transform.js';
 import type { Part, Skin } from '../../rig/rig.js';
-import { maxBy, spread } from './groups.js';
 import type { Skeleton } from './skeleton.js';
-import { inverse, originAt, product, scaleAt, transformed } from './space.js';
 
 /** Matrices that place the skin within this share of its span of each other differ only by rounding. */
 const AGREEMENT = 2e-3;

@@ -1,11 +1,10 @@
 // Patches of skin that give weight to a joint from another part of the body.
 
-import { groupBy } from '../../group-by.js';
+import { append, Clusters, groupBy, listAt, maxBy, spread } from '../../groups.js';
+import { pointAt } from '../../math/space.js';
 import { type Context, once } from '../rule.js';
-import { append, Clusters, listAt, maxBy, spread } from './groups.js';
 import { distanceToBone, layoutOf } from './layout.js';
 import { skeletonOf, stepsBetween } from './skeleton.js';
-import { pointAt } from './space.js';
 import { forEachEdge, surfaceOf } from './surface.js';
 import { fillFromSurface, soundWeightsOf } from './weight-flaws.js';
 import { type Blend, blendAt, heaviestAt, shareOf, type Weights, withBlends } from './weights.js';

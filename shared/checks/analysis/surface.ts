@@ -1,8 +1,10 @@
 // The skinned meshes as one surface: vertices in the same place, of any mesh, are one point of it.
+
+import { buildLists, type Lists, listAt } from '../../groups.js';
+import { PointGrid } from '../../math/point-grid.js';
+import { pointAt } from '../../math/space.js';
 import { type Context, once } from '../rule.js';
-import { buildLists, type Lists, listAt } from './groups.js';
 import { layoutOf } from './layout.js';
-import { PointGrid, pointAt } from './space.js';
 
 /** Vertices nearer than this share of the model's size are in the same place. */
 const WELD = 2e-5;

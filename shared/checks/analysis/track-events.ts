@@ -1,8 +1,7 @@
 // Gathers what a clip rule finds, key by key and track by track, into causes.
 import type { Clip } from '../../animation/clip.js';
-import { groupBy } from '../../group-by.js';
+import { groupBy, maxBy } from '../../groups.js';
 import type { Context } from '../rule.js';
-import { maxBy } from './groups.js';
 import type { Harm } from './harm.js';
 import { type Correction, measureShift, type Trouble } from './track-harm.js';
 

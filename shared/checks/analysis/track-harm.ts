@@ -1,7 +1,8 @@
 // How much a wrong value in a track matters.
 import type { Clip, Track } from '../../animation/clip.js';
 import { PROPERTY_OFFSETS } from '../../animation/pose.js';
-import { groupBy } from '../../group-by.js';
+import { groupBy } from '../../groups.js';
+import { distanceAt, scaleAt } from '../../math/space.js';
 import { TRANSFORM_SIZE } from '../../math/transform.js';
 import { updateView } from '../../skin/view.js';
 import { formatLength } from '../../text.js';
@@ -11,7 +12,6 @@ import { degrees, percent } from '../wording.js';
 import { weightsBinding } from './bindings.js';
 import { layoutOf, visibleMetres } from './layout.js';
 import { skeletonOf } from './skeleton.js';
-import { distanceAt, scaleAt } from './space.js';
 import { soundWeightsOf } from './weight-flaws.js';
 import { heaviestAt } from './weights.js';
 

@@ -3,7 +3,7 @@ import { quat } from 'gl-matrix';
 import { sampleTrack, type Track } from '../../animation/clip.js';
 import { PROPERTY_OFFSETS } from '../../animation/pose.js';
 import type { Curve } from '../../curve/curve.js';
-import { groupBy } from '../../group-by.js';
+import { groupBy } from '../../groups.js';
 import { TRANSFORM_SIZE } from '../../math/transform.js';
 import { type Context, once } from '../rule.js';
 

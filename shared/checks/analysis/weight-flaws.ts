@@ -1,10 +1,11 @@
 // Vertices whose stored influences are unsound, and the weights that they were probably meant to have.
+
+import { listAt, maxBy, spread } from '../../groups.js';
+import { meanPoint, pointAt } from '../../math/space.js';
 import type { Primitive } from '../../rig/rig.js';
 import { type Context, once } from '../rule.js';
 import { bindsOf } from './binds.js';
-import { listAt, maxBy, spread } from './groups.js';
 import { distanceToBone, layoutOf } from './layout.js';
-import { meanPoint, pointAt } from './space.js';
 import { surfaceOf } from './surface.js';
 import { type Blend, blendAt, heaviestAt, meanBlend, type Weights, WeightsBuilder, withBlends } from './weights.js';
 

@@ -1,5 +1,5 @@
 // Skin weights by node and not by slot, so that meshes under different skins can be compared.
-import { maxBy } from './groups.js';
+import { maxBy } from '../../groups.js';
 
 /** One vertex's weights, by node. */
 export type Blend = Map<number, number>;

@@ -1,13 +1,12 @@
 import { mat4, quat, vec3 } from 'gl-matrix';
 import { createPose, type Pose, samplePose, updateWorlds } from '../../animation/pose.js';
-import { groupBy } from '../../group-by.js';
+import { groupBy, maxBy, startsOf } from '../../groups.js';
+import { inverse, pointAt, product } from '../../math/space.js';
 import { matrixAt } from '../../math/transform.js';
 import { sampleBinding } from '../analysis/bindings.js';
-import { maxBy, startsOf } from '../analysis/groups.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
 import { type Crossing, crossingWeights, findRings, type Ring } from '../analysis/rings.js';
 import { isWithin, skeletonOf } from '../analysis/skeleton.js';
-import { inverse, pointAt, product } from '../analysis/space.js';
 import { withCoincident } from '../analysis/surface.js';
 import { deformationGap, deformationOf } from '../deformation.js';
 import { type GirthGauge, measureGirth } from '../gauges.js';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../group-by.js';
+import { groupBy } from '../../groups.js';
 import { bindsOf } from '../analysis/binds.js';
 import { measureSlots } from '../analysis/harm.js';
 import { visibleMetres } from '../analysis/layout.js';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../group-by.js';
+import { groupBy } from '../../groups.js';
 import { counted } from '../../text.js';
 import { layoutOf } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../group-by.js';
+import { groupBy } from '../../groups.js';
 import { describeLimit, LIMITS } from '../../limits.js';
 import { counted } from '../../text.js';
 import { bindsOf } from '../analysis/binds.js';

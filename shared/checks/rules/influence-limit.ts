@@ -1,4 +1,4 @@
-import { groupBy } from '../../group-by.js';
+import { groupBy } from '../../groups.js';
 import { influenceCount } from '../../rig/summary.js';
 import { createTarget } from '../../skin/targets/create-target.js';
 import { profileFor, type TargetProfile } from '../../skin/targets/profile.js';

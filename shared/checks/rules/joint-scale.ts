@@ -1,6 +1,5 @@
-import { groupBy } from '../../group-by.js';
+import { groupBy, listAt, maxBy } from '../../groups.js';
 import { SCALE, TRANSFORM_SIZE } from '../../math/transform.js';
-import { listAt, maxBy } from '../analysis/groups.js';
 import { layoutOf } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';
 import type { Context, Rule } from '../rule.js';

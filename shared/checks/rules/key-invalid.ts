@@ -1,6 +1,6 @@
 import type { Clip, Track } from '../../animation/clip.js';
 import type { Curve } from '../../curve/curve.js';
-import { groupBy } from '../../group-by.js';
+import { groupBy } from '../../groups.js';
 import { counted } from '../../text.js';
 import { judgedClipsOf } from '../analysis/judged-clips.js';
 import type { Trouble } from '../analysis/track-harm.js';

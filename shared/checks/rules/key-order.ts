@@ -1,6 +1,6 @@
 import { type Clip, createTrack, type Track } from '../../animation/clip.js';
+import { maxBy } from '../../groups.js';
 import { counted } from '../../text.js';
-import { maxBy } from '../analysis/groups.js';
 import { judgedClipsOf } from '../analysis/judged-clips.js';
 import { byClip, measureCauses, type TrackEvent } from '../analysis/track-events.js';
 import { gapOf } from '../analysis/track-harm.js';

@@ -1,6 +1,6 @@
 import { frameAt } from '../../animation/frames.js';
+import { maxBy } from '../../groups.js';
 import { counted } from '../../text.js';
-import { maxBy } from '../analysis/groups.js';
 import type { Rule } from '../rule.js';
 import { listed, momentFields, rounded } from '../wording.js';
 

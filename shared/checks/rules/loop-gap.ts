@@ -1,9 +1,9 @@
 import { quat, vec3 } from 'gl-matrix';
 import type { Clip, Track } from '../../animation/clip.js';
+import { originAt, transformed } from '../../math/space.js';
 import { IDENTITY_MATRIX, matrixAt } from '../../math/transform.js';
 import { judgedClipsOf } from '../analysis/judged-clips.js';
 import { skeletonOf } from '../analysis/skeleton.js';
-import { originAt, transformed } from '../analysis/space.js';
 import { measureCauses, type TrackEvent } from '../analysis/track-events.js';
 import { describeGap, gapOf, isUnseen, troubled } from '../analysis/track-harm.js';
 import { keysOf, sampleAt } from '../analysis/track-keys.js';

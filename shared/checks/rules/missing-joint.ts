@@ -1,15 +1,14 @@
 import { vec3 } from 'gl-matrix';
 import { readJointName } from '../../animation/joint-names.js';
-import { groupBy } from '../../group-by.js';
+import { append, groupBy, listAt, maxBy } from '../../groups.js';
 import type { Point } from '../../math/bounds.js';
+import { inverse, meanPoint, originAt, pointAt, product } from '../../math/space.js';
 import { matrixAt } from '../../math/transform.js';
 import type { Skin } from '../../rig/rig.js';
 import { mendedSkinsOf, weightsBinding } from '../analysis/bindings.js';
-import { append, listAt, maxBy } from '../analysis/groups.js';
 import { measureHarm, unmoved } from '../analysis/harm.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';
-import { inverse, meanPoint, originAt, pointAt, product } from '../analysis/space.js';
 import { surfaceOf } from '../analysis/surface.js';
 import { gapOf } from '../analysis/track-harm.js';
 import { keysOf, restValue, tracksByNode } from '../analysis/track-keys.js';

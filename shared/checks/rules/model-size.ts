@@ -1,6 +1,6 @@
+import { maxBy } from '../../groups.js';
 import { SCALE, TRANSFORM_SIZE } from '../../math/transform.js';
 import { formatLength } from '../../text.js';
-import { maxBy } from '../analysis/groups.js';
 import { layoutOf } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';
 import type { Context, Rule } from '../rule.js';

@@ -1,8 +1,8 @@
 import { quat } from 'gl-matrix';
 import type { Clip, Track } from '../../animation/clip.js';
 import { valueAt as curveAt } from '../../curve/evaluate.js';
+import { maxBy } from '../../groups.js';
 import { counted } from '../../text.js';
-import { maxBy } from '../analysis/groups.js';
 import { judgedClipsOf } from '../analysis/judged-clips.js';
 import { byJointOrTime, measureCauses, type TrackEvent } from '../analysis/track-events.js';
 import { gapOf, troubled } from '../analysis/track-harm.js';

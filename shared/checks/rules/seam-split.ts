@@ -1,7 +1,6 @@
-import { groupBy } from '../../group-by.js';
+import { groupBy, listAt } from '../../groups.js';
 import { counted } from '../../text.js';
 import { weightsBinding } from '../analysis/bindings.js';
-import { listAt } from '../analysis/groups.js';
 import { measureHarm, type Pair } from '../analysis/harm.js';
 import { layoutOf } from '../analysis/layout.js';
 import { seamsOf } from '../analysis/seams.js';

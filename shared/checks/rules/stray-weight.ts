@@ -1,9 +1,8 @@
-import { groupBy } from '../../group-by.js';
+import { Clusters, groupBy, maxBy } from '../../groups.js';
+import { meanPoint, pointAt } from '../../math/space.js';
 import { weightsBinding } from '../analysis/bindings.js';
-import { Clusters, maxBy } from '../analysis/groups.js';
 import { measureHarm, unmoved } from '../analysis/harm.js';
 import { distanceToBone, layoutOf, visibleMetres } from '../analysis/layout.js';
-import { meanPoint, pointAt } from '../analysis/space.js';
 import { type Stray, straysOf } from '../analysis/strays.js';
 import { soundWeightsOf } from '../analysis/weight-flaws.js';
 import type { Context, Rule } from '../rule.js';

@@ -1,9 +1,8 @@
-import { groupBy } from '../../group-by.js';
+import { buildLists, Clusters, groupBy, maxBy } from '../../groups.js';
+import { distanceAt } from '../../math/space.js';
 import { formatLength } from '../../text.js';
-import { buildLists, Clusters, maxBy } from '../analysis/groups.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';
-import { distanceAt } from '../analysis/space.js';
 import { forEachEdge, withCoincident } from '../analysis/surface.js';
 import { gainingJoint, weightDistance } from '../analysis/weights.js';
 import { deformationGap, deformationOf } from '../deformation.js';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../group-by.js';
+import { groupBy } from '../../groups.js';
 import { counted } from '../../text.js';
 import { bindsOf } from '../analysis/binds.js';
 import type { Rule } from '../rule.js';

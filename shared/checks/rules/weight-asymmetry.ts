@@ -1,5 +1,5 @@
+import { listAt, maxBy } from '../../groups.js';
 import { weightsBinding } from '../analysis/bindings.js';
-import { listAt, maxBy } from '../analysis/groups.js';
 import { measureHarm, unmoved } from '../analysis/harm.js';
 import { visibleMetres } from '../analysis/layout.js';
 import { findMirror, type Mirror } from '../analysis/mirror.js';

@@ -1,8 +1,8 @@
+import { maxBy } from '../../groups.js';
 import { createTarget } from '../../skin/targets/create-target.js';
 import { USUAL_ENGINE } from '../../skin/targets/engines.js';
 import { counted } from '../../text.js';
 import { flawedVertices, storedInfluences } from '../analysis/flawed-vertices.js';
-import { maxBy } from '../analysis/groups.js';
 import { layoutOf } from '../analysis/layout.js';
 import { flawedWith } from '../analysis/weight-flaws.js';
 import type { Context, Rule } from '../rule.js';

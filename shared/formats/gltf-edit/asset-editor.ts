@@ -1,4 +1,4 @@
-import { groupBy } from '../../group-by.js';
+import { groupBy } from '../../groups.js';
 import type { Asset } from '../asset.js';
 import { sliceOf } from '../gltf/buffers.js';
 import { GltfBuilder } from '../gltf/builder.js';

@@ -6,7 +6,7 @@ import { restValueOf } from '../../animation/pose.js';
 import { typicalRatio } from '../../animation/retarget.js';
 import { EMPTY_CURVE, scaleCurve } from '../../curve/curve.js';
 import { valueAt } from '../../curve/evaluate.js';
-import { groupBy } from '../../group-by.js';
+import { groupBy } from '../../groups.js';
 import type { Rig } from '../../rig/rig.js';
 import { matchPaths } from './match-paths.js';
 import { BLEND_SHAPE, type ComponentMap, MORPH_UNIT, nodeSpace } from './space.js';

@@ -2,7 +2,7 @@ import type { StoredArray } from '../../formats/gltf/components.js';
 import { entryOf } from '../../formats/gltf/schema.js';
 import type { AssetEditor } from '../../formats/gltf-edit/asset-editor.js';
 import { accessorReferences, type Reference } from '../../formats/gltf-edit/references.js';
-import { groupBy } from '../../group-by.js';
+import { groupBy } from '../../groups.js';
 
 interface Change extends Reference {
   readonly values: StoredArray;

@@ -5,7 +5,7 @@ import type { Context } from '../../checks/rule.js';
 import type { AccessorReader } from '../../formats/gltf/accessors.js';
 import { COMPONENTS, type StoredArray } from '../../formats/gltf/components.js';
 import { entryOf } from '../../formats/gltf/schema.js';
-import { groupBy } from '../../group-by.js';
+import { groupBy } from '../../groups.js';
 import type { Relisting, Row } from '../repair.js';
 import { type DataWriter, sameData } from './data-writer.js';
 

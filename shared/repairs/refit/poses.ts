@@ -1,8 +1,8 @@
 // The poses that weights are fitted to.
 import { mendedSkinsOf } from '../../checks/analysis/bindings.js';
-import { spread } from '../../checks/analysis/groups.js';
 import { type Context, once } from '../../checks/rule.js';
 import { AT_REST, momentsOf, motionOf, rangeOfMotion } from '../../checks/sweep.js';
+import { spread } from '../../groups.js';
 import { createView, poseView } from '../../skin/view.js';
 
 /** Frames are much like their neighbours, so more would cost time and change little. */

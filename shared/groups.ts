@@ -6,6 +6,13 @@ export function append<Key, T>(groups: Map<Key, T[]>, key: Key, item: T): void {
   else groups.set(key, [item]);
 }
 
+/** As `Map.groupBy`, which Node 20 lacks. Groups, and the items in each, keep their order of first appearance. */
+export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) append(groups, keyOf(item), item);
+  return groups;
+}
+
 /** The first item with the highest score. There must be one. */
 export function maxBy<T>(items: readonly T[], scoreOf: (item: T) => number): T {
   let best = items[0];
