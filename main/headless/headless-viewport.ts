@@ -15,6 +15,13 @@ export const bytesOf = (url: string): Buffer => Buffer.from(url.slice(url.indexO
 
 type Result<Name extends keyof HeadlessPage> = Awaited<ReturnType<HeadlessPage[Name]>>;
 
+export interface SkinningPictures {
+  readonly pixels: PictureDifference;
+  /** PNG files of the whole model. */
+  readonly gpu: Buffer;
+  readonly cpu: Buffer;
+}
+
 /** The window's viewport in a headless browser, with a service of its own. */
 export class HeadlessViewport {
   /** The GPU's name, as the back end gives it. */
@@ -102,19 +109,21 @@ export class HeadlessViewport {
    * Where two meshes coincide, as props on one socket do, the last bit of a position decides which is in front. So
    * pictures that differ are taken again with each mesh alone, which hides nothing and leaves that to no chance.
    */
-  async compareSkinning(pose: PoseRequest, yaw: number): Promise<PictureDifference> {
-    const compare = async (only?: number): Promise<PictureDifference> => {
+  async compareSkinning(pose: PoseRequest, yaw: number): Promise<SkinningPictures> {
+    const compare = async (only?: number): Promise<SkinningPictures> => {
       const camera = await this.call('drawProof', { ...pose, only, skinning: 'gpu', camera: { yaw } });
-      const gpu = await this.screenshot();
+      const gpu = await this.page.screenshot();
       await this.call('drawProof', { ...pose, only, skinning: 'cpu', camera });
-      return comparePictures(gpu, await this.screenshot());
+      const cpu = await this.page.screenshot();
+      return { pixels: comparePictures(PNG.sync.read(gpu), PNG.sync.read(cpu)), gpu, cpu };
     };
     const whole = await compare();
-    const nodes = whole.modelPixels === 0 || picturesMatch(whole) ? [] : await this.call('listMeshNodes');
+    const { pixels } = whole;
+    const nodes = pixels.modelPixels === 0 || picturesMatch(pixels) ? [] : await this.call('listMeshNodes');
     if (nodes.length < 2) return whole;
     let differingPixels = 0;
-    for (const node of nodes) differingPixels += (await compare(node)).differingPixels;
-    return { ...whole, differingPixels };
+    for (const node of nodes) differingPixels += (await compare(node)).pixels.differingPixels;
+    return { ...whole, pixels: { ...pixels, differingPixels } };
   }
 
   async close(): Promise<void> {

@@ -54,8 +54,8 @@ export async function* verifyRig(
       const positions = await viewport.call('measurePositions', request);
       // Each pose is seen from another side. A flat, one-sided model may need the opposite one.
       const yaw = 30 + index * 100;
-      let pixels = await viewport.compareSkinning(request, yaw);
-      if (pixels.modelPixels === 0) pixels = await viewport.compareSkinning(request, yaw + 180);
+      let { pixels } = await viewport.compareSkinning(request, yaw);
+      if (pixels.modelPixels === 0) ({ pixels } = await viewport.compareSkinning(request, yaw + 180));
       yield {
         pose: label,
         method,

@@ -1,7 +1,6 @@
 // import { … } from 'rigscope/playwright'
-import { PNG } from 'pngjs';
 import { InputError } from '../../shared/errors.js';
-import { comparePictures, PIXEL_TOLERANCE, picturesMatch } from '../../shared/picture.js';
+import { PIXEL_TOLERANCE, picturesMatch } from '../../shared/picture.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import { POSITION_TOLERANCE } from '../../shared/skin/view.js';
 import { loadRig } from '../files/load-rig.js';
@@ -30,6 +29,7 @@ export interface SkinningComparison {
   /** The farthest that a GPU vertex is from the CPU's, as a share of the posed model's diagonal. */
   readonly positionError: number;
   readonly modelPixels: number;
+  /** Where the whole pictures differ too much, the sum over each mesh drawn alone, as `rigscope verify` counts. */
   readonly differingPixels: number;
   /** PNG files. */
   readonly gpu: Buffer;
@@ -73,11 +73,7 @@ export async function startViewport({ renderer = 'webgl2', gpu = false }: Viewpo
     async compareSkinning({ yaw = YAW, ...shot } = {}) {
       const request = requestFor(shot);
       const { share } = await headless.call('measurePositions', request);
-      const camera = await headless.call('drawProof', { ...request, skinning: 'gpu', camera: { yaw } });
-      const byGpu = await headless.page.screenshot();
-      await headless.call('drawProof', { ...request, skinning: 'cpu', camera });
-      const byCpu = await headless.page.screenshot();
-      const pixels = comparePictures(PNG.sync.read(byGpu), PNG.sync.read(byCpu));
+      const { pixels, ...pictures } = await headless.compareSkinning(request, yaw);
       const allowed = Math.floor(pixels.modelPixels * PIXEL_TOLERANCE);
       return {
         passed: share <= POSITION_TOLERANCE && picturesMatch(pixels),
@@ -86,8 +82,7 @@ export async function startViewport({ renderer = 'webgl2', gpu = false }: Viewpo
           `and ${pixels.differingPixels} of its ${pixels.modelPixels} pixels differ (${allowed} allowed).`,
         positionError: share,
         ...pixels,
-        gpu: byGpu,
-        cpu: byCpu,
+        ...pictures,
       };
     },
     close: () => headless.close(),

@@ -5,6 +5,7 @@ import type { Rig } from '../../shared/rig/rig.js';
 import { createTargetView } from '../../shared/skin/targets/create-target.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import { type Method, poseView, type View } from '../../shared/skin/view.js';
+import { didYouMean } from '../../shared/suggest.js';
 import { findClip as findByText } from '../cli/pose-options.js';
 
 /** A pose, as the command line's options give one. */
@@ -24,7 +25,18 @@ export interface PoseChoice {
 /** By name, by index, or `range-of-motion` for the generated one. Throws an InputError that lists the Rig's clips. */
 export const findClip = (rig: Rig, clip: string | number): Clip => findByText(rig, String(clip));
 
-export function momentOf(rig: Rig, { clip: chosen, time, frame }: PoseChoice): { clip: Clip | null; time: number } {
+/** The command line and the config name a target by its id, so that is an easy slip here. */
+export function guardTarget(target: unknown): void {
+  if (typeof target === 'string') throw new InputError(`Give the target as findProfile(${JSON.stringify(target)}).`);
+}
+
+const METHODS: readonly Method[] = ['file', 'linear', 'dual-quaternion'];
+
+/** Throws an InputError for any part of the pose that is wrong. */
+export function momentOf(rig: Rig, pose: PoseChoice): { clip: Clip | null; time: number } {
+  const { clip: chosen, time, frame, method = 'file' } = pose;
+  guardTarget(pose.target);
+  if (!METHODS.includes(method)) throw new InputError(`There is no method "${method}". ${didYouMean(method, METHODS)}`);
   if (time !== undefined && frame !== undefined) throw new InputError('Give a time or a frame, not both.');
   if (!Number.isFinite(time ?? frame ?? 0)) throw new InputError('A time or a frame must be a finite number.');
   if (chosen === undefined) {

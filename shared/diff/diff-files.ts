@@ -21,6 +21,8 @@ export interface DiffOptions extends CheckOptions {
 
 /** What changed from one file to another, and how far the skin moves because of it. */
 export async function diffFiles(before: OpenedFile, after: OpenedFile, options: DiffOptions = {}): Promise<Diff> {
+  const { tolerance: share = DEFAULT_TOLERANCE } = options;
+  if (!(share > 0)) throw new InputError(`The tolerance must be greater than 0, not ${share}.`);
   // With no skin to move, any two files would pass as the same.
   if (before.rig.parts.length + after.rig.parts.length === 0) {
     throw new InputError(
@@ -33,7 +35,7 @@ export async function diffFiles(before: OpenedFile, after: OpenedFile, options: 
       options.onProgress?.(from + (to - from) * done, step);
   options.onProgress?.(0, 'Matching vertices');
   const [old, now] = [createSide(before, options), createSide(after, options)];
-  const comparison = compare(old, now, options.tolerance ?? DEFAULT_TOLERANCE);
+  const comparison = compare(old, now, share);
   const { nodeMap, clipMap, tolerance } = comparison;
   const measured = measure(comparison, stage(0.15, 0.8, 'Playing both files'));
   const changes = [skeletonChanges, skinChanges, morphChanges, clipChanges].flatMap((list) =>

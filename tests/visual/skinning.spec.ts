@@ -64,7 +64,7 @@ for (const backend of ['webgl2', 'webgpu'] as const) {
     }
 
     async function expectMatch(pose) {
-      const pixels = await viewport.compareSkinning(pose, 30);
+      const { pixels } = await viewport.compareSkinning(pose, 30);
       expect(pixels.modelPixels).toBeGreaterThan(10_000);
       expect(picturesMatch(pixels), JSON.stringify([pose.method, pixels])).toBe(true);
       expect((await viewport.call('measurePositions', pose)).share).toBeLessThanOrEqual(POSITION_TOLERANCE);
@@ -140,8 +140,8 @@ for (const backend of ['webgl2', 'webgpu'] as const) {
         builder.add('nodes', { scale, mesh: builder.add('meshes', { primitives: [{ attributes: { POSITION } }] }) });
         await open(builder);
         const rest = { clip: null, time: 0, method: 'linear' } as const;
-        expect((await viewport.compareSkinning(rest, 0)).modelPixels).toBeGreaterThan(10_000);
-        expect((await viewport.compareSkinning(rest, 180)).modelPixels).toBe(0);
+        expect((await viewport.compareSkinning(rest, 0)).pixels.modelPixels).toBeGreaterThan(10_000);
+        expect((await viewport.compareSkinning(rest, 180)).pixels.modelPixels).toBe(0);
       }
     });
   });

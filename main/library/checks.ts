@@ -1,0 +1,28 @@
+// The functions that run rules, with their options held to what a config may say. Nothing checks them in JavaScript,
+// and a wrong one would leave a rule out and pass the model.
+import { parseConfig } from '../../shared/checks/config.js';
+import { CONFIG_VERSION } from '../../shared/checks/config-schema.js';
+import type { CheckOptions } from '../../shared/checks/run-checks.js';
+import * as inner from '../../shared/index.js';
+import { guardTarget } from './pose.js';
+
+function vetted<Options extends CheckOptions>(options: Options): Options {
+  guardTarget(options.target);
+  // As text, which also drops a threshold that is undefined.
+  const { severities, thresholds } = parseConfig(
+    JSON.stringify({ version: CONFIG_VERSION, severities: options.severities, thresholds: options.thresholds }),
+  );
+  return { ...options, severities, thresholds };
+}
+
+export const runChecks: typeof inner.runChecks = async (opened, options = {}) =>
+  inner.runChecks(opened, vetted(options));
+
+export const diffFiles: typeof inner.diffFiles = async (before, after, options = {}) =>
+  inner.diffFiles(before, after, vetted(options));
+
+export const recordPoses: typeof inner.recordPoses = async (opened, options = {}) =>
+  inner.recordPoses(opened, vetted(options));
+
+export const comparePoses: typeof inner.comparePoses = async (stored, opened, options = {}) =>
+  inner.comparePoses(stored, opened, vetted(options));
