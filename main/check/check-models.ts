@@ -1,4 +1,4 @@
-import { readdir } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { RULE_IDS } from '../../shared/checks/catalogue.js';
 import { chooseTarget } from '../../shared/checks/config.js';
@@ -71,14 +71,15 @@ export function reportOn(
 async function waiversWithoutFiles(models: readonly Model[]): Promise<StaleWaiver[]> {
   const listings = new Map<string, Map<string, string>>();
   // Name by name, to be as lenient about spelling as waivers are.
-  const exists = async (folder: string, [name, ...rest]: readonly string[]): Promise<boolean> => {
-    if (name === undefined) return true;
+  const exists = async (path: string, [name, ...rest]: readonly string[]): Promise<boolean> => {
+    // A waiver that names a folder covers nothing.
+    if (name === undefined) return (await stat(path).catch(() => null))?.isFile() ?? false;
     const listing =
-      listings.get(folder) ??
-      new Map(['..', ...(await readdir(folder).catch(() => []))].map((entry) => [fileKey(entry), entry]));
-    listings.set(folder, listing);
+      listings.get(path) ??
+      new Map(['..', ...(await readdir(path).catch(() => []))].map((entry) => [fileKey(entry), entry]));
+    listings.set(path, listing);
     const entry = listing.get(name);
-    return entry !== undefined && exists(join(folder, entry), rest);
+    return entry !== undefined && exists(join(path, entry), rest);
   };
   const stale: StaleWaiver[] = [];
   for (const [path, { waivers }] of new Map(models.map(({ path, config }) => [path, config]))) {

@@ -4,6 +4,7 @@ import { styleText } from 'node:util';
 import { RULES } from '../../shared/checks/catalogue.js';
 import { CONFIG_NAME } from '../../shared/checks/config.js';
 import {
+  describeStale,
   type FileReport,
   lapseOf,
   momentOf,
@@ -180,9 +181,6 @@ function writeStaleWaivers(page: Page, { staleWaivers }: Report): void {
     const waivers = staleWaivers.filter((waiver) => waiver.config === config);
     page.gap();
     page.lines.push(page.paint('yellow', `${config} has ${counted(waivers.length, 'stale waiver')}:`));
-    for (const { rule, subject, file, gone } of waivers) {
-      const why = gone === 'file' ? `there is no file ${file}` : `${file} no longer has this`;
-      page.wrap('  – ', 'dim', `${rule} "${subject}": ${why}.`);
-    }
+    for (const waiver of waivers) page.wrap('  – ', 'dim', describeStale(waiver));
   }
 }

@@ -18,6 +18,7 @@ import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import { didYouMean } from '../../shared/suggest.js';
 import { printable } from '../../shared/text.js';
 import { printNotices } from '../cli/options.js';
+import { guardInputs } from '../cli/out-file.js';
 import { chooseClip, chooseTime, findClip, findTarget, type PoseOptions } from '../cli/pose-options.js';
 import { writeAtomically } from '../files/write-file.js';
 import { loadHashed, sha256Of } from '../report/load-hashed.js';
@@ -53,6 +54,7 @@ const MOST_CELLS = 400;
 
 export async function runRender(file: string, options: RenderArguments): Promise<void> {
   checkUsage(options);
+  await guardInputs(options.out, [file]);
   const target = await findTarget(file, options);
   const { rig, hashes } = await loadHashed(file, options.anim);
   if (rig.nodes.count === 0) throw new InputError(`${rig.name}: It has no mesh or skeleton to draw.`);

@@ -8,7 +8,11 @@ export function describeSyntaxError(text: string, error: unknown): string {
   const position = /at position (\d+)/.exec(messageOf(error))?.[1];
   const line = position && ` at line ${text.slice(0, Number(position)).split('\n').length}`;
   const cause = messageOf(error).replace(/( in JSON)? at position.*/s, '');
-  return `It is not valid JSON${line ?? ''} (${cause}). JSON has no comments, and no comma after a last entry.`;
+  // As in a path pasted on Windows.
+  const hint = /\\[^"/bfnrtu]/.test(text.replaceAll('\\\\', ''))
+    ? 'Write paths with forward slashes: a backslash starts an escape.'
+    : 'JSON has no comments, and no comma after a last entry.';
+  return `It is not valid JSON${line ?? ''} (${cause}). ${hint}`;
 }
 
 /** `issues` must come from a parse with `reportInput`. */

@@ -93,6 +93,12 @@ export function momentOf({ pose, clipName, frame, time, message }: ReportedFindi
   return frame === undefined || time === undefined ? clip : `${clip}, frame ${frame} (${time.toFixed(3)} s)`;
 }
 
+/** What a stale waiver was for, and what has become of that. */
+export function describeStale({ rule, subject, file, gone }: StaleWaiver): string {
+  const why = gone === 'file' ? `the config's folder has no file ${file}` : `${file} no longer has this`;
+  return `${rule} "${subject}": ${why}.`;
+}
+
 /** Null unless the finding, which stands, has outgrown a waiver. */
 export function lapseOf({ waiver, magnitude }: ReportedFinding): string | null {
   if (!waiver) return null;

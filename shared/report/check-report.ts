@@ -1,5 +1,5 @@
 // The sign-off report: what `check` and the window found, as one offline page.
-import { type FailOn, type FileReport, type Report, summariseFiles } from '../checks/report.js';
+import { describeStale, type FailOn, type FileReport, type Report, summariseFiles } from '../checks/report.js';
 import { counted } from '../text.js';
 import { type Evidence, findingCards, skippedLines } from './findings.js';
 import { html } from './markup.js';
@@ -9,10 +9,7 @@ import { type Chapter, chapters, type Imprint, INCOMPLETE, pageHtml, titledList,
 /** `evidence` goes by position in `report.files`. A file without any is reported without hash or pictures. */
 export function checkReportHtml(report: Report, evidence: readonly (Evidence | undefined)[], imprint: Imprint): string {
   const { summary, files, failOn } = report;
-  const stale = report.staleWaivers.map(({ config, rule, subject, file, gone }) => {
-    const why = gone === 'file' ? `there is no file ${file}` : `${file} no longer has this`;
-    return `${config}: ${rule} "${subject}": ${why}.`;
-  });
+  const stale = report.staleWaivers.map((waiver) => `${waiver.config}: ${describeStale(waiver)}`);
   const passed = summary.files - summary.failed - summary.unreadable;
   const verdicts = [
     summary.failed > 0 && `${summary.failed} failed`,

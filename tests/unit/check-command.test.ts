@@ -159,6 +159,13 @@ test('a pasted waiver needs a reason, holds, lapses and goes stale', async () =>
   expect(await check('m')).toMatchObject({ status: 0, stdout: expect.stringContaining('has 2 stale waivers') });
 });
 
+test('a waiver that names a folder covers nothing, and says so', async () => {
+  const { write, check } = project({ 'm/a.glb': flawed() });
+  const printed = JSON.parse(/^ +(\{.*\})$/m.exec((await check('m', '--waiver-text')).stdout)[1]);
+  write('rigscope.config.json', config('error', { waivers: [{ ...printed, file: 'm', reason: 'Known.' }] }));
+  expect(await check('m')).toMatchObject({ status: 1, stdout: expect.stringContaining('folder has no file m.') });
+});
+
 test('with every rule on, the report has only what its schema describes', async () => {
   const edit = ({ weights }) => weights.fill(0, 0, 8);
   const { json } = project({

@@ -42,6 +42,11 @@ describe('a mistake in a config', () => {
     expect(() => parseConfig('{\r\n  "version": 1,\r\n}')).toThrow('not valid JSON at line 3');
   });
 
+  test('that is a Windows path is told as one', () => {
+    expect(() => parseConfig('{ "file": "heroes\\knight.glb" }')).toThrow('Write paths with forward slashes');
+    expect(() => parseConfig('{ "file": "heroes\\\\knight.glb", }')).toThrow('no comma after a last entry');
+  });
+
   test('is always an InputError', () => {
     const keys = fc.constantFrom('target', 'targets', 'severities', 'thresholds', 'waivers', '__proto__', 'pop', 'a');
     const value = fc.letrec((tie) => ({

@@ -4,6 +4,7 @@ import { AnimationMixer, LoopOnce, Vector3 } from 'three';
 import { GLTFLoader } from 'three/examples/jsm/loaders/GLTFLoader.js';
 import { afterAll, describe, expect, test } from 'vitest';
 import { exportGlb } from '../../shared/formats/export.js';
+import { animText } from '../fixtures/anim.js';
 import { rigscope, scratchFolder } from '../fixtures/cli.js';
 import { daeArm } from '../fixtures/collada.js';
 import { validatorErrors } from '../fixtures/curves.js';
@@ -141,6 +142,19 @@ describe('rigscope convert', () => {
     const { status, stdout } = await rigscope(['convert', model, '--anim', clip, '--out', out]);
     expect([status, stdout]).toEqual([0, expect.stringContaining('normalised')]);
     expectNear(placeAt((await open(readFileSync(out))).rig, '팔꿈치 "L"', 1, 1), [-1, 0, 0]);
+    expect(stdout).not.toContain('clips named');
+
+    const again = await rigscope(['convert', out, '--anim', clip, '--out', out]);
+    expect(again.stdout).toContain('It now has 2 clips named Wave');
+  });
+
+  test('never puts the empty GLB of a Unity clip in the place of its character', async () => {
+    const [anim, character] = ['wave.anim', 'hero.glb'].map((name) => join(folder, name));
+    writeFileSync(anim, animText({}));
+    writeFileSync(character, buildTube().toGlb());
+    const { status, stderr } = await rigscope(['convert', anim, '--out', character]);
+    expect([status, stderr]).toEqual([2, expect.stringContaining('wave.anim holds only curves')]);
+    expect(readFileSync(character).equals(buildTube().toGlb())).toBe(true);
   });
 
   test('never writes a GLB over a file of another format, and writes nothing for an unreadable one', async () => {

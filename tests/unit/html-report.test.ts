@@ -73,7 +73,7 @@ test('it gives the verdict, hash, target, moment, and what was waived or not che
     'Reason: knight',
     'Skin stretches. knight',
     'Skin collapses. Turned off',
-    'there is no file knight',
+    'folder has no file knight',
     'Rigscope 1.2.3 on 2026-03-04 at 05:06 UTC',
   ]) {
     expect(text).toContain(expected);

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { PNG } from 'pngjs';
@@ -17,6 +17,7 @@ const builder = buildTube();
 builder.add('textures', { source: builder.add('images', { uri: 'tube.png' }) });
 writeFileSync(join(cwd, 'tube.glb'), builder.toGlb());
 writeFileSync(join(cwd, 'tube.png'), texture);
+mkdirSync(join(cwd, 'shots.png'));
 
 test.concurrent.each([
   ['--view heat', /Allowed choices are shaded, clay, .*difference/],
@@ -27,6 +28,7 @@ test.concurrent.each([
   ['--focus Joimt2', /no joint "Joimt2". Did you mean "Joint2"/],
   ['--view difference', /needs --target or --method/],
   ['--out tube.glb', /must end in .png/],
+  ['--out shots.png', /it is a folder/],
   ['--out tube.png', /that is the model's tube.png/],
 ])(
   'render %s is refused',

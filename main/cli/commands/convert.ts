@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { InputError } from '../../../shared/errors.js';
 import { extensionOf } from '../../../shared/formats/file-types.js';
+import { groupBy } from '../../../shared/groups.js';
+import type { Rig } from '../../../shared/rig/rig.js';
 import { printable } from '../../../shared/text.js';
 import { loadRig } from '../../files/load-rig.js';
 import { writeAtomically } from '../../files/write-file.js';
@@ -23,9 +25,25 @@ export function register(program: Command): void {
       await guardInputs(out, anim ?? []);
       const { exportGlb } = await import('../../../shared/formats/export.js');
       const { asset, rig } = await loadRig(file, anim);
+      // The GLB would be empty, and `--out` may well be the character that the clip was meant for.
+      if (asset.source.format === 'unity') {
+        throw new InputError(
+          `convert writes models, and ${rig.name} holds only curves. Name its character, and add --anim.`,
+        );
+      }
       printNotices(rig);
       const { bytes, notes } = exportGlb(asset, rig);
       await writeAtomically(out, bytes);
-      console.log([`Wrote ${out}.`, ...notes.map((note) => `  ${note}`)].map(printable).join('\n'));
+      console.log(
+        [`Wrote ${out}.`, ...[...notes, ...namesakeNotes(rig)].map((note) => `  ${note}`)].map(printable).join('\n'),
+      );
     });
+}
+
+/** Converting in place a second time adds the same clips again, and an engine then plays the earlier ones. */
+function namesakeNotes({ clips }: Rig): string[] {
+  const playing = clips.filter(({ tracks }) => tracks.length > 0);
+  return [...groupBy(playing, ({ name }) => name)]
+    .filter(([, own]) => own.length > 1 && own.some(({ origin }) => origin === 'attached'))
+    .map(([name, own]) => `It now has ${own.length} clips named ${name}: an attached clip replaces none.`);
 }
