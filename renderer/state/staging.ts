@@ -1,7 +1,8 @@
 // From the store to what the viewport draws and the inspector reads.
 
+import { withDescendants } from '../../shared/rig/hierarchy.js';
 import type { Rig } from '../../shared/rig/rig.js';
-import { keptByIsolating, withDescendants } from '../../shared/rig/skeleton.js';
+import { keptByIsolating } from '../../shared/rig/skeleton.js';
 import type { Method } from '../../shared/skin/view.js';
 import { oldBesideNew } from '../viewport/comparison-columns.js';
 import { type PosedColumn, Poser } from '../viewport/poser.js';

@@ -2,7 +2,9 @@
 //
 // An inverse bind matrix places its joint in mesh space, and glTF does not say where that space lies in the world:
 // exporters fold in an up axis, a unit or a quantisation. So the mesh is first placed by one matrix a skin.
-import { mat4 } from 'gl-matrix';
+import type { mat4 } from 'gl-matrix';
+import { groupBy } from '../groups.js';
+import { inverseOrIdentity, product, worldAt } from '../math/space.js';
 import {
   composeMatrix,
   decomposeMatrix,
@@ -12,6 +14,7 @@ import {
   multiplyAffine,
   TRANSFORM_SIZE,
 } from '../math/transform.js';
+import { placesInOrder } from '../rig/hierarchy.js';
 import type { Part, Rig } from '../rig/rig.js';
 import { createPose, type Pose } from './pose.js';
 
@@ -19,11 +22,9 @@ import { createPose, type Pose } from './pose.js';
 export function bindPoseOf(rig: Rig): Pose {
   const pose = createPose(rig);
   const { order, parents } = rig.nodes;
-  const ranks = new Uint32Array(order.length);
-  for (const [rank, node] of order.entries()) ranks[node] = rank;
+  const ranks = placesInOrder(rig);
 
-  const partsBySkin = rig.skins.map((): Part[] => []);
-  for (const part of rig.parts) partsBySkin[part.skin]?.push(part);
+  const partsBySkin = groupBy(rig.parts, (part) => part.skin);
 
   // Longest list first: the others then lie where the joints that they share with it were put.
   const bindWorlds = new Map<number, mat4>();
@@ -35,25 +36,21 @@ export function bindPoseOf(rig: Rig): Pose {
     if (usable.length === 0) continue;
     const shared = usable.filter((slot) => bindWorlds.has(joints[slot]));
     const placings = (shared.length > 0 ? shared : usable).map((slot) =>
-      times(bindWorlds.get(joints[slot]) ?? matrixAt(pose.worlds, joints[slot]), matrixAt(inverseBinds, slot)),
+      product(bindWorlds.get(joints[slot]) ?? matrixAt(pose.worlds, joints[slot]), matrixAt(inverseBinds, slot)),
     );
-    const meshNode = partsBySkin[skin].at(0)?.node;
-    const placing = placeMesh(
-      placings,
-      meshNode === undefined ? IDENTITY_MATRIX : matrixAt(pose.worlds, meshNode),
-      reachOf(partsBySkin[skin]),
-    );
+    const parts = partsBySkin.get(skin) ?? [];
+    const placing = placeMesh(placings, worldAt(pose.worlds, parts.at(0)?.node ?? -1), reachOf(parts));
     for (const slot of usable) {
       if (!bindWorlds.has(joints[slot]))
-        bindWorlds.set(joints[slot], times(placing, inverseOf(matrixAt(inverseBinds, slot))));
+        bindWorlds.set(joints[slot], product(placing, inverseOrIdentity(matrixAt(inverseBinds, slot))));
     }
   }
 
   for (const node of order) {
-    const parent = parents[node] < 0 ? IDENTITY_MATRIX : matrixAt(pose.worlds, parents[node]);
+    const parent = worldAt(pose.worlds, parents[node]);
     const world = bindWorlds.get(node);
     if (world && isInvertible(parent))
-      pose.locals.set(decomposeMatrix(times(inverseOf(parent), world)), node * TRANSFORM_SIZE);
+      pose.locals.set(decomposeMatrix(product(inverseOrIdentity(parent), world)), node * TRANSFORM_SIZE);
     composeMatrix(pose.locals, node * TRANSFORM_SIZE, pose.worlds, node * 16);
     multiplyAffine(parent, 0, pose.worlds, node * 16, pose.worlds, node * 16);
   }
@@ -95,5 +92,3 @@ function reachOf(parts: readonly Part[]): number {
 }
 
 const isInvertible = (m: Float32Array | Float64Array): boolean => m.every(Number.isFinite) && determinantAt(m, 0) !== 0;
-const times = (a: mat4, b: mat4): mat4 => mat4.multiply(new Float64Array(16), a, b);
-const inverseOf = (m: mat4): mat4 => mat4.invert(new Float64Array(16), m) ?? IDENTITY_MATRIX;

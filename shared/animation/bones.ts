@@ -1,6 +1,8 @@
 // The joints that bend a mesh, each with its place in the body and its direction at rest.
 import { vec3 } from 'gl-matrix';
+import { originAt, transformed } from '../math/space.js';
 import { matrixAt } from '../math/transform.js';
+import { jointNodesOf, nearestAbove, placesInOrder, withDescendants } from '../rig/hierarchy.js';
 import type { Rig } from '../rig/rig.js';
 import { type JointName, type Role, readJointName } from './joint-names.js';
 
@@ -24,17 +26,14 @@ export interface Bone {
 export function findBones(rig: Rig, worlds: Float64Array): Bone[] {
   const { order, parents, names, count } = rig.nodes;
   const loads = weighVertices(rig, worlds);
-  const places = new Uint32Array(count);
-  for (const [place, node] of order.entries()) places[node] = place;
+  const places = placesInOrder(rig);
 
   // For each subtree: its size, and the first and last place of any joint that shares a skin's vertices with it.
   const sizes = new Uint32Array(count).fill(1);
   const lowest = new Float64Array(count).fill(Infinity);
   const highest = new Float64Array(count).fill(-Infinity);
-  const listed = new Uint8Array(count);
-  for (const { joints } of rig.skins) for (const node of joints) listed[node] = 1;
-  const carried = new Uint8Array(count);
-  for (const node of order) carried[node] = listed[node] || carried[parents[node]];
+  const listed = jointNodesOf(rig);
+  const carried = withDescendants(rig, listed);
   // Rigid meshes on joints, such as a robot's limbs, count as one more skin.
   const rigid = rig.parts.filter(({ node, skin }) => skin < 0 && carried[node]).map((part) => part.node);
   for (const loaded of [rigid, ...rig.skins.map(({ joints }) => [...joints].filter((node) => loads.has(node)))]) {
@@ -55,16 +54,15 @@ export function findBones(rig: Rig, worlds: Float64Array): Bone[] {
 
   const bones: Bone[] = [];
   const nearest = new Array<Bone | null>(count).fill(null);
-  const underLoad = new Uint8Array(count);
+  const loadedAbove = nearestAbove(rig, (node) => loads.has(node));
   for (const [first, node] of order.entries()) {
     const parent = nearest[parents[node]] ?? null;
     const last = first + sizes[node];
-    underLoad[node] = underLoad[parents[node]] || loads.has(parents[node]) ? 1 : 0;
     nearest[node] = parent;
-    const bends = underLoad[node] || lowest[node] < first || highest[node] >= last;
-    if (!listed[node] || lowest[node] === Infinity || !bends) continue;
+    const bends = loadedAbove[node] >= 0 || lowest[node] < first || highest[node] >= last;
+    if (!listed.has(node) || lowest[node] === Infinity || !bends) continue;
     const name = readJointName(names[node]);
-    const head = positionOf(worlds, node);
+    const head = originAt(worlds, node);
     const bone: Bone = { node, name, parent, children: [], first, last, head, role: 'unknown', direction: [0, 1, 0] };
     parent?.children.push(bone);
     nearest[node] = bone;
@@ -74,7 +72,7 @@ export function findBones(rig: Rig, worlds: Float64Array): Bone[] {
 
   // A bone with no bone below it points into its vertices, or else at any node that marks its end.
   const tips = new Map<number, vec3>();
-  for (const node of order) if (rig.nodes.meshes[node] < 0) tips.set(parents[node], positionOf(worlds, node));
+  for (const node of order) if (rig.nodes.meshes[node] < 0) tips.set(parents[node], originAt(worlds, node));
   for (const bone of bones) {
     const tails = [nextJoint(bone), loads.get(bone.node), tips.get(bone.node)];
     const offset = tails.map((tail) => vec3.sub([0, 0, 0], tail ?? bone.head, bone.head)).find(isDirection);
@@ -82,8 +80,6 @@ export function findBones(rig: Rig, worlds: Float64Array): Bone[] {
   }
   return bones;
 }
-
-const positionOf = (worlds: Float64Array, node: number): vec3 => [...worlds.subarray(node * 16 + 12, node * 16 + 15)];
 
 export const isDirection = (vector: vec3): boolean => vec3.length(vector) > 1e-6 && vec3.length(vector) < Infinity;
 
@@ -110,8 +106,8 @@ function weighVertices(rig: Rig, worlds: Float64Array): Map<number, vec3> {
       const [x, y, z, weight] = sums[index].subarray(slot * 4, slot * 4 + 4);
       if (weight <= heaviest[node]) continue;
       heaviest[node] = weight;
-      const centre = vec3.transformMat4([0, 0, 0], [x / weight, y / weight, z / weight], matrixAt(inverseBinds, slot));
-      centres.set(node, vec3.transformMat4(centre, centre, matrixAt(worlds, node)));
+      const centre = transformed(matrixAt(inverseBinds, slot), [x / weight, y / weight, z / weight]);
+      centres.set(node, transformed(matrixAt(worlds, node), centre));
     }
   }
   return centres;

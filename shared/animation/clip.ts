@@ -1,5 +1,5 @@
 import { quat } from 'gl-matrix';
-import { type Curve, playable } from '../curve/curve.js';
+import { type Curve, NO_TANGENTS, playable } from '../curve/curve.js';
 import { evaluateCurve } from '../curve/evaluate.js';
 import { enforceLimit } from '../limits.js';
 import type { FloatArray } from '../math/transform.js';
@@ -63,6 +63,19 @@ export interface Clip extends ClipRate {
 
 export function createTrack(node: number, property: TrackProperty, stored: readonly Curve[], channel = -1): Track {
   return { node, property, curves: stored.map(playable), stored, channel };
+}
+
+/** A track that goes straight from key to key, or by the shorter arc if it is a rotation. */
+export function straightTrack(
+  node: number,
+  property: Exclude<TrackProperty, 'weights'>,
+  times: Float32Array,
+  values: Float32Array,
+): Track {
+  const [interpolation, width] = property === 'rotation' ? (['slerp', 4] as const) : (['linear', 3] as const);
+  return createTrack(node, property, [
+    { interpolation, width, times, values, inTangents: NO_TANGENTS, outTangents: NO_TANGENTS },
+  ]);
 }
 
 export function createClip(

@@ -1,4 +1,6 @@
 // Turns any track into one wide curve of the kind that glTF stores.
+
+import { quat } from 'gl-matrix';
 import { type Curve, componentOf, NO_TANGENTS } from '../curve/curve.js';
 import { FLAT_KEY, isStep, type Key, keysOf } from '../curve/keys.js';
 import { alignKeys, isWeighted } from '../curve/split.js';
@@ -143,7 +145,7 @@ function resample(track: Track, clip: Clip, rest: readonly number[], wraps: bool
   const reach = (end: number): void => {
     const [start, from, to] = [times[times.length - 1], values[values.length - 1], sample(end)];
     // Neighbouring quaternions stay on one side, for players that do not take the shorter arc themselves.
-    if (property === 'rotation' && dot(from, to) < 0) for (let i = 0; i < 4; i++) to[i] = -to[i];
+    if (property === 'rotation' && quat.dot(from, to) < 0) for (let i = 0; i < 4; i++) to[i] = -to[i];
     const lastMoment = justBefore(end);
     const strays = (time: number): boolean =>
       strayOf(property, from, to, (time - start) / (end - start), sample(time)) > allowed;
@@ -188,8 +190,6 @@ function allowedError(marks: readonly number[], sample: (seconds: number) => Flo
   return Math.max(...high.map((top, i) => Math.max((top - low[i]) * RESAMPLING_ERROR.share, Math.abs(top) * 2 ** -22)));
 }
 
-const dot = (a: Float64Array, b: Float64Array): number => a.reduce((sum, part, i) => sum + part * b[i], 0);
-
 /** How far `actual` is from the point `s` of the way between two keys. Degrees for a rotation. */
 function strayOf(
   property: TrackProperty,
@@ -201,7 +201,7 @@ function strayOf(
   if (property !== 'rotation') {
     return actual.reduce((most, part, i) => Math.max(most, Math.abs(from[i] + (to[i] - from[i]) * s - part)), 0);
   }
-  const angle = Math.acos(Math.min(1, dot(from, to)));
+  const angle = Math.acos(Math.min(1, quat.dot(from, to)));
   const [a, b] = angle < 1e-6 ? [1 - s, s] : [1 - s, s].map((share) => Math.sin(share * angle) / Math.sin(angle));
-  return (Math.acos(Math.min(1, Math.abs(a * dot(from, actual) + b * dot(to, actual)))) * 360) / Math.PI;
+  return (Math.acos(Math.min(1, Math.abs(a * quat.dot(from, actual) + b * quat.dot(to, actual)))) * 360) / Math.PI;
 }

@@ -1,9 +1,8 @@
 // An importer may put a helper node under a joint, whose animated scale keeps the joint's own from its children.
 import { quat, vec3 } from 'gl-matrix';
-import { NO_TANGENTS } from '../curve/curve.js';
 import { groupBy } from '../groups.js';
 import type { Rig } from '../rig/rig.js';
-import { type Clip, createTrack, sampleTrack, type Track, type TrackProperty } from './clip.js';
+import { type Clip, sampleTrack, straightTrack, type Track, type TrackProperty } from './clip.js';
 import { restValueOf } from './pose.js';
 
 /** Adds to `matches` the helpers that both files have under the same joint. */
@@ -51,13 +50,8 @@ export function foldHelpers(rig: Rig, clip: Clip, unmatched: ReadonlySet<number>
       translations.set(vec3.multiply([], sampleOf(node, 'translation', time), change), key * 3);
       scales.set(stretched, key * 3);
     }
-    for (const [property, values] of [
-      ['translation', translations],
-      ['scale', scales],
-    ] as const) {
-      const curve = { width: 3, times, values, inTangents: NO_TANGENTS, outTangents: NO_TANGENTS };
-      tracks.set(`${node} ${property}`, createTrack(node, property, [{ ...curve, interpolation: 'linear' }]));
-    }
+    tracks.set(`${node} translation`, straightTrack(node, 'translation', times, translations));
+    tracks.set(`${node} scale`, straightTrack(node, 'scale', times, scales));
   }
   return [...tracks.values()].filter((track) => !unmatched.has(track.node));
 }

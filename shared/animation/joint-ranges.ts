@@ -24,7 +24,8 @@ const TELLING_BEND_DEGREES = 20;
 
 const cross = (a: vec3, b: vec3): vec3 => vec3.cross([0, 0, 0], a, b);
 const scaled = (vector: vec3, by: number): vec3 => vec3.scale([0, 0, 0], vector, by);
-const degreesBetween = (a: vec3, b: vec3): number => (vec3.angle(a, b) * 180) / Math.PI;
+/** In degrees. */
+const bendBetween = (a: vec3, b: vec3): number => (vec3.angle(a, b) * 180) / Math.PI;
 const total = (vectors: vec3[]): vec3 => vectors.reduce((sum, next) => vec3.add(sum, sum, next), [0, 0, 0]);
 
 /** glTF's convention, +Y up and facing +Z, holds wherever the skeleton does not say otherwise. */
@@ -72,7 +73,7 @@ export function swingsOf(bone: Bone, body: Body): Swing[] {
   const twist = (degrees: number, along: vec3 = direction): Swing[] =>
     range(scaled(along, side), ['twist', 'twist back'], degrees);
   const hinge = (...goals: vec3[]): Swing[] => {
-    const bent = degreesBetween(above, direction);
+    const bent = bendBetween(above, direction);
     const axis = towards(above, ...(bent > TELLING_BEND_DEGREES ? [direction] : []), ...goals);
     return [{ label: 'bend', axis, degrees: Math.max(20, 140 - bent) }];
   };
@@ -109,7 +110,7 @@ export function swingsOf(bone: Bone, body: Body): Swing[] {
     case 'shoulder': {
       if (!upright) return leg(60, -45);
       // Raising is measured from an arm that hangs, whatever pose the rig rests in.
-      const raised = degreesBetween(direction, down);
+      const raised = bendBetween(direction, down);
       return [
         ...range(towards(direction, up, outward), ['raise', 'lower'], 160 - raised, Math.min(0, 15 - raised)),
         ...range(towards(direction, forward), ['forward', 'back'], 90, -35),

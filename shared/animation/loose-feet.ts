@@ -1,10 +1,10 @@
 // Many Blender rigs parent each foot to the root, as an IK target, and keep it on its leg only by baked keys.
-import { mat4, quat, vec3 } from 'gl-matrix';
-import { NO_TANGENTS } from '../curve/curve.js';
-import { decomposeMatrix, IDENTITY_MATRIX, matrixAt, ROTATION, TRANSFORM_SIZE } from '../math/transform.js';
+import { type mat4, quat, vec3 } from 'gl-matrix';
+import { inverseOrIdentity, product, transformed, worldAt } from '../math/space.js';
+import { ROTATION, rotationOf, TRANSFORM_SIZE } from '../math/transform.js';
 import type { Rig } from '../rig/rig.js';
 import type { Bone } from './bones.js';
-import { type Clip, createTrack, type Track } from './clip.js';
+import { type Clip, straightTrack, type Track } from './clip.js';
 import { createPose, samplePose, updateWorlds } from './pose.js';
 
 /** Pairing is quadratic, and no creature has more legs than this. */
@@ -27,8 +27,8 @@ function findLooseFeet(bones: readonly Bone[]): Map<Bone, Bone> {
 /** The clip's tracks, with such feet keyed at `times` to go along with their shins instead of staying behind. */
 export function carryLooseFeet(rig: Rig, bones: readonly Bone[], clip: Clip, times: Float32Array): readonly Track[] {
   const pose = createPose(rig);
-  const worldOf = (node: number): mat4 => (node < 0 ? IDENTITY_MATRIX : matrixAt(pose.worlds, node));
-  const inverseOf = (node: number): mat4 => mat4.invert(new Array(16), worldOf(node)) ?? IDENTITY_MATRIX;
+  const worldOf = (node: number): mat4 => worldAt(pose.worlds, node);
+  const inverseOf = (node: number): mat4 => inverseOrIdentity(worldOf(node));
   const feet = [...findLooseFeet(bones)].map(([{ node }, shin]) => ({
     node,
     shin: shin.node,
@@ -44,21 +44,17 @@ export function carryLooseFeet(rig: Rig, bones: readonly Bone[], clip: Clip, tim
     for (const { node, shin, fromRest, translations, rotations } of feet) {
       const parent = rig.nodes.parents[node];
       // How the shin has moved from rest, as the foot's parent sees it.
-      const moved = [inverseOf(parent), worldOf(shin), fromRest, worldOf(parent)].reduce((a, b) =>
-        mat4.multiply(new Array(16), a, b),
-      );
+      const moved = [inverseOf(parent), worldOf(shin), fromRest, worldOf(parent)].reduce(product);
       const local = pose.locals.subarray(node * TRANSFORM_SIZE);
-      const turn = decomposeMatrix(moved).slice(ROTATION);
-      translations.set(vec3.transformMat4([0, 0, 0], local, moved), key * 3);
-      rotations.set(quat.multiply([0, 0, 0, 1], turn, local.subarray(ROTATION)), key * 4);
+      translations.set(transformed(moved, local), key * 3);
+      rotations.set(quat.multiply([0, 0, 0, 1], rotationOf(moved), local.subarray(ROTATION)), key * 4);
     }
   }
-  const keys = { times, inTangents: NO_TANGENTS, outTangents: NO_TANGENTS };
   return [
     ...clip.tracks.filter((track) => !feet.some((foot) => foot.node === track.node)),
     ...feet.flatMap(({ node, translations, rotations }) => [
-      createTrack(node, 'translation', [{ ...keys, interpolation: 'linear', width: 3, values: translations }]),
-      createTrack(node, 'rotation', [{ ...keys, interpolation: 'slerp', width: 4, values: rotations }]),
+      straightTrack(node, 'translation', times, translations),
+      straightTrack(node, 'rotation', times, rotations),
     ]),
   ];
 }

@@ -1,16 +1,15 @@
 // A generated clip that takes any skeleton through its range, so that a rig with no animation can be judged.
 import { mat3, quat, vec3 } from 'gl-matrix';
-import { NO_TANGENTS } from '../curve/curve.js';
-import { IDENTITY_MATRIX, matrixAt, ROTATION, TRANSFORM_SIZE } from '../math/transform.js';
+import { worldAt } from '../math/space.js';
 import { nodeName, type Rig } from '../rig/rig.js';
 import { counted } from '../text.js';
 import { type Bone, findBones, isDirection } from './bones.js';
-import { type Clip, createClip, createTrack, type Track } from './clip.js';
+import { type Clip, createClip, straightTrack, type Track } from './clip.js';
 import { timeOfFrame } from './frames.js';
 import type { Role } from './joint-names.js';
 import { findBody, type Swing, swingsOf } from './joint-ranges.js';
 import { carryLooseFeet } from './loose-feet.js';
-import { createPose } from './pose.js';
+import { createPose, restValueOf } from './pose.js';
 
 /** One swing of the clip, from rest to an extreme and back. Nothing else moves meanwhile. */
 export interface MotionStep {
@@ -167,12 +166,10 @@ function swingTrack(
   share: number,
   times: Float32Array,
 ): Track {
-  const at = node * TRANSFORM_SIZE + ROTATION;
-  const stored: quat = [...rig.nodes.restLocals.subarray(at, at + 4)];
+  const stored = restValueOf(rig, { node, property: 'rotation' });
   const rest = quat.length(stored) > 0 ? quat.normalize(stored, stored) : quat.create();
-  const parent = rig.nodes.parents[node];
   // An axis of rotation goes to the parent's space by the transpose, and turns round under a mirror.
-  const toParent = mat3.fromMat4(new Array(9), parent < 0 ? IDENTITY_MATRIX : matrixAt(worlds, parent));
+  const toParent = mat3.fromMat4(new Array(9), worldAt(worlds, rig.nodes.parents[node]));
   const handedness = mat3.determinant(toParent) < 0 ? -1 : 1;
   mat3.transpose(toParent, toParent);
   const axes = swings.map(({ axis }): vec3 => {
@@ -189,7 +186,5 @@ function swingTrack(
     quat.setAxisAngle(turn, axes[step], (handedness * degrees * Math.PI) / 180);
     values.set(quat.multiply(turn, turn, rest), key * 4);
   }
-  return createTrack(node, 'rotation', [
-    { interpolation: 'slerp', width: 4, times, values, inTangents: NO_TANGENTS, outTangents: NO_TANGENTS },
-  ]);
+  return straightTrack(node, 'rotation', times, values);
 }

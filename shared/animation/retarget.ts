@@ -2,7 +2,10 @@
 // Each matched node gets: world(to) = placement × world(from) × frame, where `frame` turns and scales its own axes.
 import { mat3, mat4, quat, vec3 } from 'gl-matrix';
 import { type Curve, mapCurve } from '../curve/curve.js';
-import { decomposeMatrix, IDENTITY_MATRIX, matrixAt, ROTATION, SCALE } from '../math/transform.js';
+import { degreesBetween } from '../math/euler.js';
+import { inverseOrIdentity, originAt, product, scaleAt, worldAt } from '../math/space.js';
+import { identityMatrix, rotationOf } from '../math/transform.js';
+import { jointNodesOf, nearestAbove, withAncestors, withDescendants } from '../rig/hierarchy.js';
 import type { Rig } from '../rig/rig.js';
 import { createPose } from './pose.js';
 
@@ -12,16 +15,9 @@ export interface LocalChange {
   readonly after: mat4;
 }
 
-const newMatrix = (): mat4 => Array.from(IDENTITY_MATRIX);
-const product = (...matrices: mat4[]): mat4 => matrices.reduce((a, b) => mat4.multiply(a, a, b), newMatrix());
-const inverse = (matrix: mat4): mat4 => mat4.invert(newMatrix(), matrix) ?? newMatrix();
-const sizeOf = (matrix: mat4): number => Math.cbrt(Math.abs(mat4.determinant(matrix)));
-const turnOf = (matrix: mat4): quat => decomposeMatrix(matrix).slice(ROTATION, SCALE);
-const positionOf = (matrix: mat4): vec3 => [matrix[12], matrix[13], matrix[14]];
 const similarity = (turn: quat, size: number): mat4 =>
-  mat4.fromRotationTranslationScale(newMatrix(), turn, [0, 0, 0], [size, size, size]);
-const degreesBetween = (a: mat4, b: mat4): number =>
-  (2 * Math.acos(Math.min(1, Math.abs(quat.dot(turnOf(a), turnOf(b))))) * 180) / Math.PI;
+  mat4.fromRotationTranslationScale(identityMatrix(), turn, [0, 0, 0], [size, size, size]);
+const degreesApart = (a: mat4, b: mat4): number => degreesBetween(rotationOf(a), rotationOf(b));
 const NO_TURN: quat = [0, 0, 0, 1];
 
 /** The median of the usable ratios, or 1. Rounding error does not count as a difference of units. */
@@ -43,22 +39,18 @@ export interface Retargeting {
 export function retarget(from: Rig, to: Rig, matches: Int32Array): Retargeting {
   const [fromWorld, toWorld] = [from, to].map((rig) => {
     const { worlds } = createPose(rig);
-    return (node: number): mat4 => (node < 0 ? newMatrix() : Array.from(matrixAt(worlds, node)));
+    return (node: number): mat4 => worldAt(worlds, node);
   });
   const matched = [...from.nodes.order].filter((node) => matches[node] >= 0);
   // The nearest matched ancestor. What lies between it and the node stays at rest, in both files.
-  const anchors = new Int32Array(from.nodes.count).fill(-1);
-  for (const node of from.nodes.order) {
-    const parent = from.nodes.parents[node];
-    if (parent >= 0) anchors[node] = matches[parent] >= 0 ? parent : anchors[parent];
-  }
+  const anchors = nearestAbove(from, (node) => matches[node] >= 0);
   const holders = skeletonHolders(to);
-  const joints = new Set(to.skins.flatMap((skin) => [...skin.joints]));
+  const joints = jointNodesOf(to);
   const inSkeleton = matched.filter((node) => joints.has(matches[node]));
   const measured = inSkeleton.length > 0 ? inSkeleton : matched;
 
   const offset = (world: (node: number) => mat4, node: number, anchor: number): vec3 =>
-    vec3.subtract([0, 0, 0], positionOf(world(node)), positionOf(world(anchor)));
+    vec3.subtract([0, 0, 0], originAt(world(node)), originAt(world(anchor)));
   const bones = measured
     .filter((node) => anchors[node] >= 0 && !holders.has(matches[anchors[node]]))
     .map((node) => ({
@@ -68,14 +60,14 @@ export function retarget(from: Rig, to: Rig, matches: Int32Array): Retargeting {
     }))
     .filter(({ before, after }) => Math.min(vec3.length(before), vec3.length(after)) > 1e-7);
   const growth = typicalRatio(bones.map(({ before, after }) => vec3.length(after) / vec3.length(before)));
-  const unitOf = (node: number): number => sizeOf(toWorld(matches[node])) / (growth * sizeOf(fromWorld(node)));
+  const unitOf = (node: number): number => scaleAt(toWorld(matches[node])) / (growth * scaleAt(fromWorld(node)));
   const unit = typicalRatio(measured.map(unitOf));
 
   // An exporter may have turned every joint's axes, such as to point Y down the bone. One rest pose then shows how.
   const shareApart = (degrees: number, pairs: vec3[][]): number =>
     pairs.filter(([a, b]) => vec3.angle(a, b) > (degrees * Math.PI) / 180).length / (pairs.length || 1);
   const inAxesOf = (world: mat4, bone: vec3): vec3 =>
-    vec3.transformQuat([0, 0, 0], bone, quat.conjugate([], turnOf(world)));
+    vec3.transformQuat([0, 0, 0], bone, quat.conjugate([], rotationOf(world)));
   const inJointAxes = bones.map(({ anchor, before, after }) => [
     inAxesOf(fromWorld(anchor), before),
     inAxesOf(toWorld(matches[anchor]), after),
@@ -95,24 +87,27 @@ export function retarget(from: Rig, to: Rig, matches: Int32Array): Retargeting {
   if (top !== undefined && !turnedJoints) {
     const parentToParent = product(
       toWorld(to.nodes.parents[matches[top]]),
-      inverse(fromWorld(from.nodes.parents[top])),
+      inverseOrIdentity(fromWorld(from.nodes.parents[top])),
     );
-    const turned = similarity(turnOf(parentToParent), growth);
+    const turned = similarity(rotationOf(parentToParent), growth);
     const misfit = (by: mat4): number =>
       measured
         .slice(0, 8)
-        .reduce((sum, node) => sum + degreesBetween(product(by, fromWorld(node)), toWorld(matches[node])), 0);
+        .reduce((sum, node) => sum + degreesApart(product(by, fromWorld(node)), toWorld(matches[node])), 0);
     if (misfit(turned) < misfit(placement) / 3) placement = turned;
   }
 
   const placed = (node: number): mat4 => product(placement, fromWorld(node));
-  const misfitOf = (node: number): number => degreesBetween(placed(node), toWorld(matches[node]));
+  const misfitOf = (node: number): number => degreesApart(placed(node), toWorld(matches[node]));
   // Some exporters put the turn on a root bone, and take it out again on the bones below.
   const topChild = matched.find((node) => anchors[node] === top);
   const turnedRoot = topChild !== undefined && misfitOf(top) > 60 && misfitOf(topChild) < 30 ? top : -1;
   const frameOf = (node: number): mat4 =>
     holders.has(matches[node]) || node === turnedRoot || turnedJoints
-      ? similarity(turnOf(product(inverse(placed(node)), toWorld(matches[node]))), typicalRatio([unitOf(node)]))
+      ? similarity(
+          rotationOf(product(inverseOrIdentity(placed(node)), toWorld(matches[node]))),
+          typicalRatio([unitOf(node)]),
+        )
       : similarity(NO_TURN, unit);
 
   const changes = new Map(
@@ -120,15 +115,15 @@ export function retarget(from: Rig, to: Rig, matches: Int32Array): Retargeting {
       const anchor = anchors[node];
       const [fromParent, toParent] = [from.nodes.parents[node], to.nodes.parents[matches[node]]];
       const gap = (world: (node: number) => mat4, above: number, below: number): mat4 =>
-        above === below ? newMatrix() : product(inverse(world(above)), world(below));
+        above === below ? identityMatrix() : product(inverseOrIdentity(world(above)), world(below));
       const before =
         anchor < 0
-          ? product(inverse(toWorld(toParent)), placed(fromParent))
-          : product(
-              inverse(gap(toWorld, matches[anchor], toParent)),
-              inverse(frameOf(anchor)),
+          ? product(inverseOrIdentity(toWorld(toParent)), placed(fromParent))
+          : [
+              inverseOrIdentity(gap(toWorld, matches[anchor], toParent)),
+              inverseOrIdentity(frameOf(anchor)),
               gap(fromWorld, anchor, fromParent),
-            );
+            ].reduce(product);
       return [node, { before, after: frameOf(node) }];
     }),
   );
@@ -136,16 +131,10 @@ export function retarget(from: Rig, to: Rig, matches: Int32Array): Retargeting {
 }
 
 /** The nodes above the skeleton, such as an Armature. They are where exporters put units and axes. */
-function skeletonHolders({ nodes, skins }: Rig): Set<number> {
-  const inSkeleton = new Uint8Array(nodes.count);
-  for (const skin of skins) for (const joint of skin.joints) inSkeleton[joint] = 1;
-  for (const node of nodes.order) if (nodes.parents[node] >= 0) inSkeleton[node] |= inSkeleton[nodes.parents[node]];
-  const holders = new Set<number>();
-  for (const node of nodes.order.toReversed()) {
-    const parent = nodes.parents[node];
-    if (parent >= 0 && !inSkeleton[parent] && (inSkeleton[node] || holders.has(node))) holders.add(parent);
-  }
-  return holders;
+function skeletonHolders(rig: Rig): Set<number> {
+  const joints = jointNodesOf(rig);
+  const [above, below] = [withAncestors(rig, joints), withDescendants(rig, joints)];
+  return new Set(rig.nodes.order.filter((node) => above[node] && !below[node]));
 }
 
 /** Each property changes linearly, so keys and tangents convert exactly, without resampling. */
@@ -156,14 +145,14 @@ export function changeCurve(
 ): Curve {
   if (property === 'translation') {
     const linear = mat3.fromMat4([], before);
-    return mapCurve(curve, (value) => vec3.transformMat3(value, value, linear), positionOf(before));
+    return mapCurve(curve, (value) => vec3.transformMat3(value, value, linear), originAt(before));
   }
-  const [first, last] = [turnOf(before), turnOf(after)];
+  const [first, last] = [rotationOf(before), rotationOf(after)];
   if (property === 'rotation') {
     return mapCurve(curve, (value) => quat.multiply(value, quat.multiply(value, first, value), last));
   }
   // A quarter turn of the node's axes swaps its scales.
-  const size = sizeOf(before) * sizeOf(after);
+  const size = scaleAt(before) * scaleAt(after);
   const shares = Array.from(mat3.fromQuat([], quat.conjugate([], last)), (entry) => entry * entry * size);
   return mapCurve(curve, (value) => vec3.transformMat3(value, value, shares));
 }

@@ -1,4 +1,6 @@
 // A track as one cubic curve for each component, which is how it is edited and how Unity stores it.
+
+import { quat } from 'gl-matrix';
 import { type Curve, componentOf } from '../curve/curve.js';
 import { evaluateCurve } from '../curve/evaluate.js';
 import type { Track } from './clip.js';
@@ -26,7 +28,7 @@ function slerpAsCubic(curve: Curve): Curve {
     const length = Math.hypot(...Array.from(quaternion));
     const unit = length > 0 ? Array.from(quaternion, (part) => part / length) : [0, 0, 0, 1];
     const from = values.at(-1) ?? unit;
-    const dot = unit.reduce((sum, part, i) => sum + part * from[i], 0);
+    const dot = quat.dot(unit, from);
     const to = dot < 0 ? unit.map((part) => -part) : unit;
     const cosine = Math.min(1, Math.abs(dot));
     const angle = Math.acos(cosine);

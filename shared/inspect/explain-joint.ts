@@ -2,7 +2,16 @@ import { vec3 } from 'gl-matrix';
 import type { Pose } from '../animation/pose.js';
 import type { Point } from '../math/bounds.js';
 import { degreesBetween, degreesOf } from '../math/euler.js';
-import { decomposeMatrix, matrixAt, ROTATION, SCALE, TRANSFORM_SIZE, TRANSLATION } from '../math/transform.js';
+import { originAt } from '../math/space.js';
+import {
+  decomposeMatrix,
+  matrixAt,
+  ROTATION,
+  rotationOf,
+  SCALE,
+  TRANSFORM_SIZE,
+  TRANSLATION,
+} from '../math/transform.js';
 import type { Rig } from '../rig/rig.js';
 import type { VertexRef } from './explain-vertex.js';
 
@@ -22,10 +31,12 @@ export interface PoseGap {
 
 function channelsOf(transform: readonly number[], near?: Point): Channels {
   const triple = (at: number): Point => transform.slice(at, at + 3) as Point;
-  return { translation: triple(TRANSLATION), degrees: degreesOf(rotationOf(transform), near), scale: triple(SCALE) };
+  return {
+    translation: triple(TRANSLATION),
+    degrees: degreesOf(transform.slice(ROTATION, SCALE), near),
+    scale: triple(SCALE),
+  };
 }
-
-const rotationOf = (transform: readonly number[]): number[] => transform.slice(ROTATION, ROTATION + 4);
 
 /** With `near`, the degrees are those closest to it that give the rotation. */
 export function localChannels(pose: Pose, node: number, near?: Point): Channels {
@@ -36,12 +47,10 @@ export function worldChannels(pose: Pose, node: number): Channels {
   return channelsOf(decomposeMatrix(matrixAt(pose.worlds, node)));
 }
 
-export function worldPosition(pose: Pose, node: number): Point {
-  return [pose.worlds[node * 16 + 12], pose.worlds[node * 16 + 13], pose.worlds[node * 16 + 14]];
-}
+export const worldPosition = (pose: Pose, node: number): Point => originAt(pose.worlds, node);
 
 export function gapBetween(a: Pose, b: Pose, node: number): PoseGap {
-  const [from, to] = [a, b].map((pose) => rotationOf(decomposeMatrix(matrixAt(pose.worlds, node))));
+  const [from, to] = [a, b].map((pose) => rotationOf(matrixAt(pose.worlds, node)));
   return {
     node,
     metres: vec3.distance(worldPosition(a, node), worldPosition(b, node)),

@@ -1,6 +1,6 @@
 // Points and boxes to aim a camera at. They sample a dense mesh, so that framing takes no longer for a million vertices.
 import { type Bounds, emptyBounds, enclose, isEmpty } from '../math/bounds.js';
-import { withDescendants } from '../rig/skeleton.js';
+import { withDescendants } from '../rig/hierarchy.js';
 import type { View } from '../skin/view.js';
 import { worldPosition } from './explain-joint.js';
 import { vertexPosition } from './explain-vertex.js';

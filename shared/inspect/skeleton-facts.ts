@@ -2,6 +2,7 @@
 import { findBones } from '../animation/bones.js';
 import { findBody } from '../animation/joint-ranges.js';
 import type { Pose } from '../animation/pose.js';
+import { groupBy } from '../groups.js';
 import type { Rig } from '../rig/rig.js';
 import type { Skeleton } from '../rig/skeleton.js';
 import { localChannels } from './explain-joint.js';
@@ -21,14 +22,13 @@ export interface SkeletonFacts {
 export function skeletonFacts(rig: Rig, skeleton: Skeleton, rest: Pose): SkeletonFacts {
   const { bones, boneParents, roles, parents } = skeleton;
   const { names, order } = rig.nodes;
-  const uses = new Map<string, number>();
-  for (const node of bones) uses.set(names[node], (uses.get(names[node]) ?? 0) + 1);
+  const byName = groupBy(bones, (node) => names[node]);
   const bearing = new Set(bones);
   for (const node of order.toReversed()) if (bearing.has(node) && parents[node] >= 0) bearing.add(parents[node]);
   return {
     roots: bones.filter((node) => boneParents[node] < 0),
     sockets: bones.filter((node) => roles[node] === 'socket'),
-    namesakes: bones.filter((node) => names[node] !== '' && (uses.get(names[node]) ?? 0) > 1),
+    namesakes: bones.filter((node) => names[node] !== '' && byName.get(names[node])?.length !== 1),
     scaled: [...order].filter(
       (node) => bearing.has(node) && localChannels(rest, node).scale.some((scale) => Math.abs(scale - 1) > 1e-3),
     ),

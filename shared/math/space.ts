@@ -1,7 +1,7 @@
 // Small geometry on flat arrays, in doubles.
 import { mat4, vec3 } from 'gl-matrix';
 import type { Point } from './bounds.js';
-import { determinantAt } from './transform.js';
+import { determinantAt, IDENTITY_MATRIX, matrixAt } from './transform.js';
 
 export const pointAt = (points: ArrayLike<number>, index: number): Point => [
   points[index * 3],
@@ -20,10 +20,16 @@ export const originAt = (matrices: ArrayLike<number>, index = 0): Point => [
 export const scaleAt = (matrices: ArrayLike<number>, index = 0): number =>
   Math.cbrt(Math.abs(determinantAt(matrices, index * 16)));
 
+/** A view of a node's world matrix, or the identity for -1, which is above the roots. */
+export const worldAt = (worlds: Float64Array, node: number): Float64Array =>
+  node < 0 ? IDENTITY_MATRIX : matrixAt(worlds, node);
+
 export const product = (a: mat4, b: mat4): Float64Array => mat4.multiply(new Float64Array(16), a, b) as Float64Array;
 
 /** Null for a singular matrix. */
 export const inverse = (m: mat4): Float64Array | null => mat4.invert(new Float64Array(16), m) as Float64Array | null;
+
+export const inverseOrIdentity = (m: mat4): Float64Array => inverse(m) ?? IDENTITY_MATRIX;
 
 export const transformed = (m: mat4, point: vec3): Point => vec3.transformMat4([0, 0, 0], point, m) as Point;
 

@@ -12,6 +12,18 @@ export const TRANSFORM_SIZE = 13;
 export const IDENTITY_TRANSFORM: readonly number[] = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0];
 export const IDENTITY_MATRIX: Float64Array = Float64Array.of(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1);
 
+/** In doubles: gl-matrix's own matrices are float32. */
+export const identityMatrix = (): Float64Array => IDENTITY_MATRIX.slice();
+
+/** A transform without shear, as glTF spells it. */
+export interface Trs {
+  readonly translation: readonly number[];
+  readonly rotation: readonly number[];
+  readonly scale: readonly number[];
+}
+
+export const NO_TRANSFORM: Trs = { translation: [0, 0, 0], rotation: [0, 0, 0, 1], scale: [1, 1, 1] };
+
 export type FloatArray = Float32Array | Float64Array;
 
 /** A view of matrix number `index` in a flat array of them. */
@@ -105,6 +117,18 @@ export function decomposeMatrix(m: ArrayLike<number>): number[] {
   );
   return [m[12], m[13], m[14], ...rotation, ...scale, shear(0, 1), shear(0, 2), shear(1, 2)];
 }
+
+/** Any shear is lost. */
+export function trsOf(matrix: ArrayLike<number>): Record<keyof Trs, number[]> {
+  const parts = decomposeMatrix(matrix);
+  return {
+    translation: parts.slice(TRANSLATION, ROTATION),
+    rotation: parts.slice(ROTATION, SCALE),
+    scale: parts.slice(SCALE, SHEAR),
+  };
+}
+
+export const rotationOf = (matrix: ArrayLike<number>): quat => trsOf(matrix).rotation;
 
 const UNIT_AXES: readonly vec3[] = [
   [1, 0, 0],

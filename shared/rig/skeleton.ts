@@ -1,4 +1,6 @@
 // What a Rig's nodes are to an artist.
+
+import { visibleParents, withAncestors, withDescendants } from './hierarchy.js';
 import type { Rig } from './rig.js';
 
 /** A `socket` is in the skeleton but in no list. A `group` is outside the skeleton and has no mesh. */
@@ -34,14 +36,12 @@ export function skeletonOf(rig: Rig): Skeleton {
   const bones: number[] = [];
   const children = Array.from({ length: count }, (): number[] => []);
   const roles = new Array<NodeRole>(count).fill('group');
-  const parents = new Int32Array(count).fill(-1);
+  const parents = visibleParents(rig);
   const boneParents = new Int32Array(count).fill(-1);
   const isBone = new Uint8Array(count);
   const skinless = rig.skins.length === 0;
   for (const node of order) {
-    const stored = rig.nodes.parents[node];
-    const parent = inserted.has(stored) ? parents[stored] : stored;
-    parents[node] = parent;
+    const parent = parents[node];
     boneParents[node] = parent < 0 || isBone[parent] ? parent : boneParents[parent];
     if (inserted.has(node)) continue;
     (parent < 0 ? roots : children[parent]).push(node);
@@ -54,15 +54,6 @@ export function skeletonOf(rig: Rig): Skeleton {
     }
   }
   return { roots, parents, children, roles, slots, bones, boneParents };
-}
-
-/** 1 for each of the nodes and all below them. */
-export function withDescendants(rig: Rig, nodes: Iterable<number>): Uint8Array {
-  const { count, order, parents } = rig.nodes;
-  const marked = new Uint8Array(count);
-  for (const node of nodes) marked[node] = 1;
-  for (const node of order) if (parents[node] >= 0) marked[node] |= marked[parents[node]];
-  return marked;
 }
 
 /** For each node, the sum of the weights that vertices give it. */
@@ -83,15 +74,14 @@ export function weightByNode(rig: Rig): Float64Array {
  * and it carries no mesh. A skeleton that moves no skin at all has none.
  */
 export function controlsOf(rig: Rig, { bones }: Skeleton): Uint8Array {
-  const { count, order, parents } = rig.nodes;
   const weights = weightByNode(rig);
   const weighted = bones.filter((node) => weights[node] > 0);
-  const controls = new Uint8Array(count);
+  const controls = new Uint8Array(rig.nodes.count);
   if (weighted.length === 0) return controls;
   const underSkin = withDescendants(rig, weighted);
-  const bearing = new Set([...weighted, ...rig.parts.filter(({ skin }) => skin < 0).map(({ node }) => node)]);
-  for (const node of order.toReversed()) if (bearing.has(node)) bearing.add(parents[node]);
-  for (const node of bones) controls[node] = Number(!underSkin[node] && !bearing.has(node));
+  const rigid = rig.parts.filter(({ skin }) => skin < 0).map(({ node }) => node);
+  const bearing = withAncestors(rig, [...weighted, ...rigid]);
+  for (const node of bones) controls[node] = Number(!underSkin[node] && !bearing[node]);
   return controls;
 }
 

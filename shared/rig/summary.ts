@@ -3,6 +3,7 @@ import { frameAt } from '../animation/frames.js';
 import { type Point, sizeOf } from '../math/bounds.js';
 import { posedBounds } from '../skin/skin.js';
 import { createView } from '../skin/view.js';
+import { jointNodesOf } from './hierarchy.js';
 import { type Influences, nodeName, type Rig } from './rig.js';
 
 /** The counts that an artist holds against a budget. They cover the default scene. */
@@ -56,7 +57,7 @@ export function totalsOf(rig: Rig): RigTotals {
   const meshes = [...new Set(rig.parts.map((part) => part.mesh))];
   return {
     nodes: rig.nodes.count - rig.source.insertedNodes.length,
-    joints: new Set(rig.skins.flatMap((skin) => [...skin.joints])).size,
+    joints: jointNodesOf(rig).size,
     vertices,
     triangles,
     materials: new Set(rig.parts.map((part) => part.geometry.material).filter((material) => material >= 0)).size,

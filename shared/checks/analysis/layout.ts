@@ -1,9 +1,10 @@
 // The whole model in its bind pose, in world space. Analyses number the vertices of all parts in one run.
 
-import { listAt } from '../../groups.js';
+import { listAt, startsOf } from '../../groups.js';
 import { centreOf, diagonalOf, emptyBounds, enclose, type Point, sizeOf } from '../../math/bounds.js';
 import { distanceAt, distanceToSegment, inverse, originAt, pointAt, product, transformAll } from '../../math/space.js';
 import { composeMatrix, matrixAt, multiplyAffine, TRANSFORM_SIZE } from '../../math/transform.js';
+import { withDescendants } from '../../rig/hierarchy.js';
 import { type Context, once } from '../rule.js';
 import { bindsOf } from './binds.js';
 import { skeletonOf } from './skeleton.js';
@@ -26,12 +27,13 @@ export interface Layout {
 export const layoutOf = once((context): Layout => {
   const { parts, nodes } = context.rig;
   const { worlds, listed, frames } = placeNodes(context);
-  const starts = new Uint32Array(parts.length + 1);
-  for (const [part, { geometry }] of parts.entries()) starts[part + 1] = starts[part] + geometry.vertexCount;
+  const starts = startsOf(parts.map(({ geometry }) => geometry.vertexCount));
   const partOf = new Uint32Array(starts[parts.length]);
   const positions = new Float64Array(partOf.length * 3);
-  const carried = new Uint8Array(nodes.count);
-  for (const node of nodes.order) carried[node] = listed[node] || carried[nodes.parents[node]];
+  const carried = withDescendants(
+    context.rig,
+    nodes.order.filter((node) => listed[node]),
+  );
 
   const character: Float64Array[] = [];
   const scenery: Float64Array[] = [];

@@ -1,5 +1,6 @@
 import { createPose } from '../../animation/pose.js';
 import { buildLists, type Lists, listAt } from '../../groups.js';
+import { placesInOrder } from '../../rig/hierarchy.js';
 import { once } from '../rule.js';
 
 /** The hierarchy, ready for questions. Arrays are by node. */
@@ -23,11 +24,10 @@ export const skeletonOf = once(({ rig }): Skeleton => {
     for (const node of order) if (parents[node] >= 0) add(parents[node], node);
   });
   const depths = new Uint32Array(count);
-  const firsts = new Uint32Array(count);
+  const firsts = placesInOrder(rig);
   const ends = new Uint32Array(count);
   const shown = new Int32Array(count).fill(-1);
-  for (const [place, node] of order.entries()) {
-    firsts[node] = place;
+  for (const node of order) {
     if (parents[node] >= 0) depths[node] = depths[parents[node]] + (inserted.has(node) ? 0 : 1);
   }
   for (const node of order.toReversed()) {

@@ -2,7 +2,7 @@
 import { vec3 } from 'gl-matrix';
 import { maxBy, spread } from '../../groups.js';
 import { diagonalOf, emptyBounds, enclose, type Point } from '../../math/bounds.js';
-import { inverse, originAt, product, scaleAt, transformed } from '../../math/space.js';
+import { inverse, inverseOrIdentity, originAt, product, scaleAt, transformed } from '../../math/space.js';
 import { determinantAt, IDENTITY_MATRIX, matrixAt } from '../../math/transform.js';
 import type { Part, Skin } from '../../rig/rig.js';
 import type { Skeleton } from './skeleton.js';
@@ -54,7 +54,7 @@ export class SkinFit {
         !flawOf(matrixAt(skin.inverseBinds, slot)) &&
         scaleAt(skeleton.restWorlds, skin.joints[slot]) > 0,
     );
-    this.pivots = slots.map((slot) => originAt(inverse(matrixAt(skin.inverseBinds, slot)) ?? IDENTITY_MATRIX));
+    this.pivots = slots.map((slot) => originAt(inverseOrIdentity(matrixAt(skin.inverseBinds, slot))));
     const scales = this.usable.map((slot) => scaleAt(this.frameOf(slot))).sort((a, b) => a - b);
     this.scale = scales[scales.length >> 1] || 1;
     const mesh = parts.reduce((bounds, { geometry }) => enclose(bounds, geometry.positions), emptyBounds());
@@ -122,6 +122,6 @@ export class SkinFit {
 
   setInverseBind(slot: number, matrix: Float32Array | Float64Array): void {
     this.inverseBinds.set(matrix, slot * 16);
-    this.pivots[slot] = originAt(inverse(matrix) ?? IDENTITY_MATRIX);
+    this.pivots[slot] = originAt(inverseOrIdentity(matrix));
   }
 }

@@ -5,6 +5,7 @@ import { groupBy, maxBy, spread } from '../../groups.js';
 import { movedNodes } from '../../inspect/explain-joint.js';
 import { pointAt, transformed } from '../../math/space.js';
 import { IDENTITY_MATRIX, matrixAt } from '../../math/transform.js';
+import { jointNodesOf } from '../../rig/hierarchy.js';
 import { counted, formatLength } from '../../text.js';
 import { mendedSkinsOf } from '../analysis/bindings.js';
 import { bindsOf } from '../analysis/binds.js';
@@ -82,7 +83,7 @@ function posedRest(context: Context): Draft[] {
   if (posed.length === 0) return [];
   // As the window's Bind pose has it, once the flaws that have findings of their own are mended.
   const rig = { ...context.rig, skins: mendedSkinsOf(context) };
-  const joints = new Set(rig.skins.flatMap((skin) => [...skin.joints]));
+  const joints = jointNodesOf(rig);
   const moved = movedNodes(createPose(rig), bindPoseOf(rig), [...joints], layoutOf(context).size);
   // Joints that are only scaled do not move.
   const count = moved.length || new Set(posed).size;

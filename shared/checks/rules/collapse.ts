@@ -1,7 +1,7 @@
 import { mat4, quat, vec3 } from 'gl-matrix';
 import { createPose, type Pose, samplePose, updateWorlds } from '../../animation/pose.js';
 import { groupBy, maxBy, startsOf } from '../../groups.js';
-import { inverse, pointAt, product } from '../../math/space.js';
+import { inverseOrIdentity, pointAt, product } from '../../math/space.js';
 import { matrixAt } from '../../math/transform.js';
 import { sampleBinding } from '../analysis/bindings.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
@@ -101,7 +101,7 @@ function turnOf(context: Context, { ring, moment }: Collapse, pose: Pose): Turn 
   samplePose(context.rig, moment.clip, moment.time, pose);
   updateWorlds(context.rig, pose);
   const [above, own] = [ring.above, ring.node].map((node) => {
-    const moved = product(matrixAt(pose.worlds, node), inverse(matrixAt(worlds, node)) ?? mat4.create());
+    const moved = product(matrixAt(pose.worlds, node), inverseOrIdentity(matrixAt(worlds, node)));
     return quat.normalize([0, 0, 0, 1], mat4.getRotation([0, 0, 0, 1], moved));
   });
   const turn = quat.multiply([0, 0, 0, 1], quat.conjugate(above, above), own);

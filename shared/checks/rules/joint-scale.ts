@@ -1,5 +1,6 @@
+import { restValueOf } from '../../animation/pose.js';
 import { groupBy, listAt, maxBy } from '../../groups.js';
-import { SCALE, TRANSFORM_SIZE } from '../../math/transform.js';
+import { withAncestors } from '../../rig/hierarchy.js';
 import { layoutOf } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';
 import type { Context, Rule } from '../rule.js';
@@ -22,14 +23,14 @@ const CONSEQUENCES: Record<Kind, string> = {
 export const jointScale: Rule = {
   id: 'joint-scale',
   check(context, report) {
-    const { order, parents, restLocals } = context.rig.nodes;
+    const { order } = context.rig.nodes;
     const { children, shown } = skeletonOf(context);
-    // The joints and all above them.
-    const holds = layoutOf(context).listed.slice();
-    for (const node of order.toReversed()) if (holds[node] && parents[node] >= 0) holds[parents[node]] = 1;
-    const scaleOf = (node: number): number[] => [
-      ...restLocals.subarray(node * TRANSFORM_SIZE + SCALE, node * TRANSFORM_SIZE + SCALE + 3),
-    ];
+    const { listed } = layoutOf(context);
+    const holds = withAncestors(
+      context.rig,
+      order.filter((node) => listed[node]),
+    );
+    const scaleOf = (node: number): number[] => restValueOf(context.rig, { node, property: 'scale' });
     // An importer's own nodes convert units and axes, which is no doing of the artist's.
     const candidates = order.filter((node) => holds[node] && shown[node] === node);
     const hasJointsBelow = (node: number): boolean => listAt(children, node).some((child) => holds[child]);

@@ -1,7 +1,7 @@
 import { quat, vec3 } from 'gl-matrix';
 import type { Clip, Track } from '../../animation/clip.js';
-import { originAt, transformed } from '../../math/space.js';
-import { IDENTITY_MATRIX, matrixAt } from '../../math/transform.js';
+import { originAt, transformed, worldAt } from '../../math/space.js';
+import { nearestAbove } from '../../rig/hierarchy.js';
 import { judgedClipsOf } from '../analysis/judged-clips.js';
 import { skeletonOf } from '../analysis/skeleton.js';
 import { measureCauses, type TrackEvent } from '../analysis/track-events.js';
@@ -70,22 +70,16 @@ function endsOf(context: Context, clip: Clip, track: Track): Ends {
   };
 }
 
-/** By node: 1 if a node above it has skin or a mesh of its own. */
-const underBodyOf = once((context): Uint8Array => {
-  const { order, parents, meshes, skins, count } = context.rig.nodes;
+/** By node: the nearest node above it that has skin or a mesh of its own, or -1. */
+const bodyAboveOf = once((context): Int32Array => {
+  const { meshes, skins } = context.rig.nodes;
   const weighted = new Set(storedWeightsOf(context).nodes);
-  const under = new Uint8Array(count);
-  for (const node of order) {
-    const parent = parents[node];
-    if (parent >= 0)
-      under[node] = under[parent] || Number(weighted.has(parent) || (meshes[parent] >= 0 && skins[parent] < 0));
-  }
-  return under;
+  return nearestAbove(context.rig, (node) => weighted.has(node) || (meshes[node] >= 0 && skins[node] < 0));
 });
 
 /** The top of the body may travel, and turn about the vertical, from one cycle to the next. */
 function isRootMotion(context: Context, { track, value, time, gap }: Ends): boolean {
-  if (underBodyOf(context)[track.node] || gap < DEGREE) return false;
+  if (bodyAboveOf(context)[track.node] >= 0 || gap < DEGREE) return false;
   if (track.property !== 'rotation') return track.property === 'translation';
   const { parents, restWorlds } = skeletonOf(context);
   const turn = quat.multiply(
@@ -93,7 +87,7 @@ function isRootMotion(context: Context, { track, value, time, gap }: Ends): bool
     sampleAt(context, track, [time]),
     quat.conjugate([0, 0, 0, 1], Float64Array.from(value)),
   );
-  const above = parents[track.node] < 0 ? IDENTITY_MATRIX : matrixAt(restWorlds, parents[track.node]);
+  const above = worldAt(restWorlds, parents[track.node]);
   const axis = transformed(above, turn);
   return Math.abs(vec3.normalize(axis, vec3.sub(axis, axis, originAt(above)))[1]) > 0.98;
 }

@@ -4,6 +4,7 @@ import { append, groupBy, listAt, maxBy } from '../../groups.js';
 import type { Point } from '../../math/bounds.js';
 import { inverse, meanPoint, originAt, pointAt, product } from '../../math/space.js';
 import { matrixAt } from '../../math/transform.js';
+import { nearestAbove, withAncestors } from '../../rig/hierarchy.js';
 import type { Skin } from '../../rig/rig.js';
 import { mendedSkinsOf, weightsBinding } from '../analysis/bindings.js';
 import { measureHarm, unmoved } from '../analysis/harm.js';
@@ -35,20 +36,19 @@ interface MissingJoint {
 }
 
 export const missingJointsOf = once((context): MissingJoint[] => {
-  const { order, parents, count, names } = context.rig.nodes;
+  const { rig } = context;
+  const { order, meshes, names } = rig.nodes;
   const { listed, worlds, positions } = layoutOf(context);
   const { children, shown } = skeletonOf(context);
-  const holders = new Int32Array(count).fill(-1);
-  for (const node of order) {
-    if (parents[node] >= 0) holders[node] = listed[parents[node]] ? parents[node] : holders[parents[node]];
-  }
-  const leadsToJoint = listed.slice();
-  const carriesMesh = Uint8Array.from(context.rig.nodes.meshes, (mesh) => Number(mesh >= 0));
-  for (const node of order.toReversed()) {
-    if (parents[node] < 0) continue;
-    leadsToJoint[parents[node]] |= leadsToJoint[node];
-    carriesMesh[parents[node]] |= carriesMesh[node];
-  }
+  const holders = nearestAbove(rig, (node) => listed[node] === 1);
+  const leadsToJoint = withAncestors(
+    rig,
+    order.filter((node) => listed[node]),
+  );
+  const carriesMesh = withAncestors(
+    rig,
+    order.filter((node) => meshes[node] >= 0),
+  );
   const isHelper = (node: number): boolean =>
     HELPER_WORDS.test(readJointName(names[node]).stem) || (!leadsToJoint[node] && carriesMesh[node] === 1);
 

@@ -1,7 +1,8 @@
 import { DEFAULT_FRAME_RATE, inferFrameRate, isFrameRate } from '../../animation/frames.js';
+import type { Trs } from '../../math/transform.js';
 import type { Source } from '../asset.js';
 import { keyRange, type Motion, type Timing } from '../import/resample.js';
-import type { ImportedScene, Trs } from '../import/scene.js';
+import type { ImportedScene } from '../import/scene.js';
 import { writeClip } from '../import/write-clip.js';
 import type { Channel } from './channels.js';
 import { type ColladaDocument, labelOf } from './document.js';

@@ -1,7 +1,8 @@
 import { mat4 } from 'gl-matrix';
 import { InputError } from '../../errors.js';
+import { identityMatrix, NO_TRANSFORM } from '../../math/transform.js';
 import { addInfluence, type PointInfluences, type PointMorph } from '../import/polygon-mesh.js';
-import { type ImportedScene, identityMatrix, type Joint, NO_TRANSFORM } from '../import/scene.js';
+import type { ImportedScene, Joint } from '../import/scene.js';
 import { type ColladaDocument, inputOf, labelOf } from './document.js';
 import { readPositions } from './geometry.js';
 import { fromRows } from './transforms.js';

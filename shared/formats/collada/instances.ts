@@ -1,6 +1,8 @@
 // The meshes and skins that nodes instance.
+
+import { identityMatrix, NO_TRANSFORM } from '../../math/transform.js';
 import { type Look, writeMaterial } from '../import/materials.js';
-import { type ImportedScene, identityMatrix, NO_TRANSFORM } from '../import/scene.js';
+import type { ImportedScene } from '../import/scene.js';
 import { writeMesh } from '../import/write-mesh.js';
 import type { Morphed } from './clips.js';
 import { impliedMorphs, jointNamesOf, readMorphs, readSkin, resolveInstance, weightsInputOf } from './controllers.js';

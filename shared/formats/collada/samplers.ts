@@ -6,10 +6,10 @@ import {
 import { quat } from 'gl-matrix';
 import { findKey } from '../../curve/lookup.js';
 import { InputError } from '../../errors.js';
-import { composeMatrix, decomposeMatrix, ROTATION, SCALE } from '../../math/transform.js';
+import { composeMatrix, decomposeMatrix, identityMatrix, ROTATION, SCALE } from '../../math/transform.js';
 import { keyedCurve } from '../import/keyed-curve.js';
 import type { Timing } from '../import/resample.js';
-import { type ImportedScene, identityMatrix } from '../import/scene.js';
+import type { ImportedScene } from '../import/scene.js';
 import { type ColladaDocument, inputOf, labelOf, type Table } from './document.js';
 import { fromRows } from './transforms.js';
 import type { Xml } from './xml.js';

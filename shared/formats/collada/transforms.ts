@@ -1,7 +1,6 @@
 // A node's transform is the product of its transform elements, in the file's order.
 import { mat4, vec3 } from 'gl-matrix';
-import { decomposeMatrix, SHEAR } from '../../math/transform.js';
-import { identityMatrix, type Trs, trsOf } from '../import/scene.js';
+import { decomposeMatrix, identityMatrix, SHEAR, type Trs, trsOf } from '../../math/transform.js';
 
 /** How many numbers each transform element holds. */
 export const TRANSFORM_SIZES: Readonly<Record<string, number>> = {

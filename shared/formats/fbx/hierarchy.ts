@@ -5,8 +5,9 @@
 // parent's scale, and the child takes its share again.
 import { InputError } from '../../errors.js';
 import { enforceLimit } from '../../limits.js';
+import { NO_TRANSFORM, type Trs } from '../../math/transform.js';
 import type { Motion } from '../import/resample.js';
-import { type ImportedScene, NO_TRANSFORM, type Trs } from '../import/scene.js';
+import type { ImportedScene } from '../import/scene.js';
 import { type FbxObject, linked } from './document.js';
 import { derive, localScale, localTransform, type Signal, type TrsSignals } from './local-transform.js';
 import type { Take } from './take.js';

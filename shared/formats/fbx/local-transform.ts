@@ -3,8 +3,8 @@
 // which always comes to one translation, one rotation and one scale.
 import { eulerToQuat } from '@babylonjs/loaders/FBX/interpreter/animationCurve.js';
 import { mat4, quat, vec3 } from 'gl-matrix';
+import { identityMatrix } from '../../math/transform.js';
 import type { Timing } from '../import/resample.js';
-import { identityMatrix } from '../import/scene.js';
 import type { FbxObject, Vector } from './document.js';
 import { fixed, type Take } from './take.js';
 

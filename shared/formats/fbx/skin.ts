@@ -1,7 +1,8 @@
 import { mat4 } from 'gl-matrix';
 import { InputError } from '../../errors.js';
+import { identityMatrix } from '../../math/transform.js';
 import { addInfluence, type PointInfluences } from '../import/polygon-mesh.js';
-import { type ImportedScene, identityMatrix, type Joint } from '../import/scene.js';
+import type { ImportedScene, Joint } from '../import/scene.js';
 import { type FbxObject, linked } from './document.js';
 import type { Hierarchy } from './hierarchy.js';
 import { arrayOf, textOf } from './record.js';

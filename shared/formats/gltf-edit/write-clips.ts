@@ -3,7 +3,7 @@ import { type Clip, hasKeys, type Track } from '../../animation/clip.js';
 import { flattenTrack, justBefore, RESAMPLING_ERROR } from '../../animation/flatten-track.js';
 import { restValueOf } from '../../animation/pose.js';
 import type { Curve } from '../../curve/curve.js';
-import { decomposeMatrix, ROTATION, SCALE, SHEAR, TRANSLATION } from '../../math/transform.js';
+import { trsOf } from '../../math/transform.js';
 import type { Rig } from '../../rig/rig.js';
 import { counted } from '../../text.js';
 import type { Asset } from '../asset.js';
@@ -131,10 +131,5 @@ export function samplerOutput({ width, values, inTangents, outTangents }: Curve,
 
 /** glTF animates no node that is stored as a matrix. */
 function toTrs(node: GltfNode): void {
-  if (!node.matrix) return;
-  const transform = decomposeMatrix(node.matrix);
-  node.translation = transform.slice(TRANSLATION, ROTATION);
-  node.rotation = transform.slice(ROTATION, SCALE);
-  node.scale = transform.slice(SCALE, SHEAR);
-  node.matrix = undefined;
+  if (node.matrix) Object.assign(node, trsOf(node.matrix), { matrix: undefined });
 }

@@ -1,34 +1,12 @@
 import { mat4 } from 'gl-matrix';
 import { InputError } from '../../errors.js';
 import { enforceLimit } from '../../limits.js';
-import { decomposeMatrix, IDENTITY_MATRIX, ROTATION, SCALE, SHEAR } from '../../math/transform.js';
+import { IDENTITY_MATRIX, type Trs, trsOf } from '../../math/transform.js';
 import { counted } from '../../text.js';
 import type { Asset, ModelFile, Source } from '../asset.js';
 import { GltfBuilder } from '../gltf/builder.js';
 import { entryOf, type GltfNode } from '../gltf/schema.js';
 import { extrasOfRate } from '../gltf/stored-rate.js';
-
-/** A node's transform, with the translation in the file's units. */
-export interface Trs {
-  readonly translation: readonly number[];
-  readonly rotation: readonly number[];
-  readonly scale: readonly number[];
-}
-
-export const NO_TRANSFORM: Trs = { translation: [0, 0, 0], rotation: [0, 0, 0, 1], scale: [1, 1, 1] };
-
-/** Any shear is lost. */
-export function trsOf(matrix: ArrayLike<number>): Trs {
-  const parts = decomposeMatrix(matrix);
-  return {
-    translation: parts.slice(0, ROTATION),
-    rotation: parts.slice(ROTATION, SCALE),
-    scale: parts.slice(SCALE, SHEAR),
-  };
-}
-
-/** In doubles: gl-matrix's own matrices are float32. */
-export const identityMatrix = (): Float64Array => IDENTITY_MATRIX.slice();
 
 export interface Joint {
   readonly node: number;
@@ -88,6 +66,7 @@ export class ImportedScene {
     return entryOf(this.builder.json.nodes, index, 'node');
   }
 
+  /** The translation is in the file's units. */
   addNode(name: string, { translation, rotation, scale }: Trs): number {
     enforceLimit('nodes', (this.builder.json.nodes?.length ?? 0) + 1);
     if (![...translation, ...rotation, ...scale].every(Number.isFinite)) {

@@ -1,10 +1,10 @@
 import { mat3, mat4, vec3 } from 'gl-matrix';
 import { InputError } from '../../errors.js';
-import { determinantAt } from '../../math/transform.js';
+import { determinantAt, identityMatrix } from '../../math/transform.js';
 import type { GltfPrimitive } from '../gltf/schema.js';
 import { srgbToLinear } from './materials.js';
 import type { CornerValues, PointInfluences, PolygonMesh, Surface } from './polygon-mesh.js';
-import { type ImportedScene, identityMatrix } from './scene.js';
+import type { ImportedScene } from './scene.js';
 import { sumFaceNormals } from './shading.js';
 import { type Welded, weld } from './weld.js';
 import { writeMorphs } from './write-morphs.js';

@@ -7,6 +7,7 @@ import { typicalRatio } from '../../animation/retarget.js';
 import { EMPTY_CURVE, scaleCurve } from '../../curve/curve.js';
 import { valueAt } from '../../curve/evaluate.js';
 import { groupBy } from '../../groups.js';
+import { jointNodesOf } from '../../rig/hierarchy.js';
 import type { Rig } from '../../rig/rig.js';
 import { matchPaths } from './match-paths.js';
 import { BLEND_SHAPE, type ComponentMap, MORPH_UNIT, nodeSpace } from './space.js';
@@ -99,7 +100,7 @@ export function bindUnityClip(rig: Rig, clip: Clip): Clip {
  * holds its length through the clip shows it.
  */
 function inferUnit(rig: Rig, byPath: Map<string, NamedCurve[]>, nodes: Map<string, number>): number {
-  const joints = new Set(rig.skins.flatMap((skin) => [...skin.joints]));
+  const joints = jointNodesOf(rig);
   const bones = [...byPath].flatMap(([path, named]) => {
     const node = nodes.get(path) ?? NO_MATCH;
     const axes = named.filter(({ property }) => /^m_LocalPosition\.[xyz]$/.test(property));

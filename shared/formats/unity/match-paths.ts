@@ -1,15 +1,8 @@
 // Finds the node that each path of a Unity clip names.
 import { pathName } from '../../animation/channels.js';
 import { matchNodes, NO_MATCH } from '../../animation/match-names.js';
+import { nearestAbove, visibleParents } from '../../rig/hierarchy.js';
 import type { Rig } from '../../rig/rig.js';
-
-/** Each node's parent, passing over an importer's helpers. */
-function visibleParents({ nodes, source }: Rig): Int32Array {
-  const inserted = new Set(source.insertedNodes);
-  const parents = nodes.parents.slice();
-  for (const node of nodes.order) if (inserted.has(parents[node])) parents[node] = parents[parents[node]];
-  return parents;
-}
 
 /** The node that Unity makes the model's own object, which it does when the scene has one top node. Else -1. */
 export function soleRoot(rig: Rig): number {
@@ -39,14 +32,11 @@ export function matchPaths(rig: Rig, paths: Iterable<string>): Map<string, numbe
 
   // A curve is relative to its parent, so a namesake elsewhere, such as in a control rig, is no match.
   const matched = new Set(matches);
-  const belowMatch = new Uint8Array(rig.nodes.count);
-  for (const node of rig.nodes.order) {
-    if (parents[node] >= 0) belowMatch[node] = Number(matched.has(parents[node])) | belowMatch[parents[node]];
-  }
+  const matchedAbove = nearestAbove(rig, (node) => matched.has(node));
   for (const [step, parent] of clip.parents.entries()) {
     const node = matches[step];
     if (node < 0 || parent < 0) continue;
-    if (matches[parent] >= 0 ? matches[parent] !== parents[node] : belowMatch[node]) matches[step] = NO_MATCH;
+    if (matches[parent] >= 0 ? matches[parent] !== parents[node] : matchedAbove[node] >= 0) matches[step] = NO_MATCH;
   }
 
   const tops = new Set(

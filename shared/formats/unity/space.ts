@@ -1,15 +1,7 @@
 // Unity is left-handed, and names its properties in its own way. Each mapping here is its own inverse.
 import { quat } from 'gl-matrix';
 import type { TrackProperty } from '../../animation/clip.js';
-import {
-  composeMatrix,
-  decomposeMatrix,
-  IDENTITY_MATRIX,
-  ROTATION,
-  SCALE,
-  SHEAR,
-  TRANSFORM_SIZE,
-} from '../../math/transform.js';
+import { composeMatrix, identityMatrix, TRANSFORM_SIZE, trsOf } from '../../math/transform.js';
 import type { Rig } from '../../rig/rig.js';
 
 /** A blend shape is whole at 100 in Unity. */
@@ -32,11 +24,9 @@ export interface NodeSpace extends Record<Exclude<TrackProperty, 'weights'>, rea
 export function nodeSpace(rig: Rig, node: number, inserted: ReadonlySet<number>): NodeSpace {
   const mirrored = rig.source.unityMirrorsZ ? 2 : 0;
   const parent = rig.nodes.parents[node];
-  const helper = IDENTITY_MATRIX.slice();
+  const helper = identityMatrix();
   if (inserted.has(parent)) composeMatrix(rig.nodes.restLocals, parent * TRANSFORM_SIZE, helper, 0);
-  const transform = decomposeMatrix(helper);
-  const turn = transform.slice(ROTATION, SCALE);
-  const scales = transform.slice(SCALE, SHEAR);
+  const { rotation: turn, scale: scales } = trsOf(helper);
   return {
     translation: [0, 1, 2].map((axis) => {
       const row = [0, 4, 8].map((column) => Math.abs(helper[column + axis]));
