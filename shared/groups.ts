@@ -84,3 +84,16 @@ export class Clusters {
     this.leaders[Math.max(first, second)] = Math.min(first, second);
   }
 }
+
+/** Items that share a key, directly or through others, are one group. */
+export function groupByOverlap<T>(items: readonly T[], keysOf: (item: T) => Iterable<number>): T[][] {
+  const clusters = new Clusters(items.length);
+  const holders = new Map<number, number>();
+  for (const [at, item] of items.entries()) {
+    for (const key of keysOf(item)) {
+      clusters.join(at, holders.get(key) ?? at);
+      holders.set(key, at);
+    }
+  }
+  return [...groupBy(items.keys(), (at) => clusters.find(at)).values()].map((group) => group.map((at) => items[at]));
+}

@@ -1,4 +1,5 @@
 // glTF stores only seconds, but artists think in frames.
+import { clamp } from '../math/clamp.js';
 
 export interface ClipRate {
   /** Frames a second. Frame 0 is at time 0. */
@@ -68,3 +69,16 @@ export const frameAt = (seconds: number, frameRate: number): number => Math.roun
  * just before its own key and show frame 4.
  */
 export const timeOfFrame = (frame: number, frameRate: number): number => Math.fround(frame / frameRate);
+
+type Span = Readonly<Record<'start' | 'end' | 'frameRate', number>>;
+
+export const frameCount = ({ start, end, frameRate }: Span): number =>
+  Math.ceil(end * frameRate) - Math.floor(start * frameRate) + 1;
+
+/** Every `step`th frame of a clip, and its ends where they fall between frames. */
+export function frameTimes(clip: Span, step = 1): number[] {
+  const { start, end, frameRate } = clip;
+  return Array.from({ length: Math.ceil((frameCount(clip) - 1) / step) + 1 }, (_, i) =>
+    clamp(timeOfFrame(Math.floor(start * frameRate) + i * step, frameRate), start, end),
+  );
+}

@@ -1,14 +1,10 @@
 // Posing by hand. It lies on top of whatever frame is showing, so that a pulled limb stays pulled during playback.
 import { quat } from 'gl-matrix';
-import { ROTATION, SCALE, TRANSFORM_SIZE, TRANSLATION } from '../math/transform.js';
+import { NO_TRANSFORM, ROTATION, SCALE, TRANSFORM_SIZE, TRANSLATION, type Trs } from '../math/transform.js';
 import type { Pose } from './pose.js';
 
 /** Added to a node's translation, applied in its own axes after its rotation, and multiplied into its scale. */
-export interface NodeOffset {
-  readonly translation: readonly number[];
-  readonly rotation: readonly number[];
-  readonly scale: readonly number[];
-}
+export type NodeOffset = Trs;
 
 export interface HandPose {
   readonly nodes: ReadonlyMap<number, NodeOffset>;
@@ -16,7 +12,7 @@ export interface HandPose {
   readonly morphs: ReadonlyMap<number, number>;
 }
 
-export const NO_OFFSET: NodeOffset = { translation: [0, 0, 0], rotation: [0, 0, 0, 1], scale: [1, 1, 1] };
+export const NO_OFFSET: NodeOffset = NO_TRANSFORM;
 export const NO_HAND_POSE: HandPose = { nodes: new Map(), morphs: new Map() };
 
 export const isPosed = (hand: HandPose): boolean => hand.nodes.size + hand.morphs.size > 0;

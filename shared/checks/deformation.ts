@@ -1,5 +1,6 @@
 // What the deformation rules look at: the skin with all other causes taken out.
 
+import { frameCount } from '../animation/frames.js';
 import { groupBy, type Lists } from '../groups.js';
 import { counted } from '../text.js';
 import { weightsBinding } from './analysis/bindings.js';
@@ -12,7 +13,7 @@ import { disordersOf } from './rules/key-order.js';
 import { overshootsOf } from './rules/overshoot.js';
 import { popsOf } from './rules/pop.js';
 import { flipsOf } from './rules/rotation-flip.js';
-import { type Binding, frameCount, type Moment, momentsOf, mostFramesOf, motionOf } from './sweep.js';
+import { type Binding, type Moment, momentsOf, mostFramesOf, motionOf } from './sweep.js';
 import { listed } from './wording.js';
 
 export interface Deformation {

@@ -1,6 +1,6 @@
 // All the skinning that the checks do: chosen vertices, frame after frame.
 import type { Clip } from '../animation/clip.js';
-import { timeOfFrame } from '../animation/frames.js';
+import { frameCount, frameTimes } from '../animation/frames.js';
 import { rangeOfMotionClip } from '../animation/range-of-motion.js';
 import { groupBy } from '../groups.js';
 import { LIMITS } from '../limits.js';
@@ -103,9 +103,6 @@ function subsetMorphs(all: Morphs, vertices: readonly number[]): Morphs {
   return { starts, morphs, positions, normals: null, tangents: null };
 }
 
-export const frameCount = ({ start, end, frameRate }: Clip): number =>
-  Math.ceil(end * frameRate) - Math.floor(start * frameRate) + 1;
-
 /** Posing a node takes about as long as skinning and measuring this many vertices. */
 const NODE_COST = 5;
 
@@ -126,15 +123,11 @@ export const mostFramesOf = once(({ rig: { clips, nodes, parts, skins } }): numb
 /** Every frame of the clips, or about `most` of each, with their ends where those fall between frames. */
 export function momentsOf(clips: readonly Clip[], most = MOST_FRAMES): Moment[] {
   return clips.flatMap((clip) => {
-    const { start, end, frameRate } = clip;
     // A generated clip has its extremes on its keys, and nothing of note between them.
     const keyed = clip.origin === 'generated' ? clip.tracks.flatMap((track) => [...track.curves[0].times]) : null;
     const step = Math.ceil(frameCount(clip) / most);
-    const frames = (): number[] =>
-      Array.from({ length: Math.ceil((frameCount(clip) - 1) / step) + 1 }, (_, i) =>
-        Math.min(end, Math.max(start, timeOfFrame(Math.floor(start * frameRate) + i * step, frameRate))),
-      );
-    return [...new Set(keyed ?? frames())].map((time) => ({ clip, time }));
+
+    return [...new Set(keyed ?? frameTimes(clip, step))].map((time) => ({ clip, time }));
   });
 }
 

@@ -16,14 +16,17 @@ export function nameOf(context: Context, node: number): string {
   return shown < 0 ? 'the scene' : nodeName(context.rig, shown);
 }
 
+const MOST_LISTED = 3;
+
 /** "A", "A and B", "A, B and C", "A, B, C and 4 more". */
-export function listed(names: readonly string[], most = 3): string {
-  const words = names.length > most + 1 ? [...names.slice(0, most), `${names.length - most} more`] : names;
+export function listed(names: readonly string[]): string {
+  const words =
+    names.length > MOST_LISTED + 1 ? [...names.slice(0, MOST_LISTED), `${names.length - MOST_LISTED} more`] : names;
   return words.length > 1 ? `${words.slice(0, -1).join(', ')} and ${words.at(-1)}` : (words[0] ?? '');
 }
 
-export const namesOf = (context: Context, nodes: readonly number[], most?: number): string =>
-  listed([...new Set(nodes.map((node) => nameOf(context, node)))], most);
+export const namesOf = (context: Context, nodes: readonly number[]): string =>
+  listed([...new Set(nodes.map((node) => nameOf(context, node)))]);
 
 /** The object's name as the artist knows it, which is the node's where there is one. */
 export function meshNameOf(context: Context, part: number): string {

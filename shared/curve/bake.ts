@@ -90,12 +90,12 @@ const UNITY_TEXELS = 128;
 
 /**
  * As Unity's TextureCurve bakes a curve of width 1: 128 half floats, of which texel i holds the value at i / 128, so
- * that the value at 1 is never stored. `loop` and `zeroValue` are that class's own. The error is over 0 to 1.
+ * that the value at 1 is never stored. `loop` is that class's own. The error is over 0 to 1.
  */
-export function bakeLikeUnity(curve: Curve, { loop = false, zeroValue = 0 } = {}): BakedCurve {
+export function bakeLikeUnity(curve: Curve, { loop = false } = {}): BakedCurve {
   const keys = keysOf(curve);
   const [first, last] = [keys[0], keys[keys.length - 1]];
-  let source = keys.length > 0 ? curve : curveOf([{ value: zeroValue }]);
+  let source = curve;
   if (loop && keys.length > 1)
     source = curveOf([{ ...last, time: last.time - 1 }, ...keys, { ...first, time: first.time + 1 }]);
   const texture = fill(source, UNITY_TEXELS, 0, (UNITY_TEXELS - 1) / UNITY_TEXELS, 'float16');

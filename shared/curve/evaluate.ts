@@ -3,8 +3,6 @@ import { type Curve, IN_WEIGHTED, OUT_WEIGHTED } from './curve.js';
 import { lookUpKey } from './lookup.js';
 import { slerp } from './slerp.js';
 
-export { findKey } from './lookup.js';
-
 export const THIRD = 1 / 3;
 
 // Arguments of the functions below. In arrays, because V8 allocates to pass a computed number.

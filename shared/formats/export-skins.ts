@@ -4,11 +4,10 @@ import { IDENTITY_MATRIX } from '../math/transform.js';
 import { type Influences, nodeName, type Rig } from '../rig/rig.js';
 import { counted } from '../text.js';
 import type { Asset } from './asset.js';
+import { SUM_SLACK } from './gltf/components.js';
 import { entryOf, type GltfJson, type GltfPrimitive } from './gltf/schema.js';
 import { AssetEditor } from './gltf-edit/asset-editor.js';
 
-/** How far the Khronos validator lets a sum be from 1, for each weight in it. */
-const SUM_SLACK = 2e-7;
 /** A sum nearer to 1 than this is only rounding, and is corrected without a word. */
 const ROUNDING = 1e-4;
 

@@ -1,6 +1,7 @@
 // Small geometry on flat arrays, in doubles.
 import { mat4, vec3 } from 'gl-matrix';
 import type { Point } from './bounds.js';
+import { clamp } from './clamp.js';
 import { determinantAt, IDENTITY_MATRIX, matrixAt } from './transform.js';
 
 export const pointAt = (points: ArrayLike<number>, index: number): Point => [
@@ -58,5 +59,5 @@ export function distanceAt(a: ArrayLike<number>, i: number, b: ArrayLike<number>
 export function distanceToSegment(point: vec3, from: vec3, to: vec3): number {
   const along = vec3.sub([0, 0, 0], to, from);
   const share = vec3.dot(vec3.sub([0, 0, 0], point, from), along) / vec3.squaredLength(along) || 0;
-  return vec3.distance(point, vec3.scaleAndAdd(along, from, along, Math.min(1, Math.max(0, share))));
+  return vec3.distance(point, vec3.scaleAndAdd(along, from, along, clamp(share, 0, 1)));
 }

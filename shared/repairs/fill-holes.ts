@@ -1,11 +1,11 @@
 import { layoutOf } from '../checks/analysis/layout.js';
 import { surfaceOf } from '../checks/analysis/surface.js';
-import { soundWeightsOf } from '../checks/analysis/weight-flaws.js';
+import { hasSoundWeights, soundWeightsOf } from '../checks/analysis/weight-flaws.js';
 import { addWeight, type Blend, blendAt } from '../checks/analysis/weights.js';
 import type { Context } from '../checks/rule.js';
 import { listAt } from '../groups.js';
 import { distanceAt } from '../math/space.js';
-import { hasSoundWeights, heaviestOf } from './edit/rows.js';
+import { heaviestOf } from './edit/rows.js';
 
 /** Enough to even out a hole some ten rings across. A wider one stays nearer to the first estimate in its middle. */
 const PASSES = 24;

@@ -1,7 +1,8 @@
 import { mendedSkinsOf } from '../checks/analysis/bindings.js';
+import { storedRow } from '../checks/analysis/flawed-vertices.js';
 import { layoutOf } from '../checks/analysis/layout.js';
 import { surfaceOf } from '../checks/analysis/surface.js';
-import { storedWeightsOf } from '../checks/analysis/weight-flaws.js';
+import { hasSoundWeights, storedWeightsOf } from '../checks/analysis/weight-flaws.js';
 import { type Blend, blendAt, weightDistance } from '../checks/analysis/weights.js';
 import type { Context } from '../checks/rule.js';
 import { InputError } from '../errors.js';
@@ -9,7 +10,7 @@ import { listAt } from '../groups.js';
 import { pointAt } from '../math/space.js';
 import { profileFor } from '../skin/targets/profile.js';
 import { counted } from '../text.js';
-import { hasSoundWeights, rowsOf, slotOf, storedRow } from './edit/rows.js';
+import { rowsOf, slotOf } from './edit/rows.js';
 import { describeByMesh, within } from './places.js';
 import { type Fit, fitVertex, type Subject, tighten } from './refit/fit-vertex.js';
 import { posesOf } from './refit/poses.js';

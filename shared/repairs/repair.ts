@@ -1,10 +1,11 @@
 import type { Track } from '../animation/clip.js';
+import type { Influence } from '../checks/analysis/flawed-vertices.js';
 import type { Context } from '../checks/rule.js';
 import type { Curve } from '../curve/curve.js';
 import type { RepairRule, RequestOf } from './request.js';
 
 /** One vertex's influences, in the order in which to store them. They are normalised on writing. */
-export type Row = readonly { readonly slot: number; readonly weight: number }[];
+export type Row = readonly Influence[];
 
 /** A skin's new list. */
 export interface Relisting {

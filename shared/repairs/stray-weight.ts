@@ -1,9 +1,9 @@
 import { straysOf } from '../checks/analysis/strays.js';
-import { fillFromSurface, soundWeightsOf } from '../checks/analysis/weight-flaws.js';
+import { fillFromSurface, hasSoundWeights, soundWeightsOf } from '../checks/analysis/weight-flaws.js';
 import { type Blend, blendAt, withBlends } from '../checks/analysis/weights.js';
 import { listed, nameOf } from '../checks/wording.js';
 import { groupBy } from '../groups.js';
-import { hasSoundWeights, rowsOf } from './edit/rows.js';
+import { rowsOf } from './edit/rows.js';
 import { describeByMesh, within } from './places.js';
 import type { Repair } from './repair.js';
 

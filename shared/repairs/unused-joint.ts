@@ -1,7 +1,7 @@
-import { bindsOf } from '../checks/analysis/binds.js';
 import { layoutOf } from '../checks/analysis/layout.js';
 import type { Context } from '../checks/rule.js';
 import { missingJointsOf } from '../checks/rules/missing-joint.js';
+import { unusedJointsOf, usedJointsOf } from '../checks/rules/unused-joint.js';
 import { namesOf } from '../checks/wording.js';
 import { InputError } from '../errors.js';
 import type { Skin } from '../rig/rig.js';
@@ -12,13 +12,11 @@ import { shortenLists } from './shorten-lists.js';
 
 /** Only joints that no mesh at all follows, so that meshes which had the same list go on having it. */
 export const unusedJoint: Repair<'unused-joint'> = (context, requests) => {
-  const binds = bindsOf(context);
-  const used = new Set(binds.flatMap(({ mended, loads }) => [...mended.joints].filter((_, slot) => loads[slot] > 0)));
-  const unusedOf = (skin: number): string =>
-    [...new Set(binds[skin].mended.joints.toSorted())].filter((node) => !used.has(node)).join();
+  const used = usedJointsOf(context);
+  const unusedOf = (skin: number): string => unusedJointsOf(context)[skin].join();
   // One finding stands for all the skins with the same unused joints.
   const named = new Set(skinsOf(context, requests).map(unusedOf));
-  const skins = [...binds.keys()].filter((skin) => unusedOf(skin) !== '' && named.has(unusedOf(skin)));
+  const skins = [...context.rig.skins.keys()].filter((skin) => unusedOf(skin) !== '' && named.has(unusedOf(skin)));
   const bending = new Set<number>();
   for (;;) {
     const mend = shortenLists(context, skins, (node) => !used.has(node) && !bending.has(node));

@@ -1,4 +1,4 @@
-import { weightFlawsOf } from '../checks/analysis/weight-flaws.js';
+import { flawedWith } from '../checks/analysis/weight-flaws.js';
 import { rowsOf } from './edit/rows.js';
 import { fillHoles } from './fill-holes.js';
 import { describeByMesh, within } from './places.js';
@@ -6,9 +6,8 @@ import type { Repair } from './repair.js';
 
 export const unweightedVertex: Repair<'unweighted-vertex'> = (context, requests) => {
   const isNamed = within(context, requests);
-  const flaws = weightFlawsOf(context);
   // Every hole is filled, so that one which spans several meshes gets the same weights whichever is repaired first.
-  const holes = [...flaws.keys()].filter((vertex) => flaws.get(vertex) === 'unweighted');
+  const holes = flawedWith(context, 'unweighted');
   const rows = rowsOf(context, new Map([...fillHoles(context, holes)].filter(([vertex]) => isNamed(vertex))));
   return { rows, changes: describeByMesh(context, rows.keys()).map((some) => `Filled ${some} from the surface.`) };
 };

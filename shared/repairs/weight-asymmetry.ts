@@ -1,7 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import { readJointName } from '../animation/joint-names.js';
 import { layoutOf } from '../checks/analysis/layout.js';
-import { findMirror, type Mirror } from '../checks/analysis/mirror.js';
+import { findMirror, isMirroredAt, type Mirror, mirroredBlend } from '../checks/analysis/mirror.js';
 import { findTwins, seamsOf } from '../checks/analysis/seams.js';
 import { surfaceOf } from '../checks/analysis/surface.js';
 import { type Blend, blendAt, blendDistance, meanBlend } from '../checks/analysis/weights.js';
@@ -20,27 +20,22 @@ const SAME = 0.01;
 export const weightAsymmetry: Repair<'weight-asymmetry'> = (context, [{ from }]) => {
   // With other flaws mended, so that none is copied.
   const { weights } = seamsOf(context);
-  const joints = [...new Set(weights.nodes)].sort((a, b) => a - b);
-  const mirror = findMirror(context, joints);
+  const mirror = findMirror(context, weights);
   if (!mirror) return { changes: [] };
-  const { vertices, neighbours } = surfaceOf(context);
+  const { points, vertices } = surfaceOf(context);
   const { positions } = layoutOf(context);
   const twins = findTwins(context, weights);
-  const isPlain = (point: number): boolean =>
-    listAt(vertices, point).every((vertex) => twins[vertex] === point) &&
-    listAt(neighbours, point).every((next) => mirror.points.has(next)) &&
-    [...blendAt(weights, point).keys()].every((node) => mirror.joints.has(node));
-  const reflected = (blend: Blend): Blend =>
-    new Map([...blend].map(([node, weight]) => [mirror.joints.get(node) ?? node, weight]));
+  const isPlain = (point: number): boolean => isMirroredAt(context, mirror, weights, twins, point);
   const left = leftOf(context, mirror);
   const towardsSource = (point: number): number =>
     vec3.dot(left, pointAt(positions, point)) * (from === 'left' ? 1 : -1);
 
   const blends = new Map<number, Blend>();
-  for (const [point, image] of mirror.points) {
-    if (towardsSource(point) > towardsSource(image) || !isPlain(point) || !isPlain(image)) continue;
+  for (const point of points) {
+    const image = mirror.images[point];
+    if (image < 0 || towardsSource(point) > towardsSource(image) || !isPlain(point) || !isPlain(image)) continue;
     const own = blendAt(weights, point);
-    const copy = reflected(blendAt(weights, image));
+    const copy = mirroredBlend(mirror, blendAt(weights, image));
     if (blendDistance(own, copy) < SAME) continue;
     const members = [...listAt(vertices, point)];
     const room = Math.min(...members.map((vertex) => roomOf(context, vertex)));

@@ -1,5 +1,6 @@
+import { storedRow } from '../checks/analysis/flawed-vertices.js';
 import { weightFlawsOf } from '../checks/analysis/weight-flaws.js';
-import { rowsOf, storedRow } from './edit/rows.js';
+import { rowsOf } from './edit/rows.js';
 import { fillHoles } from './fill-holes.js';
 import { describeByMesh, within } from './places.js';
 import type { Repair, Row } from './repair.js';

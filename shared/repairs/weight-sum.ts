@@ -1,10 +1,9 @@
+import { storedRow } from '../checks/analysis/flawed-vertices.js';
 import { layoutOf } from '../checks/analysis/layout.js';
-import { hasSoundWeights, storedRow } from './edit/rows.js';
+import { hasSoundWeights } from '../checks/analysis/weight-flaws.js';
+import { SUM_SLACK } from '../formats/gltf/components.js';
 import { describeByMesh, within } from './places.js';
 import type { Repair, Row } from './repair.js';
-
-/** For each weight in a sum: how far the Khronos validator lets it be from 1. */
-const SLACK = 2e-7;
 
 /** It also takes the primitive's sums that are too nearly 1 for the rule to name, but that glTF forbids. */
 export const weightSum: Repair<'weight-sum'> = (context, requests) => {
@@ -18,7 +17,8 @@ export const weightSum: Repair<'weight-sum'> = (context, requests) => {
     if (!isChosen || !hasSoundWeights(context, vertex)) continue;
     const row = storedRow(context, vertex);
     const used = row.filter(({ weight }) => weight > 0);
-    if (Math.abs(used.reduce((sum, { weight }) => sum + weight, 0) - 1) > used.length * SLACK) rows.set(vertex, row);
+    if (Math.abs(used.reduce((sum, { weight }) => sum + weight, 0) - 1) > used.length * SUM_SLACK)
+      rows.set(vertex, row);
   }
   return { rows, changes: describeByMesh(context, rows.keys()).map((some) => `Normalised the weights of ${some}.`) };
 };

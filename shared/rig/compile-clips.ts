@@ -3,12 +3,11 @@ import { inferFrameRate } from '../animation/frames.js';
 import { type Curve, NO_TANGENTS } from '../curve/curve.js';
 import type { Asset } from '../formats/asset.js';
 import type { AccessorReader } from '../formats/gltf/accessors.js';
-import type { GltfAnimation } from '../formats/gltf/schema.js';
+import type { GltfAnimation, GltfSampler } from '../formats/gltf/schema.js';
 import { storedRateOf } from '../formats/gltf/stored-rate.js';
 import { counted } from '../text.js';
 import type { Nodes } from './rig.js';
 
-type Sampler = NonNullable<GltfAnimation['samplers']>[number];
 type ChannelTarget = NonNullable<GltfAnimation['channels']>[number]['target'];
 
 /** A channel that cannot play is left out, and `notices` gains a sentence about it. */
@@ -80,7 +79,7 @@ function resolveTarget(target: ChannelTarget): { node: number; property: TrackPr
   return match && { node: Number(match[1]), property: match[2] as TrackProperty };
 }
 
-function readCurve(reader: AccessorReader, sampler: Sampler, property: TrackProperty, width: number): Curve | null {
+function readCurve(reader: AccessorReader, sampler: GltfSampler, property: TrackProperty, width: number): Curve | null {
   const times = reader.floats(sampler.input);
   const output = reader.floats(sampler.output);
   const cubic = sampler.interpolation === 'CUBICSPLINE';

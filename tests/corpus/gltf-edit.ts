@@ -11,7 +11,7 @@ import { createPose, samplePose, updateWorlds } from '../../shared/animation/pos
 import { attachClips } from '../../shared/formats/attach-clips.js';
 import { AccessorReader } from '../../shared/formats/gltf/accessors.js';
 import { AssetEditor } from '../../shared/formats/gltf-edit/asset-editor.js';
-import { appendClip } from '../../shared/formats/gltf-edit/write-clips.js';
+import { writeClips } from '../../shared/formats/gltf-edit/write-clips.js';
 import { writeGlb } from '../../shared/formats/gltf-edit/write-glb.js';
 import { openFile } from '../../shared/formats/open.js';
 import { writeAnim } from '../../shared/formats/unity/write-anim.js';
@@ -65,7 +65,9 @@ async function checkFile(path: string) {
     });
   }
   const clip = rig.clips.find(({ tracks }) => tracks.length > 0);
-  const glb = writeGlb(clip ? appendClip(editor.finish(), rig, clip).asset : editor.finish());
+  const glb = writeGlb(
+    writeClips(editor.finish(), { ...rig, clips: clip ? [{ ...clip, origin: 'attached' }] : [] }).asset,
+  );
   const saved = await openFile(memoryFile('saved.glb', glb));
   assert.deepEqual(
     (await validatorErrors(glb)).filter((code) => !known.includes(code)),

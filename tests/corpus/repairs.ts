@@ -10,7 +10,7 @@ import { loadRig } from '../../main/files/load-rig.js';
 import { DEFAULT_CONFIG } from '../../shared/checks/config.js';
 import { AT_REST, momentsOf } from '../../shared/checks/sweep.js';
 import { sliceOf } from '../../shared/formats/gltf/buffers.js';
-import { meshoptOf } from '../../shared/formats/gltf-edit/references.js';
+import { meshoptOf } from '../../shared/formats/gltf/meshopt.js';
 import { writeGlb } from '../../shared/formats/gltf-edit/write-glb.js';
 import { openFile } from '../../shared/formats/open.js';
 import { spread } from '../../shared/groups.js';

@@ -248,7 +248,8 @@ describe('baking', () => {
         0.9,
       ),
     ).toBeCloseTo(0.216, 3);
-    expect(bakeLikeUnity(points([]), { zeroValue: 0.1 }).texels[5]).toBe(0.0999755859375);
+    expect(bakeLikeUnity(points([])).texels[5]).toBe(0);
+    expect(bakeLikeUnity(points([[0, 0.1]])).texels[5]).toBe(0.0999755859375);
   });
 
   it('packs only finite numbers for the GPU', () =>

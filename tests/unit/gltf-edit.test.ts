@@ -8,7 +8,7 @@ import { curveOf } from '../../shared/curve/keys.js';
 import { AccessorReader } from '../../shared/formats/gltf/accessors.js';
 import { GltfBuilder } from '../../shared/formats/gltf/builder.js';
 import { AssetEditor } from '../../shared/formats/gltf-edit/asset-editor.js';
-import { appendClip } from '../../shared/formats/gltf-edit/write-clips.js';
+import { writeClips } from '../../shared/formats/gltf-edit/write-clips.js';
 import { writeGlb } from '../../shared/formats/gltf-edit/write-glb.js';
 import { openFile } from '../../shared/formats/open.js';
 import { anyCurve, PROBE_TIMES, validatorErrors } from '../fixtures/curves.js';
@@ -87,10 +87,13 @@ describe('AssetEditor', () => {
   });
 });
 
-describe('appendClip', async () => {
+describe('writing an attached clip', async () => {
   const tube = await open(buildTube({ morph: true, rings: 2 }).toGlb());
   async function roundTrip(track) {
-    const { asset, notes } = appendClip(tube.asset, tube.rig, createClip('New', 'attached', [track], 30));
+    const { asset, notes } = writeClips(tube.asset, {
+      ...tube.rig,
+      clips: [createClip('New', 'attached', [track], 30)],
+    });
     const glb = writeGlb(asset);
     const saved = (await open(glb)).rig.clips[1].tracks[0];
     const sample = (from) =>
@@ -146,11 +149,10 @@ describe('appendClip', async () => {
     builder.json.nodes[4].matrix = [2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1];
     const { asset, rig } = await open(builder.toGlb());
     const x = curveOf([-1, -1, 0, 0, 1].map((time, value) => ({ time, value })));
-    const written = appendClip(
-      asset,
-      rig,
-      createClip('Early', 'attached', [createTrack(4, 'translation', [x, x, x])], 30),
-    );
+    const written = writeClips(asset, {
+      ...rig,
+      clips: [createClip('Early', 'attached', [createTrack(4, 'translation', [x, x, x])], 30)],
+    });
     expect(written.asset.json.nodes[4].scale).toEqual([2, 2, 2]);
     expect(written.notes).toEqual([expect.stringContaining('1 s later')]);
     expect(await validatorErrors(writeGlb(written.asset))).toEqual([]);

@@ -141,13 +141,12 @@ describe('the worst difference', async () => {
     expect(progress).toEqual([1]);
   });
 
-  test('reports rising progress, and keeps to the vertices asked for', () => {
+  test('reports rising progress', () => {
     const progress = [];
     const worst = findWorstDifference(rigs['ten influences and a morph'], findProfile('unity'), {
-      include: (part, vertex) => part === 1 && vertex === 13,
       onProgress: (done) => progress.push(done),
     });
-    expect(worst).toMatchObject({ clip: 0, time: 1, part: 1, vertex: 13 });
+    expect(worst).toMatchObject({ clip: 0 });
     expect(progress.length).toBeGreaterThan(20);
     expect(progress).toEqual(progress.toSorted((a, b) => a - b));
     expect(progress.at(-1)).toBe(1);

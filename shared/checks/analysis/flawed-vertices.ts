@@ -34,12 +34,19 @@ export function flawedVertices(context: Context, all: readonly number[], target?
   }));
 }
 
-/** The stored slots and weights of a vertex numbered as in the Layout. */
-export function storedInfluences(context: Context, vertex: number): { slot: number; weight: number }[] {
+export interface Influence {
+  readonly slot: number;
+  readonly weight: number;
+}
+
+/** Of a vertex numbered as in the Layout. With its zeros, so that each influence keeps its place. */
+export function storedRow(context: Context, vertex: number): Influence[] {
   const { starts, partOf } = layoutOf(context);
   const { perVertex, slots, weights } = context.rig.parts[partOf[vertex]].geometry.influences;
   const from = (vertex - starts[partOf[vertex]]) * perVertex;
-  return Array.from({ length: perVertex }, (_, i) => ({ slot: slots[from + i], weight: weights[from + i] })).filter(
-    ({ weight }) => weight !== 0,
-  );
+  return Array.from({ length: perVertex }, (_, i) => ({ slot: slots[from + i], weight: weights[from + i] }));
 }
+
+/** The same without its zeros. */
+export const storedInfluences = (context: Context, vertex: number): Influence[] =>
+  storedRow(context, vertex).filter(({ weight }) => weight !== 0);

@@ -1,7 +1,7 @@
 // The plane in which a character's mesh and skeleton are both their own mirror image.
 import { vec3 } from 'gl-matrix';
 import { readJointName } from '../../animation/joint-names.js';
-import { groupBy, maxBy, spread } from '../../groups.js';
+import { groupBy, listAt, maxBy, spread } from '../../groups.js';
 import type { Point } from '../../math/bounds.js';
 import { PointGrid } from '../../math/point-grid.js';
 import { originAt, pointAt } from '../../math/space.js';
@@ -9,6 +9,7 @@ import type { Context } from '../rule.js';
 import { layoutOf } from './layout.js';
 import { isWithin, parentsAmong, skeletonOf } from './skeleton.js';
 import { surfaceOf } from './surface.js';
+import { type Blend, blendAt, type Weights, weightedNodes } from './weights.js';
 
 /** Shares of the model's size by which mirrored points, and mirrored joints, may miss each other. */
 const POINT_SLACK = 2e-4;
@@ -22,10 +23,9 @@ interface Plane {
 }
 
 export interface Mirror {
-  /** Each point or joint that has a mirror image, with that image. One on the plane is its own. */
-  readonly points: ReadonlyMap<number, number>;
+  /** Each joint that has a mirror image, with that image. One on the plane is its own. */
   readonly joints: ReadonlyMap<number, number>;
-  /** `points` by vertex, with -1 for none. Far cheaper, for those who visit all of a large mesh. */
+  /** The same for the points of the surface, by vertex, with -1 for none. */
   readonly images: Int32Array;
 }
 
@@ -35,7 +35,8 @@ function reflect({ normal, offset }: Plane, point: Point): Point {
 }
 
 /** Null unless the joints come in left and right pairs, and at least half of the surface is mirrored with them. */
-export function findMirror(context: Context, joints: readonly number[]): Mirror | null {
+export function findMirror(context: Context, weights: Weights): Mirror | null {
+  const joints = weightedNodes(weights, context.rig.nodes.count);
   const { positions, size } = layoutOf(context);
   const { points } = surfaceOf(context);
   const planes = candidatePlanes(context, joints);
@@ -50,15 +51,27 @@ export function findMirror(context: Context, joints: readonly number[]): Mirror 
   const images = found.map((image, point) => (image >= 0 && found[image] === point ? image : -1));
   const mutual = points.filter((point) => images[point] >= 0);
   if (mutual.length < points.length / 2) return null;
-  let byPoint: Map<number, number> | undefined;
-  return {
-    images,
-    joints: mirrorJoints(context, joints, plane),
-    get points() {
-      byPoint ??= new Map(mutual.map((point) => [point, images[point]]));
-      return byPoint;
-    },
-  };
+  return { images, joints: mirrorJoints(context, joints, plane) };
+}
+
+/** The blend on the other side's joints. */
+export const mirroredBlend = ({ joints }: Mirror, blend: Blend): Blend =>
+  new Map([...blend].map(([node, weight]) => [joints.get(node) ?? node, weight]));
+
+/** Whether a point has one blend, on joints that have images, and the surface is mirrored all round it. */
+export function isMirroredAt(
+  context: Context,
+  mirror: Mirror,
+  weights: Weights,
+  twins: Int32Array,
+  point: number,
+): boolean {
+  const { neighbours, vertices } = surfaceOf(context);
+  return (
+    listAt(vertices, point).every((vertex) => twins[vertex] === point) &&
+    listAt(neighbours, point).every((next) => mirror.images[next] >= 0) &&
+    [...blendAt(weights, point).keys()].every((node) => mirror.joints.has(node))
+  );
 }
 
 /** Halfway between joints with one parent, such as two thighs, so that the model may face any way. */

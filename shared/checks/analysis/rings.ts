@@ -1,6 +1,7 @@
 // The lines round a limb along which the skin passes from one joint to the next.
 
 import { groupBy, type Lists, maxBy, spread } from '../../groups.js';
+import { clamp } from '../../math/clamp.js';
 import { isWithin, type Skeleton } from './skeleton.js';
 import { forEachEdge } from './surface.js';
 import { heaviestAt, type Weights, WeightsBuilder } from './weights.js';
@@ -57,7 +58,7 @@ export function findRings(skeleton: Skeleton, weights: Weights, neighbours: List
     }
     for (const node of passed) {
       const [from, to] = [weightBelow(upper, node), weightBelow(lower, node)];
-      found.push({ node, upper, lower, share: to > from ? Math.min(1, Math.max(0, (0.5 - from) / (to - from))) : 0.5 });
+      found.push({ node, upper, lower, share: to > from ? clamp((0.5 - from) / (to - from), 0, 1) : 0.5 });
     }
   });
   const rings = groupBy(found, ({ node, upper }) =>

@@ -1,10 +1,9 @@
 // A track seen as it plays, whatever curves it is made of.
 import { quat } from 'gl-matrix';
 import { sampleTrack, type Track } from '../../animation/clip.js';
-import { PROPERTY_OFFSETS } from '../../animation/pose.js';
+import { restValueOf } from '../../animation/pose.js';
 import type { Curve } from '../../curve/curve.js';
 import { groupBy } from '../../groups.js';
-import { TRANSFORM_SIZE } from '../../math/transform.js';
 import { type Context, once } from '../rule.js';
 
 /** The property's value at every time at which any of its curves has a key. Rotations are unit quaternions. */
@@ -21,12 +20,6 @@ export const tracksByNode = once(({ rig }) =>
   ),
 );
 
-export function restValue({ rig: { nodes } }: Context, { node, property }: Track): Float64Array {
-  if (property === 'weights') return nodes.restMorphs.slice(nodes.morphStarts[node], nodes.morphStarts[node + 1]);
-  const at = node * TRANSFORM_SIZE + PROPERTY_OFFSETS[property];
-  return nodes.restLocals.slice(at, at + (property === 'rotation' ? 4 : 3));
-}
-
 function normalise(values: Float64Array, at: number): void {
   const length = Math.sqrt(values[at] ** 2 + values[at + 1] ** 2 + values[at + 2] ** 2 + values[at + 3] ** 2);
   if (length > 0) for (let i = at; i < at + 4; i++) values[i] /= length;
@@ -34,7 +27,7 @@ function normalise(values: Float64Array, at: number): void {
 }
 
 export function sampleAt(context: Context, track: Track, times: ArrayLike<number>): Float64Array {
-  const rest = restValue(context, track);
+  const rest = restValueOf(context.rig, track);
   const values = new Float64Array(times.length * rest.length);
   for (let key = 0, at = 0; key < times.length; key++, at += rest.length) {
     for (let i = 0; i < rest.length; i++) values[at + i] = rest[i];
@@ -54,7 +47,7 @@ export function keysOf(context: Context, track: Track): Keys {
   const axes = [...new Set(track.curves.map((curve) => curve.times))];
   const times = axes.length === 1 ? axes[0] : Float32Array.from(new Set(axes.flatMap((axis) => [...axis]))).sort();
   const values = storedValues(context, track) ?? sampleAt(context, track, times);
-  const keys = { times, width: restValue(context, track).length, values };
+  const keys = { times, width: restValueOf(context.rig, track).length, values };
   keysByTrack(context).set(track, keys);
   return keys;
 }

@@ -48,6 +48,10 @@ export const weightFlawsOf = once((context): Map<number, WeightFlaw> => {
   return flaws;
 });
 
+/** Whatever their sum. */
+export const hasSoundWeights = (context: Context, vertex: number): boolean =>
+  (weightFlawsOf(context).get(vertex) ?? 'sum') === 'sum';
+
 export const flawedWith = (context: Context, flaw: WeightFlaw): number[] =>
   [...weightFlawsOf(context)].filter(([, kind]) => kind === flaw).map(([vertex]) => vertex);
 

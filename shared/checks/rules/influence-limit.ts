@@ -6,7 +6,7 @@ import { counted } from '../../text.js';
 import { mendedSkinsOf, storedBinding } from '../analysis/bindings.js';
 import { measureHarm, unmoved } from '../analysis/harm.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
-import { storedWeightsOf, weightFlawsOf } from '../analysis/weight-flaws.js';
+import { hasSoundWeights, storedWeightsOf } from '../analysis/weight-flaws.js';
 import { jointsOf } from '../analysis/weights.js';
 import type { Context, Rule } from '../rule.js';
 import { agree, describeVertices, harmFields, namesOf, partSubject, upTo, vertexFields } from '../wording.js';
@@ -52,7 +52,6 @@ export const influenceLimit: Rule = {
 /** The vertices that lose an influence, leaving out those whose weights are broken anyway. */
 function findCut(context: Context, { keep, influences: limit }: TargetProfile): number[] {
   const { starts } = layoutOf(context);
-  const flaws = weightFlawsOf(context);
   const cut: number[] = [];
   for (const [part, { skin, geometry }] of context.rig.parts.entries()) {
     const { perVertex, weights } = geometry.influences;
@@ -61,7 +60,7 @@ function findCut(context: Context, { keep, influences: limit }: TargetProfile): 
         keep === 'first'
           ? weights.subarray(vertex * perVertex + limit, (vertex + 1) * perVertex).some((weight) => weight !== 0)
           : influenceCount(geometry.influences, vertex) > limit;
-      if (loses && (flaws.get(starts[part] + vertex) ?? 'sum') === 'sum') cut.push(starts[part] + vertex);
+      if (loses && hasSoundWeights(context, starts[part] + vertex)) cut.push(starts[part] + vertex);
     }
   }
   return cut;

@@ -1,14 +1,17 @@
+import type { Clip } from '../../animation/clip.js';
 import { frameAt } from '../../animation/frames.js';
 import { maxBy } from '../../groups.js';
 import { counted } from '../../text.js';
 import type { Rule } from '../rule.js';
 import { listed, momentFields, rounded } from '../wording.js';
 
+/** A clip that is a single pose has nothing to wait for. */
+export const startsLate = ({ start, end, frameRate }: Clip): boolean => end > start && frameAt(start, frameRate) > 0;
+
 export const lateStart: Rule = {
   id: 'late-start',
   check(context, report) {
-    // A clip that is a single pose has nothing to wait for.
-    const late = context.rig.clips.filter(({ start, end, frameRate }) => end > start && frameAt(start, frameRate) > 0);
+    const late = context.rig.clips.filter(startsLate);
     if (late.length === 0) return;
     // One export setting makes every clip late, so they are one finding.
     const clip = maxBy(late, ({ start }) => start);

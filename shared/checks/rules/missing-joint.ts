@@ -1,5 +1,6 @@
 import { vec3 } from 'gl-matrix';
 import { readJointName } from '../../animation/joint-names.js';
+import { restValueOf } from '../../animation/pose.js';
 import { append, groupBy, listAt, maxBy } from '../../groups.js';
 import type { Point } from '../../math/bounds.js';
 import { inverse, meanPoint, originAt, pointAt, product } from '../../math/space.js';
@@ -12,7 +13,7 @@ import { layoutOf, visibleMetres } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';
 import { surfaceOf } from '../analysis/surface.js';
 import { gapOf } from '../analysis/track-harm.js';
-import { keysOf, restValue, tracksByNode } from '../analysis/track-keys.js';
+import { keysOf, tracksByNode } from '../analysis/track-keys.js';
 import { soundWeightsOf } from '../analysis/weight-flaws.js';
 import { addWeight, type Blend, blendAt, shareOf, withBlends } from '../analysis/weights.js';
 import { type Context, once, type Rule } from '../rule.js';
@@ -76,7 +77,7 @@ function bendOf(context: Context, node: number): number {
   const rotations = (tracksByNode(context).get(node) ?? []).filter((track) => track.property === 'rotation');
   return rotations.reduce((most, track) => {
     const { times, values } = keysOf(context, track);
-    const [gap, rest] = [gapOf(context, track), restValue(context, track)];
+    const [gap, rest] = [gapOf(context, track), Float64Array.from(restValueOf(context.rig, track))];
     return times.reduce((widest, _, key) => Math.max(widest, gap(values, key, rest, 0)), most);
   }, 0);
 }

@@ -1,4 +1,4 @@
-import { Clusters, groupBy, maxBy } from '../../groups.js';
+import { groupBy, groupByOverlap, maxBy } from '../../groups.js';
 import { meanPoint, pointAt } from '../../math/space.js';
 import { weightsBinding } from '../analysis/bindings.js';
 import { measureHarm, unmoved } from '../analysis/harm.js';
@@ -33,18 +33,9 @@ export const strayWeight: Rule = {
     const { strays, weights } = straysOf(context);
     const { partOf } = layoutOf(context);
     // Patches that overlap, such as on a foot and its toe, are one slip of the brush.
-    const slips = new Clusters(strays.length);
-    const firstAt = new Map<number, number>();
-    for (const [at, { vertices }] of strays.entries()) {
-      for (const vertex of vertices) {
-        slips.join(at, firstAt.get(vertex) ?? at);
-        firstAt.set(vertex, at);
-      }
-    }
+    const patches = groupByOverlap(strays, ({ vertices }) => vertices);
     const heaviest = (group: readonly Stray[]): Stray => maxBy(group, ({ peak }) => peak);
-    const patches = [...groupBy(strays.keys(), (at) => slips.find(at)).values()].map((all) =>
-      all.map((at) => strays[at]),
-    );
+
     const byJoint = groupBy(
       patches,
       (patch) => `${heaviest(patch).node} ${mainPart(context, heaviest(patch).vertices)}`,

@@ -1,4 +1,4 @@
-import { buildLists, Clusters, groupBy, maxBy } from '../../groups.js';
+import { buildLists, groupBy, groupByOverlap, maxBy } from '../../groups.js';
 import { distanceAt } from '../../math/space.js';
 import { formatLength } from '../../text.js';
 import { layoutOf, visibleMetres } from '../analysis/layout.js';
@@ -80,17 +80,8 @@ function findStretches(context: Context): (Span & Stretch & { stretched: number[
   }
   const found = causes.map((at) => ({ ...spans[at], ...details[at] }));
   // Spans that touch, or hang on one joint, are one place on the body.
-  const places = new Clusters(found.length);
-  const firstAt = new Map<number, number>();
-  for (const [at, { stretched, nodes }] of found.entries()) {
-    for (const key of [...stretched, -1 - nodes[0]]) {
-      places.join(at, firstAt.get(key) ?? at);
-      firstAt.set(key, at);
-    }
-  }
-  return [...groupBy(found.keys(), (at) => places.find(at)).values()].map(
-    (all) => found[maxBy(all, (at) => found[at].extent)],
-  );
+  const places = groupByOverlap(found, ({ stretched, nodes }) => [...stretched, -1 - nodes[0]]);
+  return places.map((all) => maxBy(all, ({ extent }) => extent));
 }
 
 /** An edge whose ends have the same weights is only ever as long as its joints make it. */

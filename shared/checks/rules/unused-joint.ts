@@ -1,20 +1,30 @@
 import { groupBy } from '../../groups.js';
 import { counted } from '../../text.js';
 import { bindsOf } from '../analysis/binds.js';
-import type { Rule } from '../rule.js';
+import { once, type Rule } from '../rule.js';
 import { agree, namesOf, skinNameOf } from '../wording.js';
+
+/** Exporters give each mesh the whole skeleton, so a joint is unused only when no mesh at all follows it. */
+export const usedJointsOf = once(
+  (context) =>
+    new Set(bindsOf(context).flatMap(({ mended, loads }) => [...mended.joints].filter((_, slot) => loads[slot] > 0))),
+);
+
+/** By skin, in rising order. */
+export const unusedJointsOf = once((context): number[][] =>
+  bindsOf(context).map(({ mended }) =>
+    [...new Set(mended.joints.toSorted())].filter((node) => !usedJointsOf(context).has(node)),
+  ),
+);
 
 export const unusedJoint: Rule = {
   id: 'unused-joint',
   check(context, report) {
     const binds = bindsOf(context);
     const worn = [...new Set(context.rig.parts.map((part) => part.skin))].filter((skin) => skin >= 0);
-    // Exporters give each mesh the whole skeleton, so a joint is unused only when no mesh at all follows it.
-    const used = new Set(binds.flatMap(({ mended, loads }) => [...mended.joints].filter((_, slot) => loads[slot] > 0)));
-    const unusedOf = (skin: number): number[] =>
-      [...new Set(binds[skin].mended.joints)].filter((node) => !used.has(node)).sort((a, b) => a - b);
-    for (const [skin] of groupBy(worn, (candidate) => unusedOf(candidate).join()).values()) {
-      const nodes = unusedOf(skin);
+    const unused = unusedJointsOf(context);
+    for (const [skin] of groupBy(worn, (candidate) => unused[candidate].join()).values()) {
+      const nodes = unused[skin];
       if (nodes.length === 0) continue;
       report({
         subject: [skinNameOf(context, skin)],

@@ -2,19 +2,11 @@ import { listAt, maxBy } from '../../groups.js';
 import { weightsBinding } from '../analysis/bindings.js';
 import { measureHarm, unmoved } from '../analysis/harm.js';
 import { visibleMetres } from '../analysis/layout.js';
-import { findMirror, type Mirror } from '../analysis/mirror.js';
+import { findMirror, isMirroredAt, type Mirror, mirroredBlend } from '../analysis/mirror.js';
 import { findTwins, seamsOf } from '../analysis/seams.js';
 import { surfaceOf } from '../analysis/surface.js';
 import { storedWeightsOf } from '../analysis/weight-flaws.js';
-import {
-  type Blend,
-  blendAt,
-  blendDistance,
-  shareOf,
-  type Weights,
-  weightedNodes,
-  withBlends,
-} from '../analysis/weights.js';
+import { type Blend, blendAt, blendDistance, shareOf, type Weights, withBlends } from '../analysis/weights.js';
 import type { Context, Rule } from '../rule.js';
 import {
   agree,
@@ -46,7 +38,7 @@ export const weightAsymmetry: Rule = {
   needsSoundSkin: true,
   check(context, report) {
     const { weights } = seamsOf(context);
-    const mirror = findMirror(context, weightedNodes(weights, context.rig.nodes.count));
+    const mirror = findMirror(context, weights);
     if (!mirror) return;
     const differences = compareSides(context, weights, mirror);
     if (differences.length === 0) return;
@@ -87,14 +79,12 @@ export const weightAsymmetry: Rule = {
 
 /** Only where the surface is mirrored all round a point, and no other rule has a word to say about either side. */
 function compareSides(context: Context, weights: Weights, mirror: Mirror): Difference[] {
-  const { points, neighbours, vertices } = surfaceOf(context);
+  const { points } = surfaceOf(context);
   const stored = storedWeightsOf(context);
   const twins = findTwins(context, stored);
   const isPlain = (point: number): boolean =>
-    listAt(vertices, point).every((vertex) => twins[vertex] === point) &&
-    listAt(neighbours, point).every((next) => mirror.images[next] >= 0) &&
-    blendDistance(blendAt(stored, point), blendAt(weights, point)) < 1e-4 &&
-    [...blendAt(weights, point).keys()].every((node) => mirror.joints.has(node));
+    isMirroredAt(context, mirror, weights, twins, point) &&
+    blendDistance(blendAt(stored, point), blendAt(weights, point)) < 1e-4;
   const { starts, nodes, shares } = weights;
   const differences: Difference[] = [];
   for (const point of points) {
@@ -106,9 +96,7 @@ function compareSides(context: Context, weights: Weights, mirror: Mirror): Diffe
       common += Math.min(shares[at], shareOf(weights, image, mirror.joints.get(nodes[at]) ?? -1));
     }
     if (!(1 - common >= LEAST_DIFFERENCE && isPlain(point) && isPlain(image))) continue;
-    const mirrored = new Map(
-      [...blendAt(weights, image)].map(([node, share]) => [mirror.joints.get(node) ?? node, share]),
-    );
+    const mirrored = mirroredBlend(mirror, blendAt(weights, image));
     differences.push({ point, mirrored, amount: 1 - common });
   }
   return differences;

@@ -1,4 +1,5 @@
 import { DEFAULT_FRAME_RATE, inferFrameRate, isFrameRate } from '../../animation/frames.js';
+import { append } from '../../groups.js';
 import type { Trs } from '../../math/transform.js';
 import type { Source } from '../asset.js';
 import { keyRange, type Motion, type Timing } from '../import/resample.js';
@@ -35,7 +36,7 @@ export function addClips(
     const byOwner = new Map<Xml | undefined, Channel[]>();
     for (const element of elements) {
       const channel = channels.get(element);
-      if (channel && !byOwner.get(channel.owner)?.push(channel)) byOwner.set(channel.owner, [channel]);
+      if (channel) append(byOwner, channel.owner, channel);
       unused.delete(element);
     }
     scene.spend('instanced', elements.length + hierarchy.placed.length);

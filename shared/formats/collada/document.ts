@@ -1,5 +1,7 @@
 // A COLLADA file's references and data sources.
 import { InputError } from '../../errors.js';
+import { append } from '../../groups.js';
+import { unescapeUri } from '../gltf/uri.js';
 import { descendants, find, findAll, type Xml } from './xml.js';
 
 /** Rows of `stride` numbers. */
@@ -15,13 +17,7 @@ export const inputOf = (owner: Xml | undefined, semantic: string): Xml | undefin
   findAll(owner, 'input').find(({ attributes }) => attributes.semantic === semantic);
 
 /** Exporters differ on whether they escape a URI, so it may be meant either way. */
-export function spellings(uri: string): string[] {
-  try {
-    return [decodeURIComponent(uri), uri];
-  } catch {
-    return [uri];
-  }
-}
+export const spellings = (uri: string): string[] => [unescapeUri(uri), uri];
 
 export class ColladaDocument {
   /** The program that wrote the file, as far as the file says. */
@@ -38,7 +34,7 @@ export class ColladaDocument {
     }
     for (const element of descendants(root)) {
       const { id } = element.attributes;
-      if (id && !this.byId.get(id)?.push(element)) this.byId.set(id, [element]);
+      if (id) append(this.byId, id, element);
     }
     this.writer = findAll(root, 'asset', 'contributor', 'authoring_tool')
       .map(({ text }) => text)

@@ -1,4 +1,5 @@
 import { InputError } from '../../errors.js';
+import { append } from '../../groups.js';
 import { enforceLimit } from '../../limits.js';
 import type { ImportedScene } from '../import/scene.js';
 import { type ColladaDocument, labelOf } from './document.js';
@@ -92,8 +93,7 @@ export class Hierarchy {
     const placed = { element, node, end: node + 1 };
     this.placed.push(placed);
     for (const key of ['id', 'sid', 'name']) {
-      const entry = `${key} ${element.attributes[key] ?? ''}`;
-      if (!this.byAttribute.get(entry)?.push(placed)) this.byAttribute.set(entry, [placed]);
+      append(this.byAttribute, `${key} ${element.attributes[key] ?? ''}`, placed);
     }
     for (const child of this.childrenOf(element)) this.add(child, node, depth + 1);
     placed.end = this.placed[this.placed.length - 1].node + 1;

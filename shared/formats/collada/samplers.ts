@@ -6,6 +6,7 @@ import {
 import { quat } from 'gl-matrix';
 import { findKey } from '../../curve/lookup.js';
 import { InputError } from '../../errors.js';
+import { clamp } from '../../math/clamp.js';
 import { composeMatrix, decomposeMatrix, identityMatrix, ROTATION, SCALE } from '../../math/transform.js';
 import { keyedCurve } from '../import/keyed-curve.js';
 import type { Timing } from '../import/resample.js';
@@ -106,10 +107,7 @@ function componentKeys(
       const value = table.values[paired ? entry * 2 + 1 : entry];
       const dx = time === undefined ? span / 3 : mode === 'HERMITE' ? time / 3 : (time - keys[at].time) * side;
       // A handle outside its segment would make time run backwards.
-      return [
-        Math.min(span, Math.max(span * 1e-9, dx)),
-        (mode === 'HERMITE' ? value / 3 : (value - keys[at].value) * side) || 0,
-      ];
+      return [clamp(dx, span * 1e-9, span), (mode === 'HERMITE' ? value / 3 : (value - keys[at].value) * side) || 0];
     };
     if (mode === 'STEP') continue;
     if (mode === 'BEZIER' || mode === 'HERMITE') from.interpolation = 'cubic';

@@ -1,5 +1,6 @@
 import { mat4 } from 'gl-matrix';
 import { InputError } from '../../errors.js';
+import { clamp } from '../../math/clamp.js';
 import { identityMatrix } from '../../math/transform.js';
 import { addInfluence, type PointInfluences } from '../import/polygon-mesh.js';
 import type { ImportedScene, Joint } from '../import/scene.js';
@@ -62,7 +63,7 @@ function readDualShares({ record }: FbxObject, pointCount: number): Float32Array
   const shares = new Float32Array(pointCount);
   const points = arrayOf(record, 'Indexes');
   for (const [entry, share] of arrayOf(record, 'BlendWeights').entries()) {
-    shares[points[entry] ?? entry] = Math.min(1, Math.max(0, share)) || 0;
+    shares[points[entry] ?? entry] = clamp(share, 0, 1) || 0;
   }
   return shares;
 }

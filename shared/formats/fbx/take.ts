@@ -3,6 +3,8 @@ import {
   evaluateCurve,
   type FBXLayerBlend,
 } from '@babylonjs/loaders/FBX/interpreter/animationCurve.js';
+import { append } from '../../groups.js';
+import { clamp } from '../../math/clamp.js';
 import type { KeyedCurve } from '../import/keyed-curve.js';
 import type { Timing } from '../import/resample.js';
 import { readCurve } from './curves.js';
@@ -48,7 +50,7 @@ export class Take {
           if (!property) continue;
           const properties = this.targets.get(object) ?? new Map<string, Layered[]>();
           this.targets.set(object, properties);
-          if (!properties.get(property)?.push({ layer, curveNode })) properties.set(property, [{ layer, curveNode }]);
+          append(properties, property, { layer, curveNode });
         }
       }
     }
@@ -79,7 +81,7 @@ export class Take {
       let result = rest;
       for (const { curves, defaults, blend, weight } of layers) {
         const value = result.map((below, i) => evaluateCurve(curves[i]?.data, seconds, defaults[i] ?? below)) as Vector;
-        if (blend && weight) blend.weight = Math.min(1, Math.max(0, weight.at(seconds)[0] / 100));
+        if (blend && weight) blend.weight = clamp(weight.at(seconds)[0] / 100, 0, 1);
         result = blend ? combineLayerValue(result, value, blend, ACCUMULATION[name] ?? 'other', rotationOrder) : value;
       }
       return result;

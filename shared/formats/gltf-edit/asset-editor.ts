@@ -4,16 +4,9 @@ import { sliceOf } from '../gltf/buffers.js';
 import { GltfBuilder } from '../gltf/builder.js';
 import { COMPONENTS, type StoredArray, WIDTHS } from '../gltf/components.js';
 import { padToFour } from '../gltf/glb.js';
+import { meshoptOf } from '../gltf/meshopt.js';
 import { entryOf, type GltfAccessor, type GltfBufferView, type GltfJson } from '../gltf/schema.js';
-import {
-  accessorReferences,
-  copyJson,
-  indicesOf,
-  knowsAllReferences,
-  meshoptOf,
-  viewReferences,
-  without,
-} from './references.js';
+import { accessorReferences, copyJson, indicesOf, knowsAllReferences, viewReferences, without } from './references.js';
 
 const VERTEX_TARGET = 34962;
 

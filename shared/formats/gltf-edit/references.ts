@@ -1,5 +1,5 @@
 // Where a glTF document refers to its accessors and buffer views.
-import type { GltfBufferView, GltfJson } from '../gltf/schema.js';
+import type { GltfJson } from '../gltf/schema.js';
 
 /** One index in the document: `holder[key]`. */
 export interface Reference {
@@ -10,9 +10,6 @@ export interface Reference {
 export const copyJson = (json: GltfJson): GltfJson => JSON.parse(JSON.stringify(json));
 
 export const MESHOPT_EXTENSIONS = ['EXT_meshopt_compression', 'KHR_meshopt_compression'] as const;
-
-export const meshoptOf = (view: GltfBufferView): NonNullable<GltfBufferView['extensions']>['EXT_meshopt_compression'] =>
-  view.extensions?.EXT_meshopt_compression ?? view.extensions?.KHR_meshopt_compression;
 
 /** Extensions that hold no such index, or whose indices are listed here. */
 const UNDERSTOOD =

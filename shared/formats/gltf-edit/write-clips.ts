@@ -7,23 +7,15 @@ import { trsOf } from '../../math/transform.js';
 import type { Rig } from '../../rig/rig.js';
 import { counted } from '../../text.js';
 import type { Asset } from '../asset.js';
-import { entryOf, type GltfAnimation, type GltfNode } from '../gltf/schema.js';
+import { OUTPUT_TYPES } from '../gltf/components.js';
+import { entryOf, type GltfNode, type GltfSampler } from '../gltf/schema.js';
 import { extrasOfRate } from '../gltf/stored-rate.js';
 import { AssetEditor } from './asset-editor.js';
-
-type Sampler = NonNullable<GltfAnimation['samplers']>[number];
 
 export interface WrittenClips {
   readonly asset: Asset;
   /** What could not be stored exactly, a sentence each. */
   readonly notes: readonly string[];
-}
-
-/** The Asset with one more animation. `rig` is the Asset's own, and the clip's tracks name its nodes. */
-export function appendClip(asset: Asset, rig: Rig, clip: Clip): WrittenClips {
-  const writer = new ClipWriter(asset, rig);
-  writer.append(clip);
-  return writer.finish();
 }
 
 /** The Asset with all that `rig` has gained since it was compiled from it: edited tracks and attached clips. */
@@ -82,7 +74,7 @@ class ClipWriter {
     return { asset: this.editor.finish(), notes: this.notes };
   }
 
-  private samplersOf(clip: Clip, tracks: readonly Track[]): Sampler[] {
+  private samplersOf(clip: Clip, tracks: readonly Track[]): GltfSampler[] {
     const flat = tracks.map((track) => flattenTrack(track, clip, restValueOf(this.rig, track)));
     const resampled = flat.filter((track) => track.resampled).length;
     if (resampled > 0) {
@@ -100,7 +92,7 @@ class ClipWriter {
     return flat.map(({ curve }, at) => this.samplerOf(curve, tracks[at], delay));
   }
 
-  private samplerOf(curve: Curve, { property }: Track, delay: number): Sampler {
+  private samplerOf(curve: Curve, { property }: Track, delay: number): GltfSampler {
     const times = curve.times.map((time) => time + delay);
     // Rounding after the delay must not close the gap of a jump.
     for (let key = 1; key < times.length; key++)
@@ -111,9 +103,9 @@ class ClipWriter {
 
     const cubic = curve.interpolation === 'cubic' && times.length > 1;
     const output = samplerOutput(curve, cubic);
-    const type = property === 'weights' ? 'SCALAR' : property === 'rotation' ? 'VEC4' : 'VEC3';
+
     const interpolation = cubic ? 'CUBICSPLINE' : curve.interpolation === 'step' ? 'STEP' : 'LINEAR';
-    return { input, output: this.editor.addAccessor(output, type), interpolation };
+    return { input, output: this.editor.addAccessor(output, OUTPUT_TYPES[property]), interpolation };
   }
 }
 

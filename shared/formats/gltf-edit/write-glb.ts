@@ -1,16 +1,11 @@
 import { groupBy } from '../../groups.js';
 import type { Asset } from '../asset.js';
-import { sliceOf } from '../gltf/buffers.js';
+import { type ByteRange, sliceOf } from '../gltf/buffers.js';
 import { joinGlb, padToFour } from '../gltf/glb.js';
+import { meshoptOf } from '../gltf/meshopt.js';
 import type { GltfJson } from '../gltf/schema.js';
 import { imageTypeOf } from '../image-type.js';
-import { copyJson, MESHOPT_EXTENSIONS, meshoptOf } from './references.js';
-
-interface Range {
-  buffer: number;
-  byteOffset?: number | undefined;
-  byteLength: number;
-}
+import { copyJson, MESHOPT_EXTENSIONS } from './references.js';
 
 /**
  * The Asset as one self-contained GLB. Every index, name, extension and stored byte is kept; only the buffers are
@@ -52,7 +47,7 @@ function embedImages(json: GltfJson, images: Asset['images'], buffers: (Uint8Arr
 }
 
 /** Copies the ranges into one buffer and points them at it. Those that overlap go on sharing their bytes. */
-function packRanges(ranges: readonly Range[], buffers: Asset['buffers']): Uint8Array {
+function packRanges(ranges: readonly ByteRange[], buffers: Asset['buffers']): Uint8Array {
   const copies: { at: number; bytes: Uint8Array }[] = [];
   let length = 0;
   for (const group of groupBy(ranges, (range) => range.buffer).values()) {

@@ -1,12 +1,16 @@
 import { InputError } from '../../errors.js';
 import type { Asset } from '../asset.js';
 import { sliceOf } from './buffers.js';
+import type { GltfBufferView } from './schema.js';
+
+export const meshoptOf = (view: GltfBufferView): NonNullable<GltfBufferView['extensions']>['EXT_meshopt_compression'] =>
+  view.extensions?.EXT_meshopt_compression ?? view.extensions?.KHR_meshopt_compression;
 
 /** The decoded bytes of every meshopt-compressed buffer view, by view index. */
 export async function decodeMeshopt(asset: Asset, reserve: (bytes: number) => void): Promise<Map<number, Uint8Array>> {
   const decoded = new Map<number, Uint8Array>();
   for (const [index, view] of (asset.json.bufferViews ?? []).entries()) {
-    const packed = view.extensions?.EXT_meshopt_compression ?? view.extensions?.KHR_meshopt_compression;
+    const packed = meshoptOf(view);
     if (!packed) continue;
     const { MeshoptDecoder } = await import('meshoptimizer/decoder');
     await MeshoptDecoder.ready;

@@ -108,12 +108,13 @@ export type GltfBufferView = z.infer<typeof bufferView>;
 export type GltfPrimitive = z.infer<typeof primitive>;
 export type GltfNode = z.infer<typeof node>;
 export type GltfAnimation = z.infer<typeof animation>;
+export type GltfSampler = NonNullable<GltfAnimation['samplers']>[number];
 
 /**
  * Returns `json` itself, once it is known to have the shape of glTF 2.0. Properties that only say "nothing" in an
  * illegal way are removed from it, and `notices` gains a sentence about them.
  */
-export function checkGltfJson(json: unknown, notices: string[] = []): GltfJson {
+export function checkGltfJson(json: unknown, notices: string[]): GltfJson {
   const header = z.safeParse(z.object({ asset: z.object({ version: z.union([z.string(), z.number()]) }) }), json);
   // glTF 1.0 may leave out its version, and keeps its nodes by name.
   const unversioned = z.object({ nodes: z.record(z.string(), z.object({})) });

@@ -33,7 +33,8 @@ export function decodeDataUri(uri: string, kind: string): Uint8Array {
   return bytes;
 }
 
-function unescapeUri(uri: string): string {
+/** One that is not validly escaped is meant to the letter. */
+export function unescapeUri(uri: string): string {
   try {
     return decodeURIComponent(uri);
   } catch {

@@ -1,3 +1,4 @@
+import { clamp } from '../../math/clamp.js';
 import type { ImportedScene } from './scene.js';
 
 export const srgbToLinear = (value: number): number =>
@@ -44,7 +45,7 @@ export interface Look {
   readonly opacityMap: TextureUse | undefined;
 }
 
-const unit = (value: number): number => Math.min(1, Math.max(0, value)) || 0;
+const unit = (value: number): number => clamp(value, 0, 1) || 0;
 
 /** For a mesh with so many UV sets. `findUvSet` gives the one of that name, or -1, which stands for the first. */
 export function writeMaterial(

@@ -1,9 +1,9 @@
 import { quat } from 'gl-matrix';
 import { enforceLimit } from '../../limits.js';
+import { OUTPUT_TYPES } from '../gltf/components.js';
 import { estimateKeys, isStepped, MOST_DEGREES, MOST_SHARE, type Motion, resample, type Span } from './resample.js';
 import type { ImportedScene } from './scene.js';
 
-const ACCESSOR_TYPES = { translation: 'VEC3', rotation: 'VEC4', scale: 'VEC3', weights: 'SCALAR' } as const;
 const RESAMPLED = `Curves that are not baked are resampled, to within ${MOST_DEGREES}° or ${MOST_SHARE * 100}% of their range`;
 
 /** Adds a glTF animation whose every track covers the whole span, on the file's own time axis. */
@@ -39,7 +39,7 @@ export function writeClip(scene: ImportedScene, name: string, span: Span, motion
     inputs.set(id, input);
     return {
       input,
-      output: builder.addAccessor(values, ACCESSOR_TYPES[motion.property]),
+      output: builder.addAccessor(values, OUTPUT_TYPES[motion.property]),
       interpolation: isStepped(motion) ? ('STEP' as const) : ('LINEAR' as const),
     };
   });

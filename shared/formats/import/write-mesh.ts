@@ -1,5 +1,6 @@
 import { mat3, mat4, vec3 } from 'gl-matrix';
 import { InputError } from '../../errors.js';
+import { clamp } from '../../math/clamp.js';
 import { determinantAt, identityMatrix } from '../../math/transform.js';
 import type { GltfPrimitive } from '../gltf/schema.js';
 import { srgbToLinear } from './materials.js';
@@ -75,7 +76,7 @@ function writePrimitive(scene: ImportedScene, mesh: PolygonMesh, surface: Surfac
   }
   if (surface.colours) {
     const colours = gather(surface.colours, corners, 4, 1).map((value, i) => {
-      const clamped = Math.min(1, Math.max(0, value));
+      const clamped = clamp(value, 0, 1);
       return i % 4 === 3 ? clamped : srgbToLinear(clamped);
     });
     attributes.COLOR_0 = builder.addAccessor(colours, 'VEC4');

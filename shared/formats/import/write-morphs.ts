@@ -1,4 +1,5 @@
 import { type mat3, vec3 } from 'gl-matrix';
+import { groupBy } from '../../groups.js';
 import type { GltfBuilder } from '../gltf/builder.js';
 import type { PointMorph } from './polygon-mesh.js';
 import type { ImportedScene } from './scene.js';
@@ -19,10 +20,7 @@ export function writeMorphs(
   { points, indices, positions, normals }: Vertices,
 ): Record<string, number>[] {
   scene.spend('decodedBytes', morphs.length * positions.byteLength * 2);
-  const verticesOf = new Map<number, number[]>();
-  for (const [vertex, point] of points.entries()) {
-    if (!verticesOf.get(point)?.push(vertex)) verticesOf.set(point, [vertex]);
-  }
+  const verticesOf = groupBy(points.keys(), (vertex) => points[vertex]);
   const morphNormals = normals && normalMorpher(points, indices, positions, normals);
   const delta = new Float64Array(3);
   return morphs.map((morph) => {

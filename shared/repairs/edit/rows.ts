@@ -1,22 +1,9 @@
 // Between a vertex's stored row of slots and its weights by node.
 import { bindsOf } from '../../checks/analysis/binds.js';
 import { layoutOf } from '../../checks/analysis/layout.js';
-import { weightFlawsOf } from '../../checks/analysis/weight-flaws.js';
 import { addWeight, type Blend } from '../../checks/analysis/weights.js';
 import { type Context, once } from '../../checks/rule.js';
 import type { Row } from '../repair.js';
-
-/** Whatever their sum. */
-export const hasSoundWeights = (context: Context, vertex: number): boolean =>
-  (weightFlawsOf(context).get(vertex) ?? 'sum') === 'sum';
-
-/** With its zeros, so that each influence keeps its place. */
-export function storedRow(context: Context, vertex: number): Row {
-  const { starts, partOf } = layoutOf(context);
-  const { perVertex, slots, weights } = context.rig.parts[partOf[vertex]].geometry.influences;
-  const from = (vertex - starts[partOf[vertex]]) * perVertex;
-  return Array.from({ length: perVertex }, (_, i) => ({ slot: slots[from + i], weight: weights[from + i] }));
-}
 
 /** By part: the slot of each node, among the slots that every skin over the part's mesh has. */
 const slotsOf = once((context): Map<number, number>[] => {

@@ -1,3 +1,4 @@
+import { clamp } from '../../math/clamp.js';
 import type { Influences, Primitive, Rig } from '../../rig/rig.js';
 import type { Target } from '../target.js';
 import { createView, type Method, type View } from '../view.js';
@@ -88,7 +89,7 @@ const ON_STEP = 1 + 2 ** -22;
 function quantise(run: Float64Array, count: number, steps: number, rounding: Skinning['rounding']): void {
   let lost = 0;
   for (let i = 0; i < count; i++) {
-    const exact = Math.min(1, Math.max(0, run[i])) * steps;
+    const exact = clamp(run[i], 0, 1) * steps;
     const whole = rounding === 'nearest' ? Math.round(exact) : Math.floor(exact * ON_STEP);
     lost += exact - whole;
     run[i] = whole / steps;

@@ -1,6 +1,6 @@
 // How far a target's skin is from the authored one.
 import type { Clip } from '../../animation/clip.js';
-import { timeOfFrame } from '../../animation/frames.js';
+import { frameTimes } from '../../animation/frames.js';
 import type { Rig } from '../../rig/rig.js';
 import { morphVertex, vertexMatrix } from '../skin.js';
 import { createView, dualShareOf, type Method, poseView, type View } from '../view.js';
@@ -21,8 +21,7 @@ export interface DifferenceOptions {
   readonly clips?: readonly Clip[];
   /** The authored skin's method. The target uses it too, if it can. */
   readonly method?: Method;
-  /** Narrows the search, such as to the vertices that lose influences. */
-  readonly include?: (part: number, vertex: number) => boolean;
+
   /** Called after each frame with the share done, from 0 to 1. It may throw, to cancel. */
   readonly onProgress?: (done: number) => void;
 }
@@ -47,13 +46,13 @@ interface Changes {
 export function findWorstDifference(
   rig: Rig,
   profile: TargetProfile,
-  { clips = rig.clips, method = 'file', include, onProgress }: DifferenceOptions = {},
+  { clips = rig.clips, method = 'file', onProgress }: DifferenceOptions = {},
 ): WorstDifference | null {
   const authored = createView(rig, method);
   // A target changes influences and method, never the palette, so one posing serves both.
   const target = { ...createTargetView(rig, profile, method), pose: authored.pose, palettes: authored.palettes };
   const parts = rig.parts
-    .map((_, part) => findChanges(authored, target, part, include))
+    .map((_, part) => findChanges(authored, target, part))
     .filter(({ reweighted, others }) => reweighted.length + others.length > 0);
   let worst: WorstDifference | null = null;
   const measure = (clip: number | null, time: number): void => {
@@ -64,7 +63,7 @@ export function findWorstDifference(
     }
   };
   if (parts.length > 0) {
-    const times = clips.map(frameTimes);
+    const times = clips.map((clip) => frameTimes(clip));
     const total = times.reduce((sum, { length }) => sum + length, 0);
     let done = 0;
     measure(null, 0);
@@ -79,22 +78,13 @@ export function findWorstDifference(
   return worst;
 }
 
-/** Every frame, and the clip's ends where they fall between frames. */
-function frameTimes({ start, end, frameRate }: Clip): Float32Array {
-  const first = Math.floor(start * frameRate);
-  return Float32Array.from({ length: Math.ceil(end * frameRate) - first + 1 }, (_, i) =>
-    Math.min(end, Math.max(start, timeOfFrame(first + i, frameRate))),
-  );
-}
-
-function findChanges(authored: View, target: View, part: number, include: DifferenceOptions['include']): Changes {
+function findChanges(authored: View, target: View, part: number): Changes {
   const found: Changes = { part, reweighted: [], ends: [], slots: [], changes: [], others: [] };
   const before = authored.influences[part];
   const after = target.influences[part];
   if (!before?.perVertex || !after) return found;
   const bySlot = new Map<number, number>();
   for (let vertex = 0; vertex < authored.rig.parts[part].geometry.vertexCount; vertex++) {
-    if (include && !include(part, vertex)) continue;
     bySlot.clear();
     for (const [{ perVertex, slots, weights }, sign] of [[before, -1] as const, [after, 1] as const]) {
       for (let i = vertex * perVertex; i < (vertex + 1) * perVertex && weights[i] !== 0; i++) {
