@@ -1,4 +1,4 @@
-// Walks over a Rig's nodes.  Each takes one pass, and arrays are by node number.
+// Walks over a Rig's nodes. Each takes one pass, and arrays are by node number.
 import type { Rig } from './rig.js';
 
 /** The nodes that are in any skin's list. */

@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
+import { createTrack } from '../../animation/clip.js';
 import { readJointName } from '../../animation/joint-names.js';
-import { restValueOf } from '../../animation/pose.js';
 import { append, groupBy, listAt, maxBy } from '../../groups.js';
 import type { Point } from '../../math/bounds.js';
 import { inverse, meanPoint, originAt, pointAt, product } from '../../math/space.js';
@@ -13,7 +13,7 @@ import { layoutOf, visibleMetres } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';
 import { surfaceOf } from '../analysis/surface.js';
 import { gapOf } from '../analysis/track-harm.js';
-import { keysOf, tracksByNode } from '../analysis/track-keys.js';
+import { keysOf, sampleAt, tracksByNode } from '../analysis/track-keys.js';
 import { soundWeightsOf } from '../analysis/weight-flaws.js';
 import { addWeight, type Blend, blendAt, shareOf, withBlends } from '../analysis/weights.js';
 import { type Context, once, type Rule } from '../rule.js';
@@ -75,9 +75,11 @@ export const missingJointsOf = once((context): MissingJoint[] => {
 /** The farthest that any clip turns the node from its rest pose. */
 function bendOf(context: Context, node: number): number {
   const rotations = (tracksByNode(context).get(node) ?? []).filter((track) => track.property === 'rotation');
+  // Sampled, because the stored quaternion need not be of unit length.
+  const rest = sampleAt(context, createTrack(node, 'rotation', []), [0]);
   return rotations.reduce((most, track) => {
     const { times, values } = keysOf(context, track);
-    const [gap, rest] = [gapOf(context, track), Float64Array.from(restValueOf(context.rig, track))];
+    const gap = gapOf(context, track);
     return times.reduce((widest, _, key) => Math.max(widest, gap(values, key, rest, 0)), most);
   }, 0);
 }

@@ -72,11 +72,12 @@ describe('missing-joint', () => {
     expect(await onlyInfo(doll, 'missing-joint')).toEqual([]);
   });
 
-  test('leaves alone a node that never bends', async () => {
+  test.each([1, 0.99, 0])('leaves alone a node that never bends, from a rest quaternion of length %s', async (w) => {
     const doll = new Doll();
+    doll.node('Elbow.L').rotation = [0, 0, 0, w];
     doll.unlist('Elbow.L', 'Arm.L');
     doll.turn('Elbow.L', [0, 1, 0], () => 0);
-    expect(await onlyInfo(doll, 'missing-joint')).toEqual([]);
+    expect((await check(await doll.open())).of('missing-joint')).toEqual([]);
   });
 });
 
