@@ -25,26 +25,42 @@ export function eulerToQuaternion(degrees: FloatArray, order: EulerOrder, out: F
   }
 }
 
-/** Of all the x, y and z angles in degrees that give this rotation, those closest to `near`. */
+const DEGREES = 180 / Math.PI;
+
+/** How far `angle` is from `near`, once whole turns have brought it closest. */
+const gapTo = (near: number, angle: number): number => angle - near - 360 * Math.round((angle - near) / 360);
+
+/**
+ * Of all the x, y and z angles in degrees that give this rotation, those closest to `near`. The curve editor calls it
+ * for every key at each step of a drag, so it allocates only its result.
+ */
 export function quaternionToEuler(q: ArrayLike<number>, order: EulerOrder, near: ArrayLike<number>): number[] {
-  const [i, j, k] = [0, 1, 2].map((turn) => axisOf(order, turn));
+  const i = axisOf(order, 0);
+  const j = axisOf(order, 1);
+  const k = axisOf(order, 2);
   const sign = (i + 1) % 3 === j ? 1 : -1;
   // Half the sum and half the difference of the outer angles. Gimbal lock leaves one of the two free.
-  const [a, b, c, d] = [q[3] - q[j], q[i] + sign * q[k], q[3] + q[j], sign * q[k] - q[i]];
-  const [sumWeight, differenceWeight] = [Math.hypot(a, b), Math.hypot(c, d)];
-  const radians = Math.PI / 180;
-  let [sum, difference] = [Math.atan2(b, a) / radians, Math.atan2(d, c) / radians];
+  const a = q[3] - q[j];
+  const b = q[i] + sign * q[k];
+  const c = q[3] + q[j];
+  const d = sign * q[k] - q[i];
+  const sumWeight = Math.sqrt(a * a + b * b);
+  const differenceWeight = Math.sqrt(c * c + d * d);
+  let sum = Math.atan2(b, a) * DEGREES;
+  let difference = Math.atan2(d, c) * DEGREES;
   // The last angle then stays as it was. Keys are float32, so a joint turned by 90° is only this close to the lock.
   if (sumWeight < 1e-6) sum = sign * near[k] - difference;
   if (differenceWeight < 1e-6) difference = sign * near[k] - sum;
-  const middle = (2 * Math.atan2(differenceWeight, sumWeight)) / radians - 90;
-  const [plain, flipped] = [0, 180].map((flip) => {
-    const angles = [0, 0, 0];
-    angles[i] = sum - difference + flip;
-    angles[j] = flip ? 180 - middle : middle;
-    angles[k] = sign * (sum + difference) + flip;
-    return angles.map((angle, axis) => angle - 360 * Math.round((angle - near[axis]) / 360));
-  });
-  const distance = (angles: number[]): number => Math.hypot(...angles.map((angle, axis) => angle - near[axis]));
-  return distance(plain) <= distance(flipped) ? plain : flipped;
+  const first = sum - difference;
+  const middle = 2 * Math.atan2(differenceWeight, sumWeight) * DEGREES - 90;
+  const last = sign * (sum + difference);
+  const flips =
+    gapTo(near[i], first + 180) ** 2 + gapTo(near[j], 180 - middle) ** 2 + gapTo(near[k], last + 180) ** 2 <
+    gapTo(near[i], first) ** 2 + gapTo(near[j], middle) ** 2 + gapTo(near[k], last) ** 2;
+  const angles = [0, 0, 0];
+  angles[i] = flips ? first + 180 : first;
+  angles[j] = flips ? 180 - middle : middle;
+  angles[k] = flips ? last + 180 : last;
+  for (let axis = 0; axis < 3; axis++) angles[axis] -= 360 * Math.round((angles[axis] - near[axis]) / 360);
+  return angles;
 }

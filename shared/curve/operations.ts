@@ -3,7 +3,9 @@ import * as z from 'zod/mini';
 import { InputError } from '../errors.js';
 import type { Curve } from './curve.js';
 import { clampWeight, valueAt } from './evaluate.js';
-import { type Key, keysOf, packKeys, TANGENT_MODES, type TangentMode } from './keys.js';
+import { type Key, keyAt, keysOf, packKeys, TANGENT_MODES, type TangentMode } from './keys.js';
+import { findKey } from './lookup.js';
+import { spliceKeys } from './splice.js';
 import { withKeysAt } from './split.js';
 import { withModeTangents } from './tangents.js';
 
@@ -41,24 +43,54 @@ type Side = 'in' | 'out';
 
 /** The edited curve, which is cubic. Keys beside an edit follow their modes; all others keep their numbers. */
 export function editCurve(curve: Curve, operation: CurveOperation): Curve {
-  const before = keysOf(curve);
-  if (operation.type === 'wrap') return packKeys(before, { preWrap: operation.pre, postWrap: operation.post });
-  if (operation.type === 'add') return packKeys(addKey(curve, before, operation.time, operation.value), curve);
-  const chosen = new Set(operation.type === 'tangent' ? [operation.key] : operation.keys);
-  for (const key of chosen) {
-    if (key >= before.length) throw new InputError(`The curve has no key ${key}; it has ${before.length}.`);
-  }
-  if (operation.type === 'move') {
-    return packKeys(followModes(before, moveKeys(before, chosen, operation)), curve);
-  }
+  if (operation.type === 'wrap') return packKeys(keysOf(curve), { preWrap: operation.pre, postWrap: operation.post });
+  const count = curve.times.length;
+  const missing = keysNamedBy(operation).find((key) => key >= count);
+  if (missing !== undefined) throw new InputError(`The curve has no key ${missing}; it has ${count}.`);
+  const [from, to] = reachOf(curve, operation);
+  return spliceKeys(curve, from, to, editKeys(curve, from, to, operation));
+}
+
+export const keysNamedBy = (operation: CurveOperation): readonly number[] =>
+  'keys' in operation ? operation.keys : 'key' in operation ? [operation.key] : [];
+
+type KeyOperation = Exclude<CurveOperation, { type: 'wrap' }>;
+
+/** The run of keys that an operation reads: those it names or lands among, their neighbours, and theirs. */
+function reachOf({ times }: Curve, operation: KeyOperation): [from: number, to: number] {
+  const named = keysNamedBy(operation);
+  const ends = named.length > 0 ? [Math.min, Math.max].map((end) => named.reduce((a, b) => end(a, b))) : [];
+  const landings =
+    operation.type === 'add'
+      ? [operation.time]
+      : operation.type === 'move'
+        ? ends.map((key) => times[key] + operation.time)
+        : [];
+  const frameRate = ('frameRate' in operation && operation.frameRate) || 1;
+  // A moved key shifts by a hair to land on a frame, and covers keys within another hair of that.
+  const margin = 3 * hairAt(Math.max(0, ...[...landings, ...ends.map((key) => times[key])].map(Math.abs)), frameRate);
+  const reached = [
+    ...ends,
+    ...landings.flatMap((at) => [findKey(times, at - margin), findKey(times, at + margin) + 1]),
+  ];
+  if (reached.length === 0) return [0, 0];
+  return [Math.max(0, Math.min(...reached) - 2), Math.min(times.length, Math.max(...reached) + 3)];
+}
+
+/** What the operation makes of the keys from `from` up to `to`. */
+export function editKeys(curve: Curve, from: number, to: number, operation: KeyOperation): Key[] {
+  const before = Array.from({ length: to - from }, (_, at) => keyAt(curve, from + at));
+  if (operation.type === 'add') return addKey(curve, before, operation.time, operation.value);
+  const chosen = new Set(keysNamedBy(operation).map((key) => key - from));
+  if (operation.type === 'move') return followModes(before, moveKeys(before, chosen, operation));
   if (operation.type === 'delete') {
     const kept = before.filter((_, at) => !chosen.has(at));
     if (kept.length === 0 && before.length > 0) throw new InputError('A curve must keep at least one key.');
-    return packKeys(followModes(before, kept), curve);
+    return followModes(before, kept);
   }
   const after = before.map((key, at) => (chosen.has(at) ? changeHandles(key, operation) : key));
   for (const at of chosen) after[at] = withModeTangents(after, at);
-  return packKeys(after, curve);
+  return after;
 }
 
 function addKey(curve: Curve, before: readonly Key[], seconds: number, value: number | undefined): Key[] {
@@ -95,9 +127,10 @@ function nearFrame(time: number, from: number, frameRate: number | undefined): n
   if (frameRate === undefined) return time;
   // Adding 0 turns −0 into 0.
   const onFrame = Math.fround(Math.round(time * frameRate) / frameRate) + 0;
-  const hair = Math.max(5e-3 / frameRate, 2 ** -21 * Math.max(Math.abs(from), Math.abs(time)));
-  return Math.abs(time - onFrame) <= hair ? onFrame : time;
+  return Math.abs(time - onFrame) <= hairAt(Math.max(Math.abs(from), Math.abs(time)), frameRate) ? onFrame : time;
 }
+
+const hairAt = (seconds: number, frameRate: number): number => Math.max(5e-3 / frameRate, 2 ** -21 * seconds);
 
 type Move = Extract<CurveOperation, { type: 'move' }>;
 
