@@ -6,6 +6,7 @@ import { describeKey, keysOf } from '../state/commands.js';
 import { changeSettings } from '../state/settings.js';
 import { setState, useStore } from '../state/store.js';
 import { Button, IconButton } from '../ui/button.js';
+import { GRAPH_KEYS } from './curves/keyboard.js';
 import { GESTURE_HELP, KEY_GESTURE_HELP } from './viewport/gestures.js';
 
 export function ShortcutSheet(): ReactNode {
@@ -23,6 +24,10 @@ export function ShortcutSheet(): ReactNode {
           commands.map((command) => [command.label, keysOf(command, navigation).map(describeKey)] as const),
         ] as const,
     ),
+    [
+      'In the curve editor',
+      GRAPH_KEYS.map(({ label, keys }) => [label, Object.keys(keys).map(describeKey)] as const),
+    ] as const,
   ];
   return (
     <Dialog.Root open={open} onOpenChange={close}>

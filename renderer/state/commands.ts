@@ -30,11 +30,12 @@ const KEY_NAMES: Readonly<Record<string, string>> = {
     NumpadDivide: 'Num /',
   },
   ...{ ArrowUp: '↑', ArrowDown: '↓', ArrowLeft: '←', ArrowRight: '→' },
-  ...{ Comma: ',', Period: '.', Slash: '/', BracketLeft: '[', BracketRight: ']' },
+  ...{ Comma: ',', Period: '.', Slash: '/', Minus: '-', BracketLeft: '[', BracketRight: ']' },
 };
 
 export function describeKey(key: string): string {
   if (key === 'Shift+Slash') return '?';
+  if (key === 'Shift+Equal') return '+';
   return key
     .split('+')
     .map((name) => KEY_NAMES[name] ?? name.replace('Numpad', 'Num '))

@@ -53,6 +53,7 @@ test('the shortcut sheet follows the preset, and a picture is saved as it is see
   await expect(keyOf('Move')).toHaveText('W');
   await sheet.getByRole('button', { name: 'Blender' }).click();
   await expect(keyOf('Move')).toHaveText('G');
+  await expect(keyOf('Add key')).toHaveText(['S', 'I', 'Insert']);
   await page.keyboard.press('Escape');
   await expect(window.viewport).toBeFocused();
 

@@ -23,6 +23,7 @@ import { spotOf } from './targets.js';
 
 /** False leaves the key to the window. */
 type Action = (graph: Graph, plot: Plot) => unknown;
+type Keys = Readonly<Record<string, Action>>;
 
 /** Pans just enough to show the key. */
 function reveal(ref: KeyRef, plot: Plot): void {
@@ -76,35 +77,33 @@ function goToKey({ sheet, lines }: Graph): void {
   if (ref && sheet.kind === 'clip') setState({ time: ref.line.curve.times[ref.key], playing: false, basis: 'clip' });
 }
 
-const ACTIONS: Readonly<Record<string, Action>> = {
-  ArrowLeft: walk(-1, 0),
-  ArrowRight: walk(1, 0),
-  ArrowUp: walk(0, -1),
-  ArrowDown: walk(0, 1),
-  'Shift+ArrowLeft': walk(-1, 0, true),
-  'Shift+ArrowRight': walk(1, 0, true),
-  'Mod+ArrowLeft': nudge(-1, 0),
-  'Mod+ArrowRight': nudge(1, 0),
-  'Mod+ArrowUp': nudge(0, 1),
-  'Mod+ArrowDown': nudge(0, -1),
-  'Mod+A': (graph) => select(graph, allKeys),
-  Escape: (graph) => firstSelected(graph.lines) !== null && select(graph, () => []),
-  Enter: goToKey,
-  Delete: deleteKeys,
-  Backspace: deleteKeys,
-  Insert: addKeysHere,
-  S: addKeysHere,
-  I: addKeysHere,
-  F: frameSelected,
-  NumpadDecimal: frameSelected,
-  A: frameAll,
-  Home: frameAll,
-  Equal: zoom(1.5),
-  'Shift+Equal': zoom(1.5),
-  NumpadAdd: zoom(1.5),
-  Minus: zoom(1 / 1.5),
-  NumpadSubtract: zoom(1 / 1.5),
-};
+/** The shortcut sheet is made from this list. It leaves out `also`, for want of room. */
+export const GRAPH_KEYS: readonly { label: string; keys: Keys; also?: Keys }[] = [
+  { label: 'Previous, next key', keys: { ArrowLeft: walk(-1, 0), ArrowRight: walk(1, 0) } },
+  { label: 'Select more', keys: { 'Shift+ArrowLeft': walk(-1, 0, true), 'Shift+ArrowRight': walk(1, 0, true) } },
+  { label: 'Previous, next curve', keys: { ArrowUp: walk(0, -1), ArrowDown: walk(0, 1) } },
+  { label: 'Move by a frame', keys: { 'Mod+ArrowLeft': nudge(-1, 0), 'Mod+ArrowRight': nudge(1, 0) } },
+  { label: 'Raise, lower', keys: { 'Mod+ArrowUp': nudge(0, 1), 'Mod+ArrowDown': nudge(0, -1) } },
+  {
+    label: 'Select all, none',
+    keys: {
+      'Mod+A': (graph) => select(graph, allKeys),
+      Escape: (graph) => firstSelected(graph.lines) !== null && select(graph, () => []),
+    },
+  },
+  { label: 'Playhead to key', keys: { Enter: goToKey } },
+  { label: 'Add key', keys: { S: addKeysHere, I: addKeysHere, Insert: addKeysHere } },
+  { label: 'Delete keys', keys: { Delete: deleteKeys, Backspace: deleteKeys } },
+  { label: 'Frame selection', keys: { F: frameSelected, NumpadDecimal: frameSelected } },
+  { label: 'Frame all', keys: { A: frameAll, Home: frameAll } },
+  {
+    label: 'Zoom in time',
+    keys: { 'Shift+Equal': zoom(1.5), Minus: zoom(1 / 1.5) },
+    also: { Equal: zoom(1.5), NumpadAdd: zoom(1.5), NumpadSubtract: zoom(1 / 1.5) },
+  },
+];
+
+const ACTIONS: Keys = Object.assign({}, ...GRAPH_KEYS.flatMap(({ keys, also }) => [keys, also]));
 
 export const KEYBOARD_HELP =
   'Left and Right select a key, and with Shift more. Up and Down change curve. Ctrl with an arrow moves the keys. ' +

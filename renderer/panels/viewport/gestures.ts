@@ -52,5 +52,5 @@ export function keyGestureOf(event: KeyboardEvent): readonly [Gesture, dx: numbe
 export const KEY_GESTURE_HELP: readonly (readonly [string, readonly string[]])[] = [
   ['Orbit', ['Mod+Arrows']],
   ['Pan', ['Mod+Shift+Arrows']],
-  ['Zoom', ['+', '-']],
+  ['Zoom', ['Shift+Equal', 'Minus']],
 ];
