@@ -265,6 +265,11 @@ test('a quaternion is edited in degrees, a morph by its name, and the range of m
   await window.type('Key value', 75);
   await expect(window.field('Rotation Z')).toHaveValue('75.00');
   await expect(window.field('Rotation Y')).toHaveValue('15.00');
+  await window.choose('Rotation order', 'ZYX');
+  await expect(editor.channel('Rotation Z')).toContainText('ZYX');
+  await expect(window.field('Key value')).not.toHaveValue('75.00');
+  await window.type('Key value', 20);
+  await expect(editor.channel('Rotation Z')).toContainText('20.0°');
   await window.button('Quaternion').click();
   await expect(editor.channel('Rotation W')).toBeVisible();
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { angleShapes, quaternionOperations } from '../../renderer/panels/curves/degrees.js';
+import { quaternionOperations } from '../../renderer/panels/curves/degree-edits.js';
+import { angleShapes, steadyOrder } from '../../renderer/panels/curves/degrees.js';
 import { lineOf, retimed, selectedIn, selectionOf } from '../../renderer/panels/curves/lines.js';
 import { Plot, UNSCALED } from '../../renderer/panels/curves/plot.js';
 import { plainShape } from '../../renderer/panels/curves/sheet.js';
@@ -10,8 +11,8 @@ import { bakeRamp, RAMP_SETS, RAMP_TEXELS, rampColour } from '../../renderer/vie
 import { EULER_ORDERS, eulerToQuaternion } from '../../shared/animation/euler.js';
 import { timeOfFrame } from '../../shared/animation/frames.js';
 import { valueAt } from '../../shared/curve/evaluate.js';
-import { curveOf } from '../../shared/curve/keys.js';
-import { editCurve } from '../../shared/curve/operations.js';
+import { curveOf, keysOf, packKeys, TANGENT_MODES } from '../../shared/curve/keys.js';
+import { editCurve, editKeys } from '../../shared/curve/operations.js';
 import { anyCurve, PROBE_TIMES } from '../fixtures/curves.js';
 
 describe('drawing', () => {
@@ -87,6 +88,40 @@ describe('moving keys', () => {
     );
   });
 
+  test('an edit of the keys within reach gives the same curve as an edit of them all', () => {
+    const mode = fc.constantFrom(...TANGENT_MODES);
+    // Few frames, so that keys share a time, or miss each other by a hair.
+    const time = fc.tuple(fc.nat(40), fc.constantFrom(0, 0, 1e-4, -1e-4)).map(([frame, off]) => frame / 30 + off);
+    const number = fc.integer({ min: -9, max: 9 });
+    const outWeight = fc.oneof({ arbitrary: fc.constant(null), weight: 30 }, fc.constant(0.5));
+    const key = fc.record({ time, value: number, inTangent: number, inMode: mode, outMode: mode, outWeight });
+    const keys = fc.array(fc.nat(23), { maxLength: 3 });
+    const side = fc.constantFrom('in', 'out');
+    const of = (type, fields) => fc.record({ type: fc.constant(type), ...fields });
+    const operation = fc.oneof(
+      of('add', { time, value: fc.option(number, { nil: undefined, freq: 2 }) }),
+      of('move', { keys, time: number.map((by) => by / 30), value: number, frameRate: fc.constantFrom(30, undefined) }),
+      of('delete', { keys }),
+      of('tangent', { key: fc.nat(23), side, tangent: number }),
+      of('weight', { keys, side, weight: fc.constantFrom(null, 0.7) }),
+      of('mode', { keys, side, mode }),
+    );
+    const curves = fc.tuple(fc.array(key, { minLength: 30, maxLength: 30 }), fc.constantFrom('cubic', 'linear'));
+    fc.assert(
+      fc.property(curves, operation, operation, ([all, interpolation], ...operations) => {
+        let curve = { ...curveOf(all, { postWrap: 'loop' }), interpolation };
+        for (const each of operations) {
+          const edited = editCurve(curve, each);
+          const whole = packKeys(editKeys(curve, 0, curve.times.length, each), curve);
+          expect(keysOf(edited)).toEqual(keysOf(whole));
+          expect([edited.weights, edited.postWrap]).toEqual([whole.weights, 'loop']);
+          curve = edited;
+        }
+      }),
+      { numRuns: 300 },
+    );
+  });
+
   test('the selection follows a key past its neighbour, and through an added key', () => {
     const curve = curveOf([0, 1, 2].map((time) => ({ time })));
     const selection = selectionOf([lineOf({ id: 'a' }, plainShape(curve), new Map(), false)], () => [1]);
@@ -131,6 +166,38 @@ describe('rotations in degrees', () => {
       'XYZ',
     );
     expect(angleShapes({ curves, order })[1].curve.values.at(-1)).toBeCloseTo(540, 2);
+  });
+
+  test('a loop round the gimbal lock is shown in an order where it closes, and a true spin is not', () => {
+    const turns = [0, 45, 90, 135, 180, 225, 270, 315, 360];
+    const ends = (curves, order) =>
+      angleShapes({ curves, order }).map(({ curve: { values } }) => Math.round(Math.abs(values.at(-1) - values[0])));
+    const { curves: wobble } = rotationOf(
+      turns.map((turn) => [turn, 70, turn]),
+      'XYZ',
+    );
+    expect(ends(wobble, 'XYZ')).toEqual([360, 0, 360]);
+    expect(ends(wobble, steadyOrder(wobble, 'XYZ'))).toEqual([0, 0, 0]);
+    expect(steadyOrder(wobble, 'ZXY')).toBe('ZXY');
+    const { curves: spin } = rotationOf(
+      turns.map((turn) => [10, 20, turn]),
+      'XYZ',
+    );
+    expect(steadyOrder(spin, 'XYZ')).toBe('XYZ');
+  });
+
+  test('a hinge that passes close by the gimbal lock is shown as one angle, and a gentle one as usual', () => {
+    const hinge = (bends) =>
+      rotationOf(
+        bends.map((bend) => [bend, 1, 0]),
+        'XYZ',
+      ).curves;
+    const reach = (curves, order) =>
+      angleShapes({ curves, order }).map(({ trace: { values } }) => Math.max(...values) - Math.min(...values) > 20);
+    const curves = hinge([20, 60, 120, 60, 20]);
+    expect(reach(curves, 'YXZ')).toEqual([true, true, true]);
+    expect(reach(curves, steadyOrder(curves, 'YXZ'))).toEqual([true, false, false]);
+    expect(steadyOrder(hinge([-70, 0, 70, 0, -70]), 'YXZ')).toBe('YXZ');
   });
 
   test('a step stays a step', () => {

@@ -53,16 +53,19 @@ export function ChannelList({ sheet, entries, shown, empty, listRef, onShow }: C
           );
           return { ...common, className: 'heading', 'aria-label': name, title: row.path, children };
         }
+        const order = sheet.unusualOrderOf?.(row);
         return {
           ...common,
           'aria-label': row.label,
           title:
             [row.path, row.label].filter(Boolean).join(': ') +
+            (order ? `, in ${order} order` : '') +
             (row.unbound ? ' (moves nothing on this character)' : ''),
           children: (
             <>
               <span className="swatch" style={{ color: row.colour }} />
               <span className="clipped">{row.label}</span>
+              {order && <span className="faint">{order}</span>}
               {sheet.kind === 'clip' && <Reading sheet={sheet} row={row} />}
             </>
           ),

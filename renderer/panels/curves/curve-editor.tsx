@@ -1,4 +1,5 @@
 import { type ReactNode, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import type { EulerOrder } from '../../../shared/animation/euler.js';
 import { nodeName } from '../../../shared/rig/rig.js';
 import { frameRateOf } from '../../state/playback.js';
 import { savedRampOf } from '../../state/ramps.js';
@@ -46,13 +47,17 @@ function SourceMenu(): ReactNode {
 function useSheet(character: Character | null): Sheet | null {
   const source = useEditor((state) => state.source);
   const degrees = useEditor((state) => state.degrees);
+  const order = useEditor((state) => state.order);
   const clip = useStore((state) => state.clip);
+  const settled = useMemo(() => new Map<string, EulerOrder>(), [clip, character?.document.reading]);
   const rate = useStore(frameRateOf);
   const ramp = useStore((state) => (source === 'clip' ? null : savedRampOf(state, source)));
   return useMemo(() => {
     if (source !== 'clip') return ramp && rampSheet(source, ramp);
-    return clip !== null && character?.clips[clip] ? clipSheet(character, clip, rate, degrees) : null;
-  }, [source, ramp, character, clip, rate, degrees]);
+    return clip !== null && character?.clips[clip]
+      ? clipSheet(character, clip, rate, { degrees, order, settled })
+      : null;
+  }, [source, ramp, character, clip, rate, degrees, order, settled]);
 }
 
 export function CurveEditor({ character }: { character: Character | null }): ReactNode {
@@ -83,7 +88,7 @@ export function CurveEditor({ character }: { character: Character | null }): Rea
 function useFraming({ sheet, lines }: Graph, normalised: boolean): void {
   const framed = useRef({ sheet: '', content: '' });
   useLayoutEffect(() => {
-    const content = [normalised, ...lines.map(({ row }) => row.id)].join();
+    const content = [normalised, ...lines.map(({ row }) => [row.id, sheet.unusualOrderOf?.(row)])].join();
     const before = framed.current;
     if (before.sheet === sheet.id && before.content === content) return;
     framed.current = { sheet: sheet.id, content };

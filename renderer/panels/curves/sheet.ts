@@ -1,4 +1,5 @@
 // What the editor works on: a clip's curves or a ramp's, behind one face.
+import type { EulerOrder } from '../../../shared/animation/euler.js';
 import type { Curve } from '../../../shared/curve/curve.js';
 import { type Key, keyAt } from '../../../shared/curve/keys.js';
 import type { CurveOperation } from '../../../shared/curve/operations.js';
@@ -49,6 +50,8 @@ export interface Sheet extends Span {
   /** What the user should know about these curves, or nothing. */
   readonly note: string;
   shapeOf(row: Row): Shape;
+  /** For an angle of a quaternion: its rotation order, if that is not the usual one. */
+  unusualOrderOf?(row: Row): EulerOrder | undefined;
   /** Shows the edits in the viewport without making them, and gives the shapes that they lead to. */
   preview(edits: readonly Edit[]): (row: Row) => Shape;
   endPreview(): void;
@@ -61,7 +64,7 @@ export const plainShape = (curve: Curve): Shape => ({ curve, trace: curve, keyAt
 /** Steps a unit of the axis that keys snap to: frames, or else hundredths. */
 export const snapRateOf = ({ rate }: Sheet): number => rate ?? 100;
 
-/** An operation is a pass over its curve, so giving each of many keys its own would stall the window. */
+/** An operation copies its curve, so giving each of many keys its own would stall the window. */
 export function limitSeparateKeys({ times }: Curve, count: number, doing: string): void {
   const most = Math.max(10, Math.floor(200_000 / times.length));
   if (count > most) throw new InputError(`On a curve this long, ${most} keys at most can be ${doing}. Select fewer.`);

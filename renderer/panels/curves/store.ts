@@ -1,5 +1,6 @@
 // The editor's own state. The clip, the playhead and the undo steps are the window's.
 import { create } from 'zustand';
+import type { EulerOrder } from '../../../shared/animation/euler.js';
 import type { RampName } from '../../viewport/surfaces/ramps.js';
 import type { Selection } from './lines.js';
 import type { View } from './plot.js';
@@ -25,6 +26,7 @@ interface EditorState {
   readonly snap: boolean;
   /** Whether quaternions show as three angles. */
   readonly degrees: boolean;
+  readonly order: EulerOrder | 'automatic';
   /** Whether each curve is stretched to run from −1 to 1. */
   readonly normalised: boolean;
   readonly bake: BakeMode;
@@ -40,6 +42,7 @@ export const useEditor = create<EditorState>(() => ({
   box: null,
   snap: true,
   degrees: true,
+  order: 'automatic',
   normalised: false,
   bake: 'off',
   bakePercent: 0.1,

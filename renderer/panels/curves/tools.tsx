@@ -1,9 +1,21 @@
-import { DiamondMinus, DiamondPlus, Download, FoldVertical, Magnet, Redo2, RotateCcw, Scan, Undo2 } from 'lucide-react';
+import {
+  DiamondMinus,
+  DiamondPlus,
+  Download,
+  FoldVertical,
+  Magnet,
+  Redo2,
+  Rotate3d,
+  RotateCcw,
+  Scan,
+  Undo2,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
+import { EULER_ORDERS, type EulerOrder } from '../../../shared/animation/euler.js';
 import { isRampEdited, setRamp } from '../../state/ramps.js';
 import { useStore } from '../../state/store.js';
 import { Button, CommandButton, IconButton } from '../../ui/button.js';
-import { type Choice, Menu, MenuChoices, MenuCommand } from '../../ui/menu.js';
+import { type Choice, Menu, MenuChoices, MenuCommand, MenuHeading } from '../../ui/menu.js';
 import { NumberField } from '../../ui/number-field.js';
 import type { RampName } from '../../viewport/surfaces/ramps.js';
 import { addKeysHere, deleteKeys, frameSelected, type Graph } from './actions.js';
@@ -21,6 +33,15 @@ const BAKES: readonly Choice<BakeMode>[] = [
     hint: 'Both end keys on texels, and as few texels as the error allows',
   },
   { value: 'unity', label: 'As Unity’s TextureCurve', hint: '128 half floats over the first second' },
+];
+
+const ORDERS: readonly Choice<EulerOrder | 'automatic'>[] = [
+  {
+    value: 'automatic',
+    label: 'Automatic',
+    hint: 'XYZ, or ZXY for a Unity clip, unless gimbal lock would show turns that the joint does not make',
+  },
+  ...EULER_ORDERS.toSorted().map((order) => ({ value: order, label: order })),
 ];
 
 export function Tools({ graph, drafted }: { graph: Graph; drafted: Graph }): ReactNode {
@@ -86,18 +107,29 @@ function ResetRamp({ name }: { name: RampName }): ReactNode {
 }
 
 function ViewTools({ graph }: { graph: Graph }): ReactNode {
-  const { snap, degrees, normalised, bake, bakePercent } = useEditor();
+  const { snap, degrees, order, normalised, bake, bakePercent } = useEditor();
   return (
     <>
       {graph.sheet.rows.some(isQuaternionRow) && (
-        <Button
-          className="icon-button wide"
-          aria-pressed={!degrees}
-          title="Show rotations as their four stored numbers, not in degrees"
-          onClick={() => setEditor({ degrees: !degrees })}
-        >
-          Quaternion
-        </Button>
+        <>
+          <Menu
+            label="Rotation order"
+            icon={Rotate3d}
+            className={order === 'automatic' ? '' : 'lit'}
+            disabled={!degrees}
+          >
+            <MenuHeading>Rotation order</MenuHeading>
+            <MenuChoices value={order} choices={ORDERS} onChange={(value) => setEditor({ order: value })} />
+          </Menu>
+          <Button
+            className="icon-button wide"
+            aria-pressed={!degrees}
+            title="Show rotations as their four stored numbers, not in degrees"
+            onClick={() => setEditor({ degrees: !degrees })}
+          >
+            Quaternion
+          </Button>
+        </>
       )}
       <Menu label="Bake" text={<>Bake</>} className={bake === 'off' ? '' : 'lit'}>
         <MenuChoices value={bake} choices={BAKES} onChange={(mode) => setEditor({ bake: mode })} />

@@ -1,0 +1,127 @@
+// Edits of a quaternion's three angles, as edits of its four curves.
+import { eulerToQuaternion } from '../../../shared/animation/euler.js';
+import type { Curve } from '../../../shared/curve/curve.js';
+import { valueAt } from '../../../shared/curve/evaluate.js';
+import { keyAt } from '../../../shared/curve/keys.js';
+import { findKey } from '../../../shared/curve/lookup.js';
+import { type CurveOperation, editCurve, keysNamedBy } from '../../../shared/curve/operations.js';
+import { angleShapes, clamped, hasKeyAt, type Rotation, SIDES, slopesThrough } from './degrees.js';
+import { countBefore, limitSeparateKeys, type Shape } from './sheet.js';
+
+export interface AngleEdit {
+  readonly axis: number;
+  readonly operation: CurveOperation;
+}
+
+/** A key's angles and their slopes, as they should become. */
+interface Turn {
+  readonly angles: number[];
+  in: number[];
+  out: number[];
+  /** The sides whose handles were set, whatever their modes. */
+  readonly freed: Set<'in' | 'out'>;
+}
+
+/** For each of the four curves, the operations that make those edits. Keys of one time act together. */
+export function quaternionOperations(rotation: Rotation, edits: readonly AngleEdit[]): CurveOperation[][] {
+  const shapes = angleShapes(rotation);
+  const { times } = shapes[0].curve;
+  const turns = turnsOf(shapes, edits);
+  const touched = new Set(edits.flatMap(({ operation }) => keysNamedBy(operation)).map((key) => times[key]));
+  // The axes ask for the same thing but for their values, which the turns carry.
+  const shared = edits.filter(({ axis }) => axis === edits[0].axis).map(({ operation }) => operation);
+  return rotation.curves.map((original, component) => {
+    const missing = [...touched].filter((time) => !hasKeyAt(original, time));
+    const operations: CurveOperation[] = missing.map((time) => ({ type: 'add', time }));
+    const curve = operations.reduce(editCurve, original);
+    const keys = [...touched].flatMap((time) => keysAt(curve, time));
+    const later: CurveOperation[] = [];
+    for (const operation of shared) {
+      if (operation.type === 'add') later.push({ type: 'add', time: operation.time });
+      else if (operation.type === 'wrap') later.push(operation);
+      else if (operation.type === 'move') later.push(...(operation.time ? [{ ...operation, keys, value: 0 }] : []));
+      else if (operation.type !== 'tangent') later.push({ ...operation, keys });
+      else if (operation.weight !== undefined)
+        later.push({ type: 'weight', keys, side: operation.side, weight: operation.weight });
+    }
+    const breaking = shared.some((operation) => operation.type === 'break' && operation.broken);
+    for (const [key, turn] of turns) {
+      const before = shapes.map((shape) => shape.curve.values[key]);
+      const broken = breaking || shapes[0].keyAt(key).broken;
+      operations.push(...turnOperations(rotation, curve, component, times[key], before, turn, broken));
+    }
+    return [...operations, ...later];
+  });
+}
+
+function keysAt({ times }: Curve, time: number): number[] {
+  const keys: number[] = [];
+  for (let key = countBefore(times, time); times[key] === time; key++) keys.push(key);
+  return keys;
+}
+
+function turnsOf(shapes: readonly Shape[], edits: readonly AngleEdit[]): Map<number, Turn> {
+  const turns = new Map<number, Turn>();
+  const turnAt = (key: number): Turn => {
+    let turn = turns.get(key);
+    if (turn) return turn;
+    limitSeparateKeys(shapes[0].curve, turns.size + 1, 'moved in degrees at once');
+    const keys = shapes.map((shape) => shape.keyAt(key));
+    const [ins, outs] = SIDES.map((side) => keys.map((each) => each[`${side}Tangent`]));
+    turn = { angles: keys.map(({ value }) => value), in: ins, out: outs, freed: new Set() };
+    turns.set(key, turn);
+    return turn;
+  };
+  const breaking = edits.some(({ operation }) => operation.type === 'break' && operation.broken);
+  for (const { axis, operation } of edits) {
+    if (operation.type === 'move' && operation.value !== 0)
+      for (const key of operation.keys) turnAt(key).angles[axis] += operation.value;
+    if (operation.type !== 'tangent') continue;
+    const turn = turnAt(operation.key);
+    for (const side of breaking || shapes[axis].keyAt(operation.key).broken ? [operation.side] : SIDES) {
+      turn[side] = turn[side].map((slope, i) => (i === axis ? operation.tangent : Number.isFinite(slope) ? slope : 0));
+      turn.freed.add(side);
+    }
+  }
+  return turns;
+}
+
+function turnOperations(
+  { curves, order }: Rotation,
+  curve: Curve,
+  component: number,
+  time: number,
+  before: number[],
+  turn: Turn,
+  broken: boolean,
+): CurveOperation[] {
+  const unit = (angles: number[]): number[] => {
+    const quaternion = new Float64Array(4);
+    eulerToQuaternion(Float64Array.from(angles), order, quaternion, 0);
+    return [...quaternion];
+  };
+  // The stored quaternion may be the negative of the angles' own, or not of unit length. It stays so.
+  const factor = unit(before).reduce((sum, part, i) => sum + part * valueAt(clamped(curves[i]), time), 0);
+  const key = findKey(curve.times, time);
+  const stored = keyAt(curve, key);
+  const operations: CurveOperation[] = [];
+  if (turn.angles.some((angle, axis) => angle !== before[axis]))
+    operations.push({
+      type: 'move',
+      keys: [key],
+      time: 0,
+      value: factor * unit(turn.angles)[component] - stored.value,
+    });
+  const sides = SIDES.filter(
+    (side) => turn.freed.has(side) || (stored[`${side}Mode`] === 'free' && turn[side].every(Number.isFinite)),
+  );
+  if (broken && !stored.broken && sides.length > 0) operations.push({ type: 'break', keys: [key], broken });
+  for (const side of broken ? sides : sides.slice(0, 1))
+    operations.push({
+      type: 'tangent',
+      key,
+      side,
+      tangent: factor * slopesThrough(unit, turn.angles, turn[side])[component],
+    });
+  return operations;
+}
