@@ -1,5 +1,6 @@
 import { Clapperboard, FilePlus2, Link2, PersonStanding } from 'lucide-react';
 import { type ReactNode, useMemo, useRef, useState } from 'react';
+import type { Clip } from '../../shared/animation/clip.js';
 import { frameAt } from '../../shared/animation/frames.js';
 import { showClip } from '../state/playback.js';
 import { useStore } from '../state/store.js';
@@ -14,6 +15,13 @@ const ORIGINS = { file: '', attached: ', from another file', generated: ', gener
 /** A shorter list is quicker to read than to search. */
 const SEARCHABLE = 8;
 
+/** Blender's FBX exporter puts `Armature|` before every name, which leaves no room for the part that differs. */
+function sharedPrefixOf(clips: readonly Clip[]): string {
+  const names = clips.filter(({ origin }) => origin === 'file').map(({ name }) => name);
+  const prefix = /^[^|]+\|/.exec(names[0] ?? '')?.[0] ?? '';
+  return names.every((name) => name.startsWith(prefix) && name !== prefix) ? prefix : '';
+}
+
 export function ClipList({ character }: { character: Character | null }): ReactNode {
   const [query, setQuery] = useState('');
   const current = useStore((state) => state.clip);
@@ -24,6 +32,7 @@ export function ClipList({ character }: { character: Character | null }): ReactN
     const matches = matcherFor(query);
     return [...(character?.clips.entries() ?? [])].filter(([, clip]) => matches(clip.name));
   }, [character, query]);
+  const prefix = useMemo(() => sharedPrefixOf(character?.clips ?? []), [character]);
   const count = character?.rig.clips.length ?? 0;
   return (
     <section className={`panel ${showing ? '' : 'resting'}`} aria-label="Clip list">
@@ -60,7 +69,7 @@ export function ClipList({ character }: { character: Character | null }): ReactN
             children: (
               <>
                 <Icon aria-hidden className="row-icon" />
-                <span className="clipped">{clip.name}</span>
+                <span className="clipped">{clip.origin === 'file' ? clip.name.slice(prefix.length) : clip.name}</span>
                 <span className="aside">{frames}</span>
               </>
             ),

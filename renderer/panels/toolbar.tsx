@@ -53,7 +53,8 @@ function FileMenu(): ReactNode {
     <Menu
       label="File"
       icon={FolderOpen}
-      text={shown ? `${shown.name}${unsaved ? ' (edited)' : ''}` : 'Open'}
+      text={shown?.name ?? 'Open'}
+      suffix={unsaved ? ' (edited)' : ''}
       className="file-name"
     >
       <MenuCommand command="open" />

@@ -9,26 +9,37 @@ interface MenuProps {
   readonly label: string;
   /** What the button shows: the present choice, an icon, or both. */
   readonly text?: ReactNode;
+  /** Follows the text, and stays whole when that is cut short. */
+  readonly suffix?: string;
   readonly icon?: LucideIcon;
   readonly className?: string;
   readonly disabled?: boolean;
   readonly children: ReactNode;
 }
 
-export function Menu({ label, text, icon: Icon, className = '', disabled, children }: MenuProps): ReactNode {
+export function Menu({
+  label,
+  text,
+  suffix = '',
+  icon: Icon,
+  className = '',
+  disabled,
+  children,
+}: MenuProps): ReactNode {
   const byPointer = useRef(false);
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger
         className={`${text ? 'menu-button' : 'icon-button'} ${className}`}
         title={label}
-        aria-label={typeof text === 'string' ? `${label}: ${text}` : label}
+        aria-label={typeof text === 'string' ? `${label}: ${text}${suffix}` : label}
         disabled={disabled}
         onPointerDown={() => (byPointer.current = true)}
         onKeyDown={() => (byPointer.current = false)}
       >
         {Icon && <Icon aria-hidden />}
         {text && <span>{text}</span>}
+        {suffix && <span className="suffix">{suffix}</span>}
         {text && <ChevronDown aria-hidden className="caret" />}
       </DropdownMenu.Trigger>
       <DropdownMenu.Portal>

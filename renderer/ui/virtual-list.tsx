@@ -8,6 +8,7 @@ import {
   useId,
   useRef,
 } from 'react';
+import { useSize } from './use-size.js';
 
 const ROW_HEIGHT = 22;
 
@@ -58,6 +59,15 @@ export function VirtualList<Row>(props: VirtualListProps<Row>): ReactNode {
     if (list && current >= 0 && current !== clicked.current) reveal(list, current);
     clicked.current = -1;
   }, [current, ref]);
+  // A list that shrinks keeps the row in sight, unless the user had scrolled away from it.
+  const { height } = useSize(ref);
+  const heightBefore = useRef(height);
+  useEffect(() => {
+    const list = ref.current;
+    const below = current * ROW_HEIGHT - (list?.scrollTop ?? 0);
+    if (list && below >= 0 && below < heightBefore.current && below + ROW_HEIGHT > height) reveal(list, current);
+    heightBefore.current = height;
+  }, [height, ref]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;

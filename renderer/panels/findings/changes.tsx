@@ -39,12 +39,7 @@ export function Changes(): ReactNode {
         )}
         <IconButton icon={X} label="Stop comparing" onClick={stopComparing} />
       </div>
-      <StudyBar study="compare" />
-      {error && (
-        <p className="prose wrong" role="alert">
-          {error}
-        </p>
-      )}
+      <StudyBar study="compare" error={error} />
       <div className="scroller">{result && <Results result={result} />}</div>
     </>
   );

@@ -30,12 +30,7 @@ export function Findings(): ReactNode {
         <IconButton icon={RefreshCw} label="Check again" onClick={() => void check()} />
         <CommandButton command="save-report" icon={FileText} disabled={!fresh} />
       </div>
-      <StudyBar study="check" />
-      {error && (
-        <p className="prose wrong" role="alert">
-          {error}
-        </p>
-      )}
+      <StudyBar study="check" error={error} />
       <div className={`scroller ${fresh ? '' : 'stale'}`} aria-busy={!fresh && !error}>
         {checked && <Results checked={checked} />}
       </div>

@@ -21,9 +21,11 @@ export function ViewportPanel(): ReactNode {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: an application region takes keys of its own */}
       <div className="canvases" ref={host} role="application" aria-label="Viewport" tabIndex={0} />
       {open ? <Tools /> : !loading && <Welcome />}
-      <SideBySideBar />
       <Progress />
-      <Notices />
+      <div className="floating">
+        <SideBySideBar />
+        <Notices />
+      </div>
     </div>
   );
 }

@@ -1,0 +1,34 @@
+import { PNG } from 'pngjs';
+import { buildTube } from '../fixtures/tube.js';
+import { expect, test } from './fixture.js';
+
+test('panels, notices, dialogs and long names leave what matters in sight', async ({ open, write, window, page }) => {
+  const tube = buildTube({ rings: 5, sides: 4 });
+  const [bend] = tube.json.animations;
+  tube.json.animations = Array.from({ length: 12 }, (_, i) => ({ ...bend, name: `Armature|Take${i}` }));
+  await open('a character with a very long file name.glb', tube.toGlb());
+
+  const clip = page.getByRole('option', { name: 'Armature|Take6' });
+  await clip.click();
+  await expect(clip).toHaveText(/^Take6/);
+  await window.press('Shift+ArrowLeft', 'k');
+  const graph = page.getByRole('application', { name: 'Graph' });
+  await expect(graph).toBeVisible();
+  await expect(clip).toBeInViewport({ ratio: 1 });
+
+  for (const key of ['ArrowRight', 'Control+ArrowUp']) await graph.press(key);
+  await expect(page.getByText('(edited)')).toBeInViewport({ ratio: 1 });
+
+  await window.choose('Target', 'Unity');
+  await window.drop(await write('a clip whose long name takes the message onto a second line and a third.anim', '?'));
+  const notice = await window.notices.boundingBox();
+  const buttons = await page.getByRole('region', { name: 'Side by side' }).boundingBox();
+  expect(notice.y).toBeGreaterThanOrEqual(buttons.y + buttons.height);
+
+  // The playhead's flag is the accent colour, and lies under the sheet.
+  const flag = await page.locator('.graph .playhead span').boundingBox();
+  await window.press('?');
+  await expect(page.getByRole('dialog')).toBeVisible();
+  const { data } = PNG.sync.read(await page.screenshot({ clip: flag }));
+  expect(data.some((red, at) => at % 4 === 0 && red > 240 && data[at + 2] < 80)).toBe(false);
+});
