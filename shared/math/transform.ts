@@ -128,7 +128,7 @@ export function trsOf(matrix: ArrayLike<number>): Record<keyof Trs, number[]> {
   };
 }
 
-export const rotationOf = (matrix: ArrayLike<number>): quat => trsOf(matrix).rotation;
+export const rotationOf = (matrix: ArrayLike<number>): number[] => trsOf(matrix).rotation;
 
 const UNIT_AXES: readonly vec3[] = [
   [1, 0, 0],
