@@ -17,7 +17,7 @@ const SEARCHABLE = 8;
 
 /** Blender's FBX exporter puts `Armature|` before every name, which leaves no room for the part that differs. */
 function sharedPrefixOf(clips: readonly Clip[]): string {
-  const names = clips.filter(({ origin }) => origin === 'file').map(({ name }) => name);
+  const names = clips.map(({ name }) => name).filter((name) => name.includes('|'));
   const prefix = /^[^|]+\|/.exec(names[0] ?? '')?.[0] ?? '';
   return names.every((name) => name.startsWith(prefix) && name !== prefix) ? prefix : '';
 }
@@ -69,7 +69,7 @@ export function ClipList({ character }: { character: Character | null }): ReactN
             children: (
               <>
                 <Icon aria-hidden className="row-icon" />
-                <span className="clipped">{clip.origin === 'file' ? clip.name.slice(prefix.length) : clip.name}</span>
+                <span className="clipped">{clip.name.slice(clip.name.startsWith(prefix) ? prefix.length : 0)}</span>
                 <span className="aside">{frames}</span>
               </>
             ),

@@ -14,6 +14,7 @@ import { saveReport } from './report.js';
 import { saveShown } from './saving.js';
 import { clearSelection, showAll, toggleHidden, toggleIsolated, walk } from './selection.js';
 import { changeSettings, toggleSetting } from './settings.js';
+import { showShading } from './staging.js';
 import { getState, setState } from './store.js';
 
 /** A key is its modifiers (Mod is Ctrl, or Command on a Mac), then a letter, a digit or a KeyboardEvent code. */
@@ -135,7 +136,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly Command[]>> = {
       id: `shading-${shading}`,
       label: SHADINGS[shading],
       keys: [`${(index + 1) % 10}`],
-      run: () => setState({ shading }),
+      run: () => showShading(shading),
     })),
     { id: 'skeleton', label: 'Skeleton', keys: ['X'], run: () => toggleSetting('skeleton') },
     { id: 'names', label: 'Joint names', keys: ['N'], run: () => toggleSetting('names') },

@@ -6,9 +6,10 @@ import { keptByIsolating } from '../../shared/rig/skeleton.js';
 import type { Method } from '../../shared/skin/view.js';
 import { oldBesideNew } from '../viewport/comparison-columns.js';
 import { type PosedColumn, Poser } from '../viewport/poser.js';
-import type { Column, Posing, Staging } from '../viewport/staging.js';
+import type { Column, Posing, Shading, Staging } from '../viewport/staging.js';
+import { dismiss, notify } from './notices.js';
 import { rampsOf } from './ramps.js';
-import { clipOf, type State, useStore } from './store.js';
+import { clipOf, getState, type State, setState, useStore } from './store.js';
 
 /** Shared by the viewport and the panels, so that both read one posing. */
 export const poser = new Poser();
@@ -52,6 +53,20 @@ function columnsOf(state: State): Column[] {
 
 export function posingOf(state: State): Posing {
   return { columns: columnsOf(state), basis: state.basis, time: state.time, hand: state.hand };
+}
+
+/** Changes the view, or says why it cannot. */
+export function showShading(shading: Shading): void {
+  if (shading === 'difference' && posingOf(getState()).columns.length < 2)
+    notify(
+      'notice',
+      'Difference needs two views side by side. Choose a Target, or compare with an older export.',
+      'shading',
+    );
+  else {
+    dismiss(({ topic }) => topic === 'shading');
+    setState({ shading });
+  }
 }
 
 let lastHidden: { key: readonly [Rig, ReadonlySet<number>, number | null]; marks: Uint8Array } | null = null;

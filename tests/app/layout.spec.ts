@@ -19,7 +19,12 @@ test('panels, notices, dialogs and long names leave what matters in sight', asyn
   for (const key of ['ArrowRight', 'Control+ArrowUp']) await graph.press(key);
   await expect(page.getByText('(edited)')).toBeInViewport({ ratio: 1 });
 
+  await window.press('2', '0');
+  await expect(window.notices).toContainText('Difference needs two views');
+  await expect(window.button(/: Clay$/)).toBeVisible();
   await window.choose('Target', 'Unity');
+  await window.press('0');
+  await expect(window.notices).toBeHidden();
   await window.drop(await write('a clip whose long name takes the message onto a second line and a third.anim', '?'));
   const notice = await window.notices.boundingBox();
   const buttons = await page.getByRole('region', { name: 'Side by side' }).boundingBox();

@@ -3,7 +3,8 @@ import type { EulerOrder } from '../../../shared/animation/euler.js';
 import { nodeName } from '../../../shared/rig/rig.js';
 import { frameRateOf } from '../../state/playback.js';
 import { savedRampOf } from '../../state/ramps.js';
-import { setState, useStore } from '../../state/store.js';
+import { showShading } from '../../state/staging.js';
+import { useStore } from '../../state/store.js';
 import { type Choice, Menu, MenuChoices } from '../../ui/menu.js';
 import { SearchField } from '../../ui/search-field.js';
 import type { Character } from '../../viewport/character.js';
@@ -35,7 +36,7 @@ function SourceMenu(): ReactNode {
     setEditor({ source: value });
     // A ramp is edited with its colours in sight.
     const shading = SOURCES.find((each) => each.value === value)?.shading;
-    if (shading) setState({ shading });
+    if (shading) showShading(shading);
   };
   return (
     <Menu label="Curves of" text={SOURCES.find(({ value }) => value === source)?.label}>
