@@ -38,6 +38,7 @@ export async function check(
     ...stamp,
     outcome: await checkOpened(opened, {
       ...rules,
+      partial: true,
       threads: CHECK_THREADS,
       onProgress: (share, stage) => context.progress(stage, share),
     }),

@@ -1,4 +1,4 @@
-import { messageOf } from '../errors.js';
+import { messageOf, ReadError } from '../errors.js';
 import type { OpenedFile } from '../formats/open.js';
 import type { TargetProfile } from '../skin/targets/profile.js';
 import { ALL_RULES } from './all-rules.js';
@@ -20,6 +20,8 @@ export interface CheckOptions {
   readonly thresholds?: Partial<Thresholds>;
   /** Other threads, to run the validator and share the sweeps. The findings are the same without them. */
   readonly helpers?: Helpers;
+  /** Lists a rule that fails as skipped. Without it the whole run fails, since a gate must not pass what it never saw. */
+  readonly partial?: boolean;
   /** `done` rises from 0 to 1, and `step` says in a few words what is under way. */
   readonly onProgress?: (done: number, step: string) => void;
 }
@@ -56,7 +58,7 @@ export async function runChecks({ asset, rig }: OpenedFile, options: CheckOption
   for (current of rules) {
     const { id, severity, cost } = current;
     context.progress(0);
-    const drafts = await runRule(context, current, (reason) => skipped.push({ rule: id, reason }));
+    const drafts = await runRule(context, current, options.partial, (reason) => skipped.push({ rule: id, reason }));
     for (const finding of finish(context, id, severity, drafts)) findings.push(finding);
     spent += cost;
   }
@@ -65,13 +67,22 @@ export async function runChecks({ asset, rig }: OpenedFile, options: CheckOption
   return { findings: findings.sort((a, b) => rank(a) - rank(b) || (b.metres ?? 0) - (a.metres ?? 0)), skipped };
 }
 
-async function runRule(context: Context, rule: Rule, skip: (reason: string) => void): Promise<Draft[]> {
+async function runRule(
+  context: Context,
+  rule: Rule,
+  partial: boolean | undefined,
+  skip: (reason: string) => void,
+): Promise<Draft[]> {
   const unjudged = rule.readsKeys ? unjudgedClips(context).map(({ name }) => name) : [];
   if (unjudged.length > 0) skip(`The keys of ${listed(unjudged)} were not checked. The limits are ${KEY_LIMITS}.`);
   const drafts: Draft[] = [];
   try {
     await rule.check(context, (draft) => drafts.push(draft), skip);
   } catch (error) {
+    if (!partial) {
+      const reason = `The rule ${rule.id} failed on this file (${messageOf(error)}). To run the others, turn it off.`;
+      throw new ReadError(context.asset.name, reason, { cause: error });
+    }
     skip(`It failed on this file: ${messageOf(error)}`);
   }
   if (!rule.needsSoundSkin || drafts.length === 0) return drafts;

@@ -18,7 +18,7 @@ const character = await openFile(memoryFile('tube.glb', GLB));
 
 /** The wording of errors that no code meant to throw. */
 const UNFORESEEN =
-  /The file is damaged \(|It failed on this file|Cannot read properties|is not a function|is not iterable/;
+  /The file is damaged \(|failed on this file|Cannot read properties|is not a function|is not iterable/;
 
 /**
  * Reads and poses a file as `info` and `pose` do; `deep` adds what `check`, `convert` and the window do. Returns whether

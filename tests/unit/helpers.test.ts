@@ -46,9 +46,15 @@ describe('the findings are the same when a helper', () => {
   });
 });
 
-test('a helper that dies while validating costs that rule alone', async () => {
+test('a helper that dies while validating fails the run or, for the window, costs that rule alone', async () => {
   const helpers = { share() {}, validate: () => Promise.reject(new Error('Out of memory')) };
-  const { findings, skipped } = await runChecks(opened, { target, helpers });
+  await expect(runChecks(opened, { target, helpers })).rejects.toMatchObject({
+    name: 'ReadError',
+    message: 'tube.glb: The rule gltf-spec failed on this file (Out of memory). To run the others, turn it off.',
+  });
+  const others = await runChecks(opened, { target, helpers, severities: { 'gltf-spec': 'off' } });
+  const { findings, skipped } = await runChecks(opened, { target, helpers, partial: true });
+  expect(others.findings).toEqual(findings);
   expect(findings).toEqual(alone.findings.filter(({ rule }) => rule !== 'gltf-spec'));
   expect(skipped).toContainEqual({ rule: 'gltf-spec', reason: 'It failed on this file: Out of memory' });
 });
