@@ -44,7 +44,7 @@ export const MOST_TEXELS = 8192;
 const bakes = new WeakMap<Curve, { options: string; baked: BakedCurve }>();
 
 /**
- * Covers the keys, with the first and last on the end texels, and is as narrow as the error allows. Curves never
+ * Covers the keys, with the first and last on the end texels, at a narrow width that keeps the error. Curves never
  * change, so the same curve and options give the same object: a texture needs rebuilding only when that differs.
  */
 export function bakeCurve(curve: Curve, { error, width, precision = 'float32' }: BakeOptions = {}): BakedCurve {
@@ -70,6 +70,10 @@ export function bakeCurve(curve: Curve, { error, width, precision = 'float32' }:
       if (narrower.worstError <= allowedError) best = narrower;
       else tooFew = narrower.width;
     }
+    // Error does not always fall with width: a corner between two texels is cut, and one on a texel is exact.
+    const aligned = widthOnKeys(curve.times, best.width);
+    const onKeys = aligned < best.width ? bake(aligned) : best;
+    if (onKeys.worstError <= allowedError) best = onKeys;
   }
   const obstacle = (): BakedCurve['obstacle'] => {
     if (best.worstError <= allowedError) return null;
@@ -84,6 +88,16 @@ export function bakeCurve(curve: Curve, { error, width, precision = 'float32' }:
   const baked = { ...best, allowedError, obstacle: obstacle() };
   bakes.set(curve, { options, baked });
   return baked;
+}
+
+/** The least width that has a texel on every key, or else `most`. */
+function widthOnKeys(times: Curve['times'], most: number): number {
+  const [start, span] = [times[0], times[times.length - 1] - times[0]];
+  for (let gaps = 1; gaps < most - 1; gaps++) {
+    const isOnTexel = (time: number): boolean => (((time - start) / span) * gaps + 1e-3) % 1 < 2e-3;
+    if (times.every(isOnTexel)) return gaps + 1;
+  }
+  return most;
 }
 
 const UNITY_TEXELS = 128;

@@ -216,6 +216,12 @@ describe('baking', () => {
     expect(bakeCurve(ease, { error: 1e-4 })).toBe(bakeCurve(ease, { error: 1e-4 }));
   });
 
+  it('puts texels on the corners of a straight-sided curve', () => {
+    const keys = [0, 1 / 7, 5 / 7, 1].map((time, at) => ({ time, value: at % 2 }));
+    const zigzag = { ...curveOf(keys), interpolation: 'linear' };
+    expect(bakeCurve(zigzag)).toMatchObject({ width: 8, obstacle: null, worstError: expect.closeTo(0, 5) });
+  });
+
   it('says what makes an error unreachable', () => {
     const step = bakeCurve(
       points(
