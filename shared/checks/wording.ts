@@ -61,7 +61,9 @@ export const rounded = (value: number, digits = 3): string => String(Number(valu
 /** "14 vertices of Body near Hand.L". Exported vertex numbers mean nothing in Maya or Blender; a joint's name does. */
 export function describeVertices(context: Context, part: number, count: number, near: number | undefined): string {
   const where = near === undefined || near < 0 ? '' : ` near ${nameOf(context, near)}`;
-  return `${counted(count, 'vertex', 'vertices')} of ${meshNameOf(context, part)}${where}`;
+  // Each material of a mesh has findings of its own, which would otherwise read alike.
+  const [mesh, material] = partSubject(context, part);
+  return `${counted(count, 'vertex', 'vertices')} of ${mesh}${material ? ` (${material})` : ''}${where}`;
 }
 
 /** "in Run, frame 12", "at rest". */

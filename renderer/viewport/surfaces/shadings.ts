@@ -63,9 +63,8 @@ function distanceLook(title: string, from: View, metres: number, { ramps, counte
         out[vertex * 4 + axis] = there < 0 ? FAR_AWAY : skinned[there][at * 3 + axis];
     }
   };
-  const labels = [0, 0.5, 1].map(
-    (share) => `${Number((metres * share * 1000).toPrecision(2))}${share === 1 ? ' mm' : ''}`,
-  );
+  const [top, unit] = metres < 1 ? [metres * 1000, ' mm'] : [metres, ' m'];
+  const labels = [0, 0.5, 1].map((share) => `${Number((top * share).toPrecision(2))}${share === 1 ? unit : ''}`);
   return { surface: { kind: 'distance', paint, live: true, ramp, metres }, legend: { title, scale: { ramp, labels } } };
 }
 

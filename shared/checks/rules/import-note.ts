@@ -1,13 +1,9 @@
 import type { Rule } from '../rule.js';
-import { listed } from '../wording.js';
 
 export const importNote: Rule = {
   id: 'import-note',
   check({ rig }, report) {
-    const unbound = rig.clips.flatMap(({ name, unbound: names = [] }) =>
-      names.length > 0 ? `${name} animates ${listed(names)}, which the character lacks.` : [],
-    );
-    for (const message of new Set([...rig.source.notes, ...rig.notices, ...unbound])) {
+    for (const message of new Set([...rig.source.notes, ...rig.notices])) {
       report({
         // Counts within a note change from one export to the next.
         subject: [message.replace(/\d[\d,.]*\b/g, 'N')],

@@ -91,7 +91,7 @@ function isBlink(context: Context, { track, time, value }: Pop): boolean {
 const WHAT: Record<Pop['kind'], string> = {
   spike: ' and straight back',
   end: ', where the clip has a key that belongs to no motion',
-  jump: ' in one frame',
+  jump: ', from one key to the next',
 };
 
 export const pop: Rule = {

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { runChecks } from '../../../shared/checks/run-checks.js';
 import { GLTF_SOURCE } from '../../../shared/formats/asset.js';
+import { attachClips } from '../../../shared/formats/attach-clips.js';
 import { openFile } from '../../../shared/formats/open.js';
 import { findWorstDifference } from '../../../shared/skin/targets/difference.js';
 import { ENGINES } from '../../../shared/skin/targets/engines.js';
@@ -21,6 +23,15 @@ describe('influence-limit', () => {
     expect(finding).toMatchObject({ severity: 'warning', view: 'target', clip: worst.clip, time: worst.time });
     expect(finding.metres).toBeCloseTo(worst.metres, 3);
     expect(finding.vertices).toContain(worst.vertex);
+  });
+
+  test('tells the materials of one mesh apart', async () => {
+    const builder = buildTube({ joints: 10, influences: 8, rings: 11, sides: 6 });
+    const { primitives } = builder.json.meshes[0];
+    builder.json.materials[0].name = 'Skin';
+    primitives.push({ ...primitives[0], material: builder.add('materials', { name: 'Shirt' }) });
+    const findings = (await check(await open(builder), { target: engine('unity') })).of('influence-limit');
+    expect(findings.map(({ message }) => /of (.*?) have/.exec(message)[1])).toEqual(['Tube (Skin)', 'Tube (Shirt)']);
   });
 
   test('is quiet within the limit, and skipped without a target', async () => {
@@ -115,12 +126,19 @@ describe('model-size', () => {
 });
 
 describe('import-note', () => {
-  test("passes on the importer's notes, and the tracks that found no joint", async () => {
+  test("passes on the importer's notes", async () => {
     const doll = new Doll();
     doll.source = { ...GLTF_SOURCE, format: 'fbx', notes: ['Constraints are left out.'] };
-    const opened = await doll.open();
-    opened.rig.clips[0].unbound = ['Tail'];
-    const messages = (await onlyInfo(opened, 'import-note')).map(({ message }) => message);
-    expect(messages).toEqual(['Constraints are left out.', 'Walk animates Tail, which the character lacks.']);
+    expect((await onlyInfo(doll, 'import-note')).map(({ message }) => message)).toEqual(['Constraints are left out.']);
+  });
+
+  test('names once the tracks that found no joint', async () => {
+    const { asset, rig } = await openFile(memoryFile('tube.glb', buildTube().toGlb()));
+    const donor = buildTube();
+    donor.json.nodes[2].name = 'Tail';
+    const { findings } = await runChecks({ asset, rig: await attachClips(rig, memoryFile('walk.glb', donor.toGlb())) });
+    expect(findings.filter(({ rule }) => rule === 'import-note').map(({ message }) => message)).toEqual([
+      'walk.glb plays with 1 name unbound: Tail.',
+    ]);
   });
 });
