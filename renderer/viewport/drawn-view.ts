@@ -2,36 +2,14 @@ import { VertexBuffer } from '@babylonjs/core/Buffers/buffer.js';
 import { Constants } from '@babylonjs/core/Engines/constants.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import type { Primitive } from '../../shared/rig/rig.js';
 import { createSkinned, isMirrored, skinPart } from '../../shared/skin/skin.js';
 import type { MaterialSet } from './materials.js';
+import { createMesh } from './part-mesh.js';
 import type { Pane, Shot } from './shot.js';
 import { GpuSkin } from './skinning/gpu-skin.js';
 import { skinBindings } from './skinning/plugin.js';
 import { InspectMaterials } from './surfaces/inspect-materials.js';
 import type { Paint } from './surfaces/surface.js';
-
-const UV_KINDS = ['uv', 'uv2', 'uv3', 'uv4', 'uv5', 'uv6'];
-const FILL_MODES = {
-  triangles: null,
-  lines: Constants.MATERIAL_LineListDrawMode,
-  points: Constants.MATERIAL_PointListDrawMode,
-};
-
-function createMesh(scene: Scene, geometry: Primitive, updatable: boolean): Mesh {
-  const mesh = new Mesh('part', scene);
-  // Babylon's bounds describe the unskinned mesh, so nothing may use them.
-  mesh.doNotSyncBoundingInfo = true;
-  mesh.setVerticesData('position', geometry.positions, updatable);
-  if (geometry.normals) mesh.setVerticesData('normal', geometry.normals, updatable);
-  if (geometry.normals && geometry.tangents) mesh.setVerticesData('tangent', geometry.tangents, updatable);
-  if (geometry.colours) mesh.setVerticesData('color', geometry.colours);
-  for (const [set, uvs] of geometry.uvSets.slice(0, UV_KINDS.length).entries())
-    mesh.setVerticesData(UV_KINDS[set], uvs);
-  mesh.setIndices(geometry.indices);
-  mesh.overrideRenderingFillMode = FILL_MODES[geometry.topology];
-  return mesh;
-}
 
 /** The Babylon meshes of one view: one a part, in mesh space, with an identity world matrix. */
 export class DrawnView {
@@ -51,12 +29,9 @@ export class DrawnView {
   ) {
     this.skin = new GpuSkin(scene, first.view);
     this.inspect = new InspectMaterials(scene);
-    this.meshes = first.view.rig.parts.map(({ geometry }, part) => {
-      const mesh = this.adopt(createMesh(scene, geometry, first.reference === true), part);
-      mesh.hasVertexAlpha =
-        geometry.colours !== null && materials.get(geometry.material).transparencyMode !== 0 && geometry.material >= 0;
-      return mesh;
-    });
+    this.meshes = first.view.rig.parts.map(({ geometry }, part) =>
+      this.adopt(createMesh(scene, geometry, materials.get(geometry.material), first.reference === true), part),
+    );
   }
 
   /** Whether these meshes can go on to draw the pane. */

@@ -91,6 +91,17 @@ for (const backend of ['webgl2', 'webgpu'] as const) {
       await expectMatch({ ...BENT, method: 'file' });
     });
 
+    // The reference keeps the file's order. A blended tube's colour depends on which of its sides is drawn first.
+    for (const alphaMode of ['OPAQUE', 'BLEND']) {
+      test(`a dense ${alphaMode} mesh looks as it does in the file's order of triangles`, async () => {
+        const builder = buildTube({ rings: 200, sides: 256 });
+        const pbrMetallicRoughness = { baseColorFactor: [1, 0.5, 0.2, 0.5], metallicFactor: 0 };
+        builder.json.materials = [{ alphaMode, doubleSided: true, pbrMetallicRoughness }];
+        await open(builder);
+        await expectMatch(BENT);
+      });
+    }
+
     test('two meshes in one place do not fail for flickering through each other', async () => {
       const builder = buildTube({ rings: 2, joints: 2, influences: 1 });
       const [{ attributes, indices }] = builder.json.meshes[0].primitives;
