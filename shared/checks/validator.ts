@@ -1,6 +1,7 @@
 /// <reference path="./gltf-validator.d.ts" />
 // The Khronos validator, in two steps, so that the slow one can run on another thread.
 import type { Asset } from '../formats/asset.js';
+import type { GltfJson, GltfPrimitive } from '../formats/gltf/schema.js';
 
 export interface Issue {
   readonly code: string;
@@ -22,6 +23,19 @@ export interface ValidatorInput {
   readonly maxIssues: number;
 }
 
+const FLOAT = 5126;
+
+/** glTF forbids these, and the validator throws on them. */
+export const hasFloatSlots = ({ accessors }: GltfJson, { attributes }: GltfPrimitive): boolean =>
+  Object.entries(attributes).some(
+    ([name, at]) => name.startsWith('JOINTS_') && accessors?.[at]?.componentType === FLOAT,
+  );
+
+function withoutInfluences(primitive: GltfPrimitive): GltfPrimitive {
+  const kept = Object.entries(primitive.attributes).filter(([name]) => !/^(JOINTS|WEIGHTS)_/.test(name));
+  return { ...primitive, attributes: Object.fromEntries(kept) };
+}
+
 /** Every buffer and image is handed over from memory, under a name of ours, so the validator reads nothing itself. */
 export function validatorInput(asset: Asset, ignoredIssues: string[], maxIssues: number): ValidatorInput {
   const { json, buffers, images } = asset;
@@ -34,6 +48,10 @@ export function validatorInput(asset: Asset, ignoredIssues: string[], maxIssues:
   };
   const linked = {
     ...json,
+    meshes: json.meshes?.map((mesh) => ({
+      ...mesh,
+      primitives: mesh.primitives.map((each) => (hasFloatSlots(json, each) ? withoutInfluences(each) : each)),
+    })),
     buffers: json.buffers?.map((buffer, at) => link(buffer, `buffer${at}`, buffers[at])),
     images: json.images?.map((image, at) => {
       // The reader has a note on an image that it left out, and a damaged one can throw outside the validator's promise.

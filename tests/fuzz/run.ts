@@ -6,6 +6,7 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { messageOf } from '../../shared/errors.js';
 import { exercise } from './exercise.js';
 import { inputFor } from './inputs.js';
 
@@ -20,7 +21,7 @@ async function attempt(seed: number, deep: boolean): Promise<Outcome> {
   const before = process.cpuUsage();
   const outcome = await exercise(inputFor(seed), deep).then(
     (opened) => ({ opened }),
-    (error) => ({ find: `${error.message.trim()} ${/at .*\/shared\/.*/.exec(error.stack)?.[0] ?? ''}` }),
+    (error) => ({ find: `${messageOf(error).trim()} ${/at .*\/shared\/.*/.exec(error.stack)?.[0] ?? ''}` }),
   );
   // Typed arrays lie outside the heap, and so outside its cap.
   if (process.resourceUsage().maxRSS / 1024 > MOST_MEGABYTES) process.exit(1);

@@ -3,9 +3,9 @@ import { describeLimit, LIMITS } from '../../limits.js';
 import { counted } from '../../text.js';
 import { bindsOf } from '../analysis/binds.js';
 import { skeletonOf } from '../analysis/skeleton.js';
-import { type Context, once, type Rule } from '../rule.js';
-import { type Issue, runValidator, type Validation, validatorInput } from '../validator.js';
-import { nameOf } from '../wording.js';
+import { type Context, type Draft, once, type Rule } from '../rule.js';
+import { hasFloatSlots, type Issue, runValidator, type Validation, validatorInput } from '../validator.js';
+import { listed, meshNameOf, nameOf } from '../wording.js';
 
 /** What other rules say better, or leave unsaid because the stored precision explains it. */
 const EXPLAINED_CODES = [
@@ -53,6 +53,7 @@ export const gltfSpec: Rule = {
   async check(context, report, skip) {
     const validation = validationOf(context);
     if (!validation) return;
+    for (const draft of floatSlotsOf(context)) report(draft);
     if (typeof validation === 'string') return skip(validation);
     const { messages, truncated } = await validation;
     if (truncated) skip(`The Khronos validator stopped after ${counted(MOST_ISSUES, 'issue')}.`);
@@ -81,6 +82,29 @@ export const gltfSpec: Rule = {
     }
   },
 };
+
+/** The validator is not shown these influences, so their fault is reported here. */
+function floatSlotsOf(context: Context): Draft[] {
+  const { json } = context.asset;
+  const { parts } = context.rig;
+  const flawed = [...parts.keys()].filter((part) => {
+    const primitive = json.meshes?.[parts[part].mesh].primitives[parts[part].primitive];
+    return primitive && hasFloatSlots(json, primitive);
+  });
+  if (flawed.length === 0) return [];
+  const names = listed([...new Set(flawed.map((part) => meshNameOf(context, part)))]);
+  return [
+    {
+      subject: ['Float slots'],
+      message: `The slots of ${names} are stored as floats. glTF allows only 8- and 16-bit integers, so an engine may refuse the file.`,
+      fix: 'Export again with a current glTF exporter for Maya or Blender.',
+      magnitude: flawed.length,
+      nodes: flawed.map((part) => parts[part].node),
+      view: 'shaded',
+      pose: 'rest',
+    },
+  ];
+}
 
 /** Some codes are explained only where they are about a joint list, weights, inverse binds or keys. */
 function explainer(context: Context): (issue: Issue) => boolean {

@@ -75,6 +75,21 @@ describe('joint-limit', () => {
 });
 
 describe('gltf-spec', () => {
+  test('slots stored as floats, on which the validator throws, are a finding and hide no other', async () => {
+    let slots: Float32Array;
+    const builder = buildTube({
+      edit: (tube) => {
+        slots = Float32Array.from(tube.slots);
+      },
+    });
+    builder.json.meshes[0].primitives[0].attributes.JOINTS_0 = builder.addAccessor(slots, 'VEC4');
+    builder.json.materials[0].pbrMetallicRoughness.roughnessFactor = 2;
+    const findings = (await check(await open(builder)))
+      .of('gltf-spec')
+      .filter(({ severity }) => severity === 'warning');
+    expect(findings.map(({ subject }) => subject).sort()).toEqual(['Float slots', 'VALUE_NOT_IN_RANGE']);
+  });
+
   test('reports each code once', async () => {
     const builder = new Doll().toBuilder();
     builder.json.accessors[0].max = [9, 9, 9];
