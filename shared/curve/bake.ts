@@ -2,7 +2,7 @@
 import { InputError } from '../errors.js';
 import { type Curve, componentOf } from './curve.js';
 import { evaluateCurve } from './evaluate.js';
-import { curveOf, keysOf } from './keys.js';
+import { curveOf, keysOf, stepsInto } from './keys.js';
 
 /** How the texels will be stored. Their rounding counts towards the error. `unorm16` spans `min` to `max`. */
 export type Precision = 'float32' | 'float16' | 'unorm16';
@@ -189,12 +189,10 @@ function largestJump(curve: Curve): number {
   let largest = 0;
   for (let component = 0; component < curve.width; component++) {
     const scalar = componentOf(curve, component);
-    const { times, values, interpolation, inTangents, outTangents } = scalar;
+    const { times, values } = scalar;
     for (let key = 1; key < times.length; key++) {
-      const held =
-        interpolation === 'step' ||
-        (interpolation === 'cubic' && !Number.isFinite(outTangents[key - 1] + inTangents[key]));
-      if (held || times[key] === times[key - 1]) largest = Math.max(largest, Math.abs(values[key] - values[key - 1]));
+      if (stepsInto(scalar, key) || times[key] === times[key - 1])
+        largest = Math.max(largest, Math.abs(values[key] - values[key - 1]));
     }
   }
   return largest;

@@ -46,6 +46,11 @@ export const chordSlope = (a: Pick<Key, 'time' | 'value'>, b: Pick<Key, 'time' |
 
 export const isStep = (a: Key, b: Key): boolean => !Number.isFinite(a.outTangent) || !Number.isFinite(b.inTangent);
 
+/** `isStep` for the segment that ends at `key`, on a curve of width 1, without unpacking its keys. */
+export const stepsInto = ({ interpolation, outTangents, inTangents }: Curve, key: number): boolean =>
+  key > 0 &&
+  (interpolation === 'cubic' ? !Number.isFinite(outTangents[key - 1] + inTangents[key]) : interpolation === 'step');
+
 /** One key of a playable curve of width 1. Linear and step curves give the tangents and modes that draw them. */
 export function keyAt(curve: Curve, key: number): Key {
   const { interpolation, times, values, inTangents, outTangents, tangentModes, weights } = curve;

@@ -2,7 +2,7 @@
 import { EULER_ORDERS, type EulerOrder, quaternionToEuler } from '../../../shared/animation/euler.js';
 import { type Curve, EMPTY_CURVE } from '../../../shared/curve/curve.js';
 import { evaluateCurve } from '../../../shared/curve/evaluate.js';
-import { type Key, keyAt } from '../../../shared/curve/keys.js';
+import { type Key, keyAt, stepsInto } from '../../../shared/curve/keys.js';
 import { findKey } from '../../../shared/curve/lookup.js';
 import { editCurve } from '../../../shared/curve/operations.js';
 import { countBefore, type Shape } from './sheet.js';
@@ -114,10 +114,6 @@ function samplesBetween(curve: Curve, times: Float32Array): { samples: Float32Ar
   }
   return { samples: samples.subarray(0, place), keyPlaces };
 }
-
-const stepsInto = ({ interpolation, outTangents, inTangents }: Curve, key: number): boolean =>
-  key > 0 &&
-  (interpolation === 'cubic' ? !Number.isFinite(outTangents[key - 1] + inTangents[key]) : interpolation === 'step');
 
 /** X, y and z at each of the rising times. Each sample takes the angles nearest the last, so none jumps by a turn. */
 function anglesAlong({ curves, order }: Rotation, samples: Float32Array): Float32Array[] {
