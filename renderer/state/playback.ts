@@ -1,5 +1,6 @@
 import type { Clip } from '../../shared/animation/clip.js';
 import { frameAt, timeOfFrame } from '../../shared/animation/frames.js';
+import { clamp } from '../../shared/math/clamp.js';
 import type { Basis } from '../viewport/staging.js';
 import { clipOf, getState, setState, subscribe, type Work } from './store.js';
 
@@ -16,7 +17,7 @@ export function spanOf(work: Work): { start: number; end: number } {
 export const frameOf = (work: Work): number => frameAt(work.time, frameRateOf(work));
 
 export const clampTo = ({ start, end }: Pick<Clip, 'start' | 'end'>, seconds: number): number =>
-  Math.min(end, Math.max(start, seconds));
+  clamp(seconds, start, end);
 
 /** The time of a frame in the clip. Its first and last frames are its first and last keys, even off the frame grid. */
 function timeIn(work: Work, frame: number): number {

@@ -1,4 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { clamp } from '../../shared/math/clamp.js';
 import { dismiss, notify } from '../state/notices.js';
 import { fixed, parseTyped } from './numbers.js';
 
@@ -23,7 +24,7 @@ export function NumberField(props: NumberFieldProps): ReactNode {
   const shown = fixed(value, decimals);
   const commit = (next: number): void => {
     dismiss((notice) => notice.topic === 'typing');
-    onCommit(Math.min(max, Math.max(min, next)));
+    onCommit(clamp(next, min, max));
   };
 
   const finish = (): void => {

@@ -1,3 +1,5 @@
+import { clamp } from '../../shared/math/clamp.js';
+
 /** With a fixed number of decimals, so that digits do not jump about in playback, and never "-0.000". */
 export function fixed(value: number, decimals: number): string {
   if (Math.abs(value) >= 1e6) return value.toExponential(2);
@@ -6,8 +8,7 @@ export function fixed(value: number, decimals: number): string {
 }
 
 /** Enough decimals of a metre to resolve about a ten-thousandth of the model. */
-export const decimalsFor = (modelSize: number): number =>
-  Math.min(8, Math.max(1, Math.round(4 - Math.log10(modelSize))));
+export const decimalsFor = (modelSize: number): number => clamp(Math.round(4 - Math.log10(modelSize)), 1, 8);
 
 /** A weight, with enough digits that a tiny one never reads as zero. */
 export const formatWeight = (weight: number): string =>

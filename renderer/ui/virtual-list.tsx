@@ -8,6 +8,7 @@ import {
   useId,
   useRef,
 } from 'react';
+import { clamp } from '../../shared/math/clamp.js';
 import { useSize } from './use-size.js';
 
 const ROW_HEIGHT = 22;
@@ -37,7 +38,7 @@ function reveal(list: HTMLElement, index: number): void {
   const outOfSight = top + ROW_HEIGHT < list.scrollTop || top > list.scrollTop + list.clientHeight;
   list.scrollTop = outOfSight
     ? Math.round((top - spare / 2) / ROW_HEIGHT) * ROW_HEIGHT
-    : Math.min(top - room, Math.max(top - spare + room, list.scrollTop));
+    : clamp(list.scrollTop, top - spare + room, top - room);
 }
 
 /** A list that holds only the rows in view, and is walked with the keyboard as one control. */

@@ -1,7 +1,9 @@
 // The one camera, as plain values. Babylon's cameras, the overlays and picking all derive from it.
+
 import { quat, vec3 } from 'gl-matrix';
 import type { Ray } from '../../shared/inspect/pick.js';
 import { type Bounds, centreOf, diagonalOf, emptyBounds, enclose, type Point } from '../../shared/math/bounds.js';
+import { clamp } from '../../shared/math/clamp.js';
 
 export interface Orbit {
   /** The point turned about, in world space. */
@@ -121,7 +123,7 @@ export function turned(orbit: Orbit, dx: number, dy: number): Orbit {
   return {
     ...orbit,
     yaw: orbit.yaw - dx * 0.4,
-    pitch: Math.min(90, Math.max(-90, orbit.pitch + dy * 0.4)),
+    pitch: clamp(orbit.pitch + dy * 0.4, -90, 90),
     orthographic: orbit.orthographic && axisViewOf(orbit) === null,
   };
 }
@@ -136,7 +138,7 @@ export function panned(lens: Lens, orbit: Orbit, dx: number, dy: number): Orbit 
 
 /** Scales the distance, keeping the point `offset` from the target where it is on screen. */
 export function zoomed(orbit: Orbit, factor: number, offset: Readonly<vec3> = [0, 0, 0]): Orbit {
-  const distance = Math.min(1e9, Math.max(1e-7, orbit.distance * factor));
+  const distance = clamp(orbit.distance * factor, 1e-7, 1e9);
   return { ...orbit, distance, target: along(orbit.target, offset, 1 - distance / orbit.distance) };
 }
 

@@ -72,7 +72,7 @@ export function titledList(title: string, items: readonly Content[]): Content {
   return items.length > 0 && html`<div class="stack"><h4>${title}</h4><ul>${list}</ul></div>`;
 }
 
-export function table(header: readonly string[], rows: readonly (readonly Content[])[]): Markup {
+function table(header: readonly string[], rows: readonly (readonly Content[])[]): Markup {
   return html`<table>
     <thead><tr>${header.map((cell) => html`<th scope="col">${cell}</th>`)}</tr></thead>
     <tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>

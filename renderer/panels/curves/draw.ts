@@ -1,6 +1,8 @@
 // Paints the graph. The playhead is an element above it, so playback paints nothing.
+
 import { sampleBaked } from '../../../shared/curve/bake.js';
 import { valueAt } from '../../../shared/curve/evaluate.js';
+import { clamp } from '../../../shared/math/clamp.js';
 import { font, type Pen } from '../../viewport/overlays/pen.js';
 import { cssOf, rampColour } from '../../viewport/surfaces/ramps.js';
 import { multiplesWithin, roundStep } from '../timeline/ticks.js';
@@ -91,7 +93,7 @@ function drawGrid(pen: Pen, { sheet, plot }: Scene, ticks: Ticks): void {
     pen.fillStyle = colour;
     pen.fillRect(x, y, across, down);
   };
-  const [left, right] = [sheet.start, sheet.end].map((time) => Math.min(width, Math.max(0, plot.xOf(time))));
+  const [left, right] = [sheet.start, sheet.end].map((time) => clamp(plot.xOf(time), 0, width));
   fill(INKS.outside, 0, 0, width, height);
   fill(INKS.ground, left, 0, right - left, height);
   for (const x of ticks.minor) fill(INKS.minor, x, 0, 1, height);

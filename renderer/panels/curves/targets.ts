@@ -1,6 +1,8 @@
 // What the pointer can take hold of: handles, keys and lines.
+
 import { valueAt } from '../../../shared/curve/evaluate.js';
 import { controlPoints } from '../../../shared/curve/keys.js';
+import { clamp } from '../../../shared/math/clamp.js';
 import type { KeyRef, Line } from './lines.js';
 import type { Plot } from './plot.js';
 import { countBefore } from './sheet.js';
@@ -42,7 +44,7 @@ function handleOf(line: Line, key: number, side: Side, plot: Plot): Handle | nul
   const [dx, dy] = [plot.xOf(point[0]) - at.x, plot.yOf(line, point[1]) - at.y];
   const length = Math.hypot(dx, dy);
   const longest = Math.max(SHORTEST_HANDLE, plot.height / 2);
-  const stretch = weighted ? 1 : Math.min(longest, Math.max(SHORTEST_HANDLE, length)) / length;
+  const stretch = weighted ? 1 : clamp(length, SHORTEST_HANDLE, longest) / length;
   return { line, key, side, weighted, x: at.x + dx * stretch, y: at.y + dy * stretch };
 }
 

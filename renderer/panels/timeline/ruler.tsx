@@ -1,6 +1,7 @@
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useMemo, useRef } from 'react';
 import type { Clip } from '../../../shared/animation/clip.js';
 import { frameAt } from '../../../shared/animation/frames.js';
+import { clamp } from '../../../shared/math/clamp.js';
 import { frameOf, goToEnd, goToFrame, keyTimesOf, setRangeEnd, stepFrames } from '../../state/playback.js';
 import { useStore } from '../../state/store.js';
 import { useSize } from '../../ui/use-size.js';
@@ -33,7 +34,7 @@ function scaleOf(clip: Clip, rate: number, width: number): Scale {
     rate,
     pixelsPerFrame,
     xOf,
-    xAt: (seconds) => xOf(Math.min(last, Math.max(first, seconds * rate))),
+    xAt: (seconds) => xOf(clamp(seconds * rate, first, last)),
   };
 }
 

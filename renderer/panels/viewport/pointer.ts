@@ -1,6 +1,8 @@
 // The mouse in the viewport, and the keys that stand in for it: navigating, selecting, and dragging gizmos.
+
 import { vec3 } from 'gl-matrix';
 import { NO_OFFSET, withOffset } from '../../../shared/animation/hand-pose.js';
+import { clamp } from '../../../shared/math/clamp.js';
 import { moveCamera } from '../../state/framing.js';
 import { cancelPose, commitPose, previewPose } from '../../state/posing.js';
 import { clearSelection, selectNode, selectVertex } from '../../state/selection.js';
@@ -131,7 +133,7 @@ export function listenToPointer(
     // Towards the pointer. The lens is from the last frame drawn, so its offset is scaled to the present distance.
     const offset = vec3.subtract([0, 0, 0], lens.unproject(at[0], at[1]), lens.orbit.target);
     // A pinch arrives as a wheel with Ctrl held, in much smaller steps.
-    const factor = Math.exp(Math.min(0.5, Math.max(-0.5, event.deltaY * (event.ctrlKey ? 0.01 : 0.0014))));
+    const factor = Math.exp(clamp(event.deltaY * (event.ctrlKey ? 0.01 : 0.0014), -0.5, 0.5));
     moveCamera(zoomed(orbit, factor, vec3.scale(offset, offset, orbit.distance / lens.orbit.distance)));
   });
 }

@@ -1,3 +1,5 @@
+import { clamp } from '../../../shared/math/clamp.js';
+
 // Overlays are drawn flat, on a canvas over the scene: they show through the mesh, and look the same on any GPU.
 export type Pen = CanvasRenderingContext2D;
 
@@ -90,6 +92,6 @@ export function fitText(pen: Pen, text: string, width: number): string {
 
 export function distanceToSegment([x, y]: Pixel, from: Pixel, to: Pixel): number {
   const [dx, dy] = [to[0] - from[0], to[1] - from[1]];
-  const share = Math.min(1, Math.max(0, ((x - from[0]) * dx + (y - from[1]) * dy) / (dx * dx + dy * dy) || 0));
+  const share = clamp(((x - from[0]) * dx + (y - from[1]) * dy) / (dx * dx + dy * dy) || 0, 0, 1);
   return Math.hypot(x - from[0] - share * dx, y - from[1] - share * dy);
 }

@@ -1,6 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import { worldPosition } from '../../../shared/inspect/explain-joint.js';
 import type { Point } from '../../../shared/math/bounds.js';
+import { clamp } from '../../../shared/math/clamp.js';
 import { nodeName } from '../../../shared/rig/rig.js';
 import { along, type Lens } from '../camera.js';
 import type { PosedColumn } from '../poser.js';
@@ -93,7 +94,7 @@ export class SkeletonOverlay {
     for (const [node, pixel] of this.pixels) {
       if (overlays.axes) this.drawAxes(pen, node, pixel);
       if (controls[node]) drawCross(pen, pixel, inkOf(node));
-      else drawDot(pen, pixel, Math.min(3, Math.max(1.2, (shortest.get(node) ?? 30) / 8)), inkOf(node));
+      else drawDot(pen, pixel, clamp((shortest.get(node) ?? 30) / 8, 1.2, 3), inkOf(node));
     }
     pen.globalAlpha = 1;
     for (const node of [hovered, selected]) {
@@ -137,7 +138,7 @@ export class SkeletonOverlay {
 function drawBone(pen: Pen, from: Pixel, to: Pixel, length: number, colour: string): void {
   if (length < 1) return;
   const [dx, dy] = [(to[0] - from[0]) / length, (to[1] - from[1]) / length];
-  const half = Math.min(3.5, Math.max(0.8, length * 0.07));
+  const half = clamp(length * 0.07, 0.8, 3.5);
   const waist = Math.min(length * 0.18, 14);
   const side = (sign: number): Pixel => [
     from[0] + dx * waist - dy * half * sign,

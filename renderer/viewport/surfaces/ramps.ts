@@ -4,6 +4,7 @@ import { type Curve, EMPTY_CURVE } from '../../../shared/curve/curve.js';
 import { valueAt } from '../../../shared/curve/evaluate.js';
 import { curveOf, keysOf } from '../../../shared/curve/keys.js';
 import { withKeysAt } from '../../../shared/curve/split.js';
+import { clamp } from '../../../shared/math/clamp.js';
 
 /** From 0…1 to sRGB: a curve each for red, green and blue, with keys from 0 to 1. */
 export type Ramp = readonly Curve[];
@@ -47,7 +48,7 @@ export const RAMP_SETS: Readonly<Record<'spectrum' | 'colour-blind', Ramps>> = {
 export const ZERO_COLOUR = '#666970';
 
 export function rampColour(ramp: Ramp, at: number): Float32Array {
-  return Float32Array.from(ramp, (curve) => Math.min(1, Math.max(0, valueAt(curve, at))));
+  return Float32Array.from(ramp, (curve) => clamp(valueAt(curve, at), 0, 1));
 }
 
 /** Halves, thirds and quarters fall on texels, and so the keys of every built-in ramp do. */
