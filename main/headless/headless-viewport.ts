@@ -1,7 +1,7 @@
 import type { Browser, Page } from 'playwright-core';
 import { PNG } from 'pngjs';
 import { InputError, messageOf } from '../../shared/errors.js';
-import { comparePictures, type Picture, type PictureDifference, picturesMatch } from '../../shared/picture.js';
+import { comparePictures, type PictureDifference, picturesMatch } from '../../shared/picture.js';
 import { printable } from '../../shared/text.js';
 import { type BrowserHost, startBrowserHost } from '../browser/host.js';
 import type { Backend, HeadlessPage, PoseRequest } from '../service/headless-protocol.js';
@@ -97,10 +97,6 @@ export class HeadlessViewport {
     );
     if (this.errors.length > 0) throw new Error(`The page reported: ${this.errors.splice(0).join('\n')}`);
     return result as Result<Name>;
-  }
-
-  async screenshot(): Promise<Picture> {
-    return PNG.sync.read(await this.page.screenshot());
   }
 
   /**

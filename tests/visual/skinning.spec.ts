@@ -120,7 +120,7 @@ for (const backend of ['webgl2', 'webgpu'] as const) {
       const pictureOf = async (options, request) => {
         await open(buildTube(options));
         const camera = await viewport.call('drawProof', { ...BENT, skinning: 'gpu', ...request });
-        return { camera, picture: await viewport.screenshot() };
+        return { camera, picture: PNG.sync.read(await viewport.page.screenshot()) };
       };
       const { camera, picture: reference } = await pictureOf({}, { skinning: 'cpu', camera: { yaw: 30 } });
       const matches = async (options, request = {}) =>
