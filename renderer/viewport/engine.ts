@@ -1,4 +1,5 @@
 import type { AbstractEngine } from '@babylonjs/core/Engines/abstractEngine.js';
+import type { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
 import { Logger } from '@babylonjs/core/Misc/logger.js';
 import type { Backend } from '../../main/service/headless-protocol.js';
 
@@ -17,11 +18,7 @@ export async function chooseBackend(choice: BackendChoice): Promise<Backend> {
 }
 
 /** Rejects when the back end cannot start: it never substitutes the other one. */
-export async function createEngine(
-  canvas: HTMLCanvasElement,
-  backend: Backend,
-  onLost: () => void,
-): Promise<AbstractEngine> {
+export async function createEngine(canvas: HTMLCanvasElement, backend: Backend): Promise<AbstractEngine> {
   // After a loss the whole viewport is rebuilt, so Babylon need not keep a copy of every buffer.
   const options = {
     antialias: true,
@@ -36,7 +33,6 @@ export async function createEngine(
     const { WebGPUEngine } = await import('@babylonjs/core/Engines/webgpuEngine.js');
     const engine = new WebGPUEngine(canvas, { ...options, setMaximumLimits: true });
     await engine.initAsync();
-    void engine._device.lost.then(() => engine.isDisposed || onLost());
     return engine;
   }
   const { Engine } = await import('@babylonjs/core/Engines/engine.js');
@@ -45,8 +41,13 @@ export async function createEngine(
     engine.dispose();
     throw new Error('This machine offers no WebGL2.');
   }
-  canvas.addEventListener('webglcontextlost', () => engine.isDisposed || onLost());
   return engine;
+}
+
+/** Resolves when the GPU is reset, and also when the engine is disposed of. */
+export function whenLost(engine: AbstractEngine): Promise<unknown> {
+  if (engine.isWebGPU) return (engine as WebGPUEngine)._device.lost;
+  return new Promise((resolve) => engine.getRenderingCanvas()?.addEventListener('webglcontextlost', resolve));
 }
 
 export function gpuNameOf(engine: AbstractEngine): string {

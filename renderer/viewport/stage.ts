@@ -9,10 +9,10 @@ import type { Backend } from '../../main/service/headless-protocol.js';
 import { BACKGROUND } from '../../shared/picture.js';
 import { along, axesOf, FIELD_OF_VIEW, halfHeightOf, NEAR_SHARE, orientationOf } from './camera.js';
 import { DrawnView } from './drawn-view.js';
-import { createEngine } from './engine.js';
+import { createEngine, whenLost } from './engine.js';
 import { createGrid } from './grid.js';
 import { MaterialSet } from './materials.js';
-import type { Shot } from './shot.js';
+import type { Pane, Shot } from './shot.js';
 import { lightStudio } from './studio.js';
 import { until } from './until.js';
 
@@ -29,11 +29,13 @@ export class Stage {
   /** By pane. */
   readonly views: DrawnView[] = [];
   private readonly cameras: TargetCamera[] = [];
-  /** Null while a set is loading. */
-  private readonly materialSets = new Map<Uint8Array, MaterialSet | null>();
+  /** A promise while a set is loading. */
+  private readonly materialSets = new Map<Uint8Array, MaterialSet | Promise<void>>();
   private readonly turnLamps: ReturnType<typeof lightStudio>;
   private readonly placeGrid: ReturnType<typeof createGrid>;
   private shaderError: string | null = null;
+  /** Why it draws no more, or null while it does. */
+  private ending: string | null = null;
 
   private constructor(
     readonly engine: AbstractEngine,
@@ -51,15 +53,20 @@ export class Stage {
     engine.onEffectErrorObservable.add(({ errors }) => {
       this.shaderError = errors;
     });
+    void whenLost(engine).then(() => {
+      if (this.ending) return;
+      this.ending = 'The GPU was reset.';
+      events.onLost();
+    });
   }
 
   static async create(canvas: HTMLCanvasElement, backend: Backend, events: StageEvents): Promise<Stage> {
-    return new Stage(await createEngine(canvas, backend, events.onLost), events);
+    return new Stage(await createEngine(canvas, backend), events);
   }
 
   /**
    * Draws the shot at a size in device pixels. While textures or shaders are still on their way, it leaves the last
-   * picture standing and returns false: ask again shortly.
+   * picture standing and returns false: ask again shortly. It throws once the stage is lost or disposed of.
    */
   draw(shot: Shot, width: number, height: number): boolean {
     if (!this.prepare(shot, width / height)) return false;
@@ -79,11 +86,15 @@ export class Stage {
     await until(() => this.prepare(shot, aspect));
   }
 
+  /** No event follows. */
   dispose(): void {
-    this.engine.dispose();
+    this.ending ??= 'The renderer was changed.';
+    // Babylon's loader cannot be stopped, and would go on to make materials and textures on an engine that is gone.
+    void Promise.allSettled([...this.materialSets.values()]).then(() => this.engine.dispose());
   }
 
   private prepare(shot: Shot, aspect: number): boolean {
+    if (this.ending) throw new Error(this.ending);
     if (!this.requestMaterials(shot)) return false;
     this.arrangeViews(shot);
     this.arrangeCameras(shot, aspect);
@@ -97,12 +108,16 @@ export class Stage {
   private requestMaterials({ panes }: Shot): boolean {
     for (const { materials } of panes) {
       if (this.materialSets.has(materials)) continue;
-      this.materialSets.set(materials, null);
-      void MaterialSet.load(this.scene, materials, this.events.onNotice).then((set) =>
-        this.materialSets.set(materials, set),
-      );
+      this.materialSets.set(materials, this.loadMaterials(materials));
     }
-    return panes.every(({ materials }) => this.materialSets.get(materials));
+    return panes.every(({ materials }) => this.materialSets.get(materials) instanceof MaterialSet);
+  }
+
+  private async loadMaterials(glb: Pane['materials']): Promise<void> {
+    const onNotice = (text: string): void => {
+      if (!this.ending) this.events.onNotice(text);
+    };
+    this.materialSets.set(glb, await MaterialSet.load(this.scene, glb, onNotice));
   }
 
   private arrangeViews(shot: Shot): void {
@@ -116,7 +131,7 @@ export class Stage {
       this.views[index].update(pane, shot);
     }
     for (const [glb, set] of this.materialSets) {
-      if (!set || shot.panes.some((pane) => pane.materials === glb)) continue;
+      if (set instanceof Promise || shot.panes.some((pane) => pane.materials === glb)) continue;
       set.dispose();
       this.materialSets.delete(glb);
     }

@@ -108,7 +108,7 @@ export class Viewport {
   async warmUp(): Promise<void> {
     const pane = await warmUpPane();
     await until(() => {
-      if (this.stage.engine.isDisposed || this.shown?.[0].columns.length) return true;
+      if (this.shown?.[0].columns.length) return true;
       const { width, height } = this.pen.canvas;
       return this.composition && this.stage.draw({ ...this.composition.shot, panes: [pane] }, width, height);
     });

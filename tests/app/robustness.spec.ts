@@ -7,7 +7,8 @@ import { GltfBuilder } from '../../shared/formats/gltf/builder.js';
 import { etc1s, uastc, webp } from '../fixtures/images.js';
 import { png } from '../fixtures/service.js';
 import { buildTube } from '../fixtures/tube.js';
-import { test as base, expect } from './fixture.js';
+import { Window } from '../fixtures/window.js';
+import { test as base, expect, watchPage } from './fixture.js';
 
 /** Counts the page's live WebGL objects by kind, and keeps its last WebGPU device. */
 function watchGpu() {
@@ -94,6 +95,8 @@ async function hues(window) {
   return counts;
 }
 
+const isSkin = (red, _, blue) => red > blue + 40;
+
 const LOSSES = {
   WebGL2: () =>
     document.querySelector('.canvases canvas').getContext('webgl2').getExtension('WEBGL_lose_context').loseContext(),
@@ -128,8 +131,42 @@ for (const [backend, loseGpu] of Object.entries(LOSSES)) {
   });
 }
 
+test('a renderer that is changed or lost while materials load leaves no error behind', async ({
+  page,
+  host,
+  write,
+  problems,
+}) => {
+  // Babylon's loader fetches this code in the middle of a load, so every load waits for it.
+  const held = [];
+  await page.route('**/pbrMaterialLoadingAdapter*', (route) => held.push(route));
+  watchPage(page, new URL('/', host.url).href, problems);
+  await page.goto(host.url);
+  const window = new Window(page);
+  await host.service.showPaths([await write('tube.glb', buildTube({ normalMap: webp([128, 128, 255]) }).toGlb())]);
+  await window.opened('tube.glb');
+  await expect.poll(() => held.length).toBe(1);
+  const currentCanvas = () => page.locator('.canvases canvas').first().elementHandle();
+  const first = await currentCanvas();
+
+  for (const backend of ['WebGPU', 'WebGL2']) {
+    await window.choose('Renderer', backend);
+    await expect(window.button(`Renderer: ${backend}`)).toBeVisible();
+    await window.frames(2);
+    const canvas = await currentCanvas();
+    await page.evaluate(LOSSES[backend]);
+    await expect.poll(() => canvas.evaluate((lost) => lost.isConnected)).toBe(false);
+    await expect(window.button(`Renderer: ${backend}`)).toBeVisible();
+    await window.frames(2);
+  }
+  await held[0].continue();
+  expect((await window.findPixels(isSkin)).length).toBeGreaterThan(300);
+  await expect.poll(() => first.evaluate((canvas) => canvas.getContext('webgl2').isContextLost())).toBe(true);
+  await expect(window.notices).toHaveCount(0);
+  await page.close();
+});
+
 test('numbers that are not finite leave the rest of the model on show', async ({ window, open }) => {
-  const isSkin = (red, _, blue) => red > blue + 40;
   await open('sound.glb', buildTube().toGlb());
   const whole = (await window.findPixels(isSkin)).length;
   const builder = buildTube({
