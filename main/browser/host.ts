@@ -1,11 +1,12 @@
 // The service on loopback, for an ordinary or a headless browser.
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type IncomingMessage } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import type { Failure } from '../service/protocol.js';
 import { createService, type Service, type ServiceOptions } from '../service/service.js';
+import { isFromAnotherAccount } from './peer-account.js';
 
 export interface BrowserHostOptions extends Omit<ServiceOptions, 'host'> {
   /** Files and folders to open. They reach the page as an `opened` event. */
@@ -15,11 +16,13 @@ export interface BrowserHostOptions extends Omit<ServiceOptions, 'host'> {
 export interface BrowserHost {
   /** http://127.0.0.1:PORT/TOKEN/index.html. Whatever is relative to it carries the token. */
   readonly url: string;
-  /** Leads to `url` the first time that it is followed, so it is of no use to whoever sees it later. */
+  /** Leads to `url` only the first time that it is followed and, on Linux, only for this account. */
   readonly oneTimeUrl: string;
   readonly service: Service;
   close(): Promise<void>;
 }
+
+const USE_PRINTED_LINK = 'Use the whole link that "rigscope view" printed.';
 
 const secretPath = (): string => `/${randomBytes(16).toString('hex')}/`;
 
@@ -41,10 +44,12 @@ export async function startBrowserHost({ paths = [], ...options }: BrowserHostOp
       response.writeHead(204).end();
     } else if (!ticketIsSpent && !refusalOf(request, host, ticket)) {
       ticketIsSpent = true;
-      response.writeHead(303, { Location: `${prefix}index.html`, 'Cache-Control': 'no-store' }).end();
+      void isFromAnotherAccount(request.socket).then((isStranger) => {
+        if (isStranger) refuse(response, USE_PRINTED_LINK);
+        else response.writeHead(303, { Location: `${prefix}index.html`, 'Cache-Control': 'no-store' }).end();
+      });
     } else if (error) {
-      response.writeHead(403, { 'Content-Type': 'application/json', 'X-Content-Type-Options': 'nosniff' });
-      response.end(JSON.stringify({ error } satisfies Failure));
+      refuse(response, error);
     } else {
       request.url = request.url?.slice(prefix.length - 1);
       void serve(request, response);
@@ -65,11 +70,16 @@ export async function startBrowserHost({ paths = [], ...options }: BrowserHostOp
   };
 }
 
+function refuse(response: ServerResponse, error: string): void {
+  response.writeHead(403, { 'Content-Type': 'application/json', 'X-Content-Type-Options': 'nosniff' });
+  response.end(JSON.stringify({ error } satisfies Failure));
+}
+
 function refusalOf({ url = '', headers }: IncomingMessage, host: string, prefix: string): string | null {
   // Another name for this address means that some site has pointed its own name here.
   if (headers.host !== host) return `Rigscope answers only as ${host}.`;
   if (headers.origin !== undefined && headers.origin !== `http://${host}`) return 'Rigscope answers only its own page.';
   const given = Buffer.from(url.slice(0, prefix.length));
   const hasToken = given.length === prefix.length && timingSafeEqual(given, Buffer.from(prefix));
-  return hasToken ? null : 'Use the whole link that "rigscope view" printed.';
+  return hasToken ? null : USE_PRINTED_LINK;
 }

@@ -1,12 +1,13 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { findBrowser } from '../../main/browser/find-browser.js';
 import { startBrowserHost } from '../../main/browser/host.js';
+import { openLink } from '../../main/browser/open-link.js';
 import { CLI, rigscope, scratchFolder } from '../fixtures/cli.js';
 import { writeFiles } from '../fixtures/service.js';
 import { buildTube } from '../fixtures/tube.js';
@@ -108,6 +109,39 @@ describe('the loopback host', () => {
       expect(policy).not.toMatch(/\*|https?:|wss?:/);
     },
   );
+});
+
+const canChangeAccount = () => spawnSync(process.execPath, ['-e', 'process.setuid(65534)']).status === 0;
+
+test.runIf(existsSync('/proc/net/tcp6') && canChangeAccount())(
+  'the one-time link leads another account nowhere, by either kind of socket',
+  async () => {
+    const follow = `const { host, port, pathname: path } = new URL(process.argv[1]);
+      http.get({ host: process.argv[2], port, path, headers: { host } }, (r) => process.exit(r.statusCode - 300));`;
+    for (const [uid, address, status] of [
+      [0, '127.0.0.1', 303],
+      [65534, '127.0.0.1', 403],
+      [65534, '::ffff:127.0.0.1', 403],
+    ] as const) {
+      const host = await startBrowserHost({ settingsFolder: null });
+      onTestFinished(host.close);
+      const script = `process.setuid(${uid}); ${follow}`;
+      const [exit] = await once(spawn(process.execPath, ['-e', script, host.oneTimeUrl, address]), 'exit');
+      expect(exit + 300).toBe(status);
+    }
+  },
+);
+
+test.skipIf(process.platform === 'win32')('on macOS the link is in no program’s arguments', async () => {
+  const standIn = join(folder, 'osascript');
+  writeFileSync(standIn, '#!/bin/sh\n{ echo "$#"; /bin/cat; } > "$0.got"', { mode: 0o755 });
+  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin');
+  vi.stubEnv('PATH', folder).stubEnv('RIGSCOPE_BROWSER', '');
+  const opened = openLink('http://127.0.0.1:1/a/');
+  platform.mockRestore();
+  vi.unstubAllEnvs();
+  expect(await opened).toBe(true);
+  expect(readFileSync(`${standIn}.got`, 'utf8')).toBe('0\nopen location "http://127.0.0.1:1/a/"');
 });
 
 describe('rigscope view', () => {
