@@ -86,20 +86,24 @@ export const gltfSpec: Rule = {
 /** The validator is not shown these influences, so their fault is reported here. */
 function floatSlotsOf(context: Context): Draft[] {
   const { json } = context.asset;
-  const { parts } = context.rig;
-  const flawed = [...parts.keys()].filter((part) => {
-    const primitive = json.meshes?.[parts[part].mesh].primitives[parts[part].primitive];
-    return primitive && hasFloatSlots(json, primitive);
-  });
+  const { parts, meshes } = context.rig;
+  const flawed = (json.meshes ?? []).flatMap(({ primitives }, mesh) =>
+    primitives.filter((primitive) => hasFloatSlots(json, primitive)).map(() => mesh),
+  );
   if (flawed.length === 0) return [];
-  const names = listed([...new Set(flawed.map((part) => meshNameOf(context, part)))]);
+  // A mesh outside the default scene has no part.
+  const partOf = new Map(parts.map(({ mesh }, part) => [mesh, part]));
+  const shown = flawed.map((mesh) => ({ mesh, part: partOf.get(mesh) }));
+  const names = listed([
+    ...new Set(shown.map(({ mesh, part }) => (part === undefined ? meshes[mesh].name : meshNameOf(context, part)))),
+  ]);
   return [
     {
       subject: ['Float slots'],
       message: `The slots of ${names} are stored as floats. glTF allows only 8- and 16-bit integers, so an engine may refuse the file.`,
       fix: 'Export again with a current glTF exporter for Maya or Blender.',
       magnitude: flawed.length,
-      nodes: flawed.map((part) => parts[part].node),
+      nodes: shown.flatMap(({ part }) => (part === undefined ? [] : parts[part].node)),
       view: 'shaded',
       pose: 'rest',
     },

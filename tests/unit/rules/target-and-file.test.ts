@@ -90,6 +90,16 @@ describe('gltf-spec', () => {
     expect(findings.map(({ subject }) => subject).sort()).toEqual(['Float slots', 'VALUE_NOT_IN_RANGE']);
   });
 
+  test('slots stored as floats are found in a mesh that no node draws', async () => {
+    const builder = buildTube();
+    const { attributes } = builder.json.meshes[0].primitives[0];
+    const slots = new Float32Array(builder.json.accessors[attributes.JOINTS_0].count * 4);
+    const primitives = [{ attributes: { ...attributes, JOINTS_0: builder.addAccessor(slots, 'VEC4') } }];
+    builder.add('meshes', { name: 'Spare', primitives });
+    const finding = (await check(await open(builder))).of('gltf-spec').find(({ subject }) => subject === 'Float slots');
+    expect(finding).toMatchObject({ message: expect.stringContaining('slots of Spare are'), magnitude: 1, nodes: [] });
+  });
+
   test('reports each code once', async () => {
     const builder = new Doll().toBuilder();
     builder.json.accessors[0].max = [9, 9, 9];
