@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
-import { dirname, join, posix, relative, resolve, sep } from 'node:path';
+import { dirname, join, posix, relative, resolve, sep, win32 } from 'node:path';
 import { CONFIG_NAME, type Config, DEFAULT_CONFIG, parseConfig } from '../../shared/checks/config.js';
+import type { Waiver } from '../../shared/checks/waivers.js';
 import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import type { Drop } from '../files/dropped-file.js';
 
@@ -66,10 +67,18 @@ async function readConfig(path: string, open: (path: string) => Promise<ConfigFi
     const file = await open(path);
     if (file.size > MOST_BYTES) throw new InputError('A config can be at most 16 MiB.');
     // Decoding strictly keeps a name saved in a local code page from silently matching nothing.
-    return { path, config: parseConfig(new TextDecoder('utf-8', { fatal: true }).decode(await file.arrayBuffer())) };
+    const config = parseConfig(new TextDecoder('utf-8', { fatal: true }).decode(await file.arrayBuffer()));
+    return { path, config: { ...config, waivers: config.waivers.map((waiver) => withDirectPath(waiver, path)) } };
   } catch (error) {
     throw new ReadError(pathFrom('.', path) || '.', causeOf(error));
   }
+}
+
+/** Waivers are matched by spelling, and "a//b", "a/../b" and a way out of the folder and back in each name a file. */
+function withDirectPath(waiver: Waiver, configPath: string): Waiver {
+  if (waiver.file === undefined || win32.isAbsolute(waiver.file)) return waiver;
+  const model = join(dirname(configPath), waiver.file.replaceAll('\\', '/'));
+  return { ...waiver, file: waiverFileOf(configPath, model) || '.' };
 }
 
 function causeOf(error: unknown): string {

@@ -4,6 +4,7 @@ import { ENGINES, findProfile, USUAL_ENGINE } from '../skin/targets/engines.js';
 import type { TargetProfile } from '../skin/targets/profile.js';
 import type { RuleId, Thresholds } from './catalogue.js';
 import { describeIssues, describeSyntaxError } from './config-errors.js';
+import { parseJoiningRepeats } from './config-keys.js';
 import { CONFIG_VERSION, type CustomTarget, configSchema } from './config-schema.js';
 import type { Severity } from './finding.js';
 import type { Waiver } from './waivers.js';
@@ -25,13 +26,12 @@ export const DEFAULT_CONFIG: Config = { target: null, targets: [], severities: {
 
 /** Throws an InputError with the cause alone; the caller names the file. */
 export function parseConfig(text: string): Config {
-  const json = parseJson(text);
-  const version = (json as { version?: unknown } | null)?.version;
+  const version = (parseJson(text) as { version?: unknown } | null)?.version;
   // Before anything else, since a later version's keys would be taken for typing mistakes.
   if (typeof version === 'number' && version > CONFIG_VERSION) {
     throw new InputError(`It is version ${version}, and this Rigscope reads up to ${CONFIG_VERSION}. Update Rigscope.`);
   }
-  const { data, error } = configSchema.safeParse(json, { reportInput: true });
+  const { data, error } = configSchema.safeParse(parseJoiningRepeats(text), { reportInput: true });
   if (error) {
     const problem = describeIssues(error.issues);
     throw new InputError(problem.startsWith('version is') ? `It needs "version": ${CONFIG_VERSION}.` : problem);

@@ -1,5 +1,5 @@
 import { linkSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { DOMParser, onWarningStopParsing } from '@xmldom/xmldom';
 import { afterAll, describe, expect, test } from 'vitest';
 import { RULE_IDS } from '../../shared/checks/catalogue.js';
@@ -157,6 +157,15 @@ test('a pasted waiver needs a reason, holds, lapses and goes stale', async () =>
   expect(await check('m')).toMatchObject({ status: 1, stdout: expect.stringContaining('("Known.") has lapsed') });
   write('m/a.glb', sound);
   expect(await check('m')).toMatchObject({ status: 0, stdout: expect.stringContaining('has 2 stale waivers') });
+});
+
+test('a waiver covers its file by a roundabout path', async () => {
+  const { cwd, write, check, json } = project({ 'm/a.glb': flawed() });
+  const printed = JSON.parse(/^ +(\{.*\})$/m.exec((await check('m', '--waiver-text')).stdout)[1]);
+  for (const file of [`../${basename(cwd)}/m/a.glb`, 'm//./a.glb', 'm\\old\\..\\a.glb']) {
+    write('rigscope.config.json', config('error', { waivers: [{ ...printed, file, reason: 'Known.' }] }));
+    expect(await json('m'), file).toMatchObject({ status: 0, summary: { waived: 1 }, staleWaivers: [] });
+  }
 });
 
 test('a waiver that names a folder covers nothing, and says so', async () => {

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { SCHEMAS } from '../../scripts/write-schemas.js';
 import { chooseTarget, parseConfig } from '../../shared/checks/config.js';
+import { parseJoiningRepeats } from '../../shared/checks/config-keys.js';
 import { applyWaivers, waiverText } from '../../shared/checks/waivers.js';
 import { InputError } from '../../shared/errors.js';
 import { profileFor } from '../../shared/skin/targets/profile.js';
@@ -73,6 +74,42 @@ describe('a mistake in a config', () => {
       ),
       { numRuns: 100 },
     );
+  });
+});
+
+describe('a key that is given twice', () => {
+  const twice = (first, second) =>
+    `${JSON.stringify({ version: 1, ...first }).slice(0, -1)},${JSON.stringify(second).slice(1)}`;
+
+  test('loses nothing', () => {
+    const other = { ...waiver, rule: 'stretch' };
+    const text = twice(
+      { waivers: [waiver], severities: { pop: 'error' }, target: 'unity' },
+      { waivers: [other], severities: { stretch: 'off' }, target: 'unity' },
+    );
+    const clean = { waivers: [waiver, other], severities: { pop: 'error', stretch: 'off' }, target: 'unity' };
+    expect(parseConfig(text)).toEqual(parse(clean));
+  });
+
+  test('with different values is named', () => {
+    expect(() => parseConfig(twice({ severities: { pop: 'error' } }, { severities: { pop: 'off' } }))).toThrow(
+      'severities.pop is given more than once, with different values.',
+    );
+  });
+
+  test('is not seen in text that only looks like keys', () => {
+    const text = fc.string({ unit: fc.constantFrom(...'"\\: 1a{},\n기') });
+    fc.assert(
+      fc.property(fc.dictionary(text, fc.array(fc.dictionary(text, text))), fc.nat(2), (value, indent) => {
+        const json = JSON.stringify(value, null, indent);
+        expect(parseJoiningRepeats(json)).toEqual(JSON.parse(json));
+      }),
+    );
+  });
+
+  test('is not looked for without end', () => {
+    const nested = `${'['.repeat(1e5)}${']'.repeat(1e5)}`;
+    expect(() => parseConfig(`{ "version": 1, "target": ${nested} }`)).toThrow('target must be a string, not a list.');
   });
 });
 

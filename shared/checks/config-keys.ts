@@ -1,0 +1,36 @@
+// Pasting or a merge of branches can leave a key in a config twice, and JSON.parse would keep only the last.
+import * as z from 'zod';
+import { InputError } from '../errors.js';
+import { groupBy } from '../groups.js';
+
+/** No setting lies deeper than targets.ID.jointLimit.most, so the schema refuses whatever does. */
+const DEEPEST = 4;
+
+/** Parses valid JSON. Lists and objects under a repeated key are joined; other values must agree. */
+export function parseJoiningRepeats(text: string): unknown {
+  let inString = false;
+  // Each key gets its offset in the text, after a space, which makes it unlike any other.
+  const numbered = text.replace(/\\.|"(\s*:)?/g, (token: string, colon: string | undefined, at: number) => {
+    if (token[0] === '"') inString = !inString;
+    return colon && !inString ? ` ${at}${token}` : token;
+  });
+  return join([JSON.parse(numbered)], []);
+}
+
+const isObject = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function join(values: readonly unknown[], path: readonly PropertyKey[]): unknown {
+  if (path.length > DEEPEST) return values[0];
+  if (values.every(Array.isArray)) return values.flat().map((item, at) => join([item], [...path, at]));
+  if (values.every(isObject)) {
+    const byKey = groupBy(values.flatMap(Object.entries), ([key]) => key.slice(0, key.lastIndexOf(' ')));
+    const joined = [...byKey].map(([key, entries]) => {
+      const given = entries.map(([, value]) => value);
+      return [key, join(given, [...path, key])];
+    });
+    return Object.fromEntries(joined);
+  }
+  if (values.every((value) => value === values[0])) return values[0];
+  throw new InputError(`${z.core.toDotPath(path)} is given more than once, with different values. Keep one.`);
+}
