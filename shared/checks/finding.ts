@@ -44,6 +44,8 @@ export interface Finding {
 export interface Skipped {
   readonly rule: RuleId;
   readonly reason: string;
+  /** It broke on this file, which therefore has no verdict. Only the window goes on after that. */
+  readonly failed?: true;
 }
 
 export interface CheckResult {

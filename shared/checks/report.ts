@@ -52,6 +52,8 @@ export interface Report {
 export const fails = ({ severity }: Finding, failOn: FailOn): boolean =>
   SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn);
 
+export const isIncomplete = ({ skipped }: FileReport): boolean => skipped.some(({ failed }) => failed);
+
 export function summariseFiles(files: readonly FileReport[], failOn: FailOn): Report['summary'] {
   const count = (severity: Severity): number =>
     files.reduce((sum, { findings }) => sum + findings.filter((finding) => finding.severity === severity).length, 0);

@@ -58,7 +58,7 @@ export async function runChecks({ asset, rig }: OpenedFile, options: CheckOption
   for (current of rules) {
     const { id, severity, cost } = current;
     context.progress(0);
-    const drafts = await runRule(context, current, options.partial, (reason) => skipped.push({ rule: id, reason }));
+    const drafts = await runRule(context, current, options.partial, skipped);
     for (const finding of finish(context, id, severity, drafts)) findings.push(finding);
     spent += cost;
   }
@@ -71,8 +71,9 @@ async function runRule(
   context: Context,
   rule: Rule,
   partial: boolean | undefined,
-  skip: (reason: string) => void,
+  skipped: Skipped[],
 ): Promise<Draft[]> {
+  const skip = (reason: string): void => void skipped.push({ rule: rule.id, reason });
   const unjudged = rule.readsKeys ? unjudgedClips(context).map(({ name }) => name) : [];
   if (unjudged.length > 0) skip(`The keys of ${listed(unjudged)} were not checked. The limits are ${KEY_LIMITS}.`);
   const drafts: Draft[] = [];
@@ -83,7 +84,7 @@ async function runRule(
       const reason = `The rule ${rule.id} failed on this file (${messageOf(error)}). To run the others, turn it off.`;
       throw new ReadError(context.asset.name, reason, { cause: error });
     }
-    skip(`It failed on this file: ${messageOf(error)}`);
+    skipped.push({ rule: rule.id, reason: `It failed on this file: ${messageOf(error)}`, failed: true });
   }
   if (!rule.needsSoundSkin || drafts.length === 0) return drafts;
   const doubtful = new Set(bindsOf(context).flatMap((bind) => bind.doubtful));

@@ -1,5 +1,12 @@
 // The sign-off report: what `check` and the window found, as one offline page.
-import { describeStale, type FailOn, type FileReport, type Report, summariseFiles } from '../checks/report.js';
+import {
+  describeStale,
+  type FailOn,
+  type FileReport,
+  isIncomplete,
+  type Report,
+  summariseFiles,
+} from '../checks/report.js';
 import { counted } from '../text.js';
 import { type Evidence, findingCards, skippedLines } from './findings.js';
 import { html } from './markup.js';
@@ -22,7 +29,7 @@ export function checkReportHtml(report: Report, evidence: readonly (Evidence | u
     {
       kind: 'Rig check',
       title: files.length === 1 ? files[0].file.replace(/.*\//, '') : counted(files.length, 'file'),
-      verdict: summary.failed === 0 && summary.unreadable > 0 ? INCOMPLETE : verdictOf(summary),
+      verdict: summary.failed === 0 && summary.unreadable > 0 ? INCOMPLETE : verdictOf(files, failOn),
       summary: lines.filter(Boolean).join(' · '),
       body: [
         chapters(files.map((file, at) => chapterOf(file, failOn, evidence[at]))),
@@ -33,9 +40,11 @@ export function checkReportHtml(report: Report, evidence: readonly (Evidence | u
   );
 }
 
-function verdictOf({ failed, unreadable, warning }: Report['summary']): Verdict {
+function verdictOf(files: readonly FileReport[], failOn: FailOn): Verdict {
+  const { failed, unreadable, warning } = summariseFiles(files, failOn);
   if (failed > 0) return { tone: 'fail', label: 'Failed' };
   if (unreadable > 0) return { tone: 'error', label: 'Not checked' };
+  if (files.some(isIncomplete)) return INCOMPLETE;
   return warning > 0 ? { tone: 'warning', label: 'Passed with warnings' } : { tone: 'pass', label: 'Passed' };
 }
 
@@ -52,7 +61,7 @@ function tally({ error, warning, info, waived }: Report['summary']): string {
 function chapterOf(report: FileReport, failOn: FailOn, evidence: Evidence | undefined): Chapter {
   const { file, error, findings, waived, skipped, off } = report;
   const summary = summariseFiles([report], failOn);
-  const verdict = verdictOf(summary);
+  const verdict = verdictOf([report], failOn);
   if (error !== undefined) {
     return { file, verdict, gist: error, body: modelHeading({ file, verdict, more: [['Cause', error]] }) };
   }

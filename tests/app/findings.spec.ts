@@ -53,6 +53,17 @@ test('a re-export is checked again', async ({ open, write, page }) => {
   await expect(verdict(page)).toHaveText('No errors or warnings');
 });
 
+test('a rule that broke leaves the verdict incomplete', async ({ open, page }) => {
+  await page.route('**/check', async (route) => {
+    const json = await (await route.fetch()).json();
+    json.report.skipped.push({ rule: 'pop', reason: 'It failed on this file: Out of memory', failed: true });
+    await route.fulfill({ json });
+  });
+  await open('tube.glb', buildTube().toGlb());
+  await expect(verdict(page)).toHaveText('Incomplete');
+  await expect(page.getByRole('region', { name: 'Not checked' })).toContainText('Out of memory');
+});
+
 test('the window reads the config: target, custom targets, waivers, and its faults', async ({
   problems,
   open,

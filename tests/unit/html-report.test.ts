@@ -87,3 +87,14 @@ test('a warning fails a file only when the report says that it does', () => {
   const titleOf = (failOn) => /<title>(.*) · /.exec(checkReportHtml(createReport(files, [], failOn), [], IMPRINT))[1];
   expect(['error', 'warning'].map(titleOf)).toEqual(['Passed with warnings: orc.glb', 'Failed: orc.glb']);
 });
+
+test('a file on which a rule broke has not passed', () => {
+  const pageOf = (skip) => {
+    const files = [{ file: 'orc.glb', findings: [], waived: [], skipped: [skip], off: [] }];
+    return checkReportHtml(createReport(files, [], 'error'), [], IMPRINT);
+  };
+  const skip = { rule: 'pop', reason: 'A reason.' };
+  expect(pageOf(skip)).toContain('<title>Passed: orc.glb');
+  expect(pageOf({ ...skip, failed: true })).toContain('<title>Incomplete: orc.glb');
+  expect(pageOf({ ...skip, failed: true })).not.toContain('Passed');
+});

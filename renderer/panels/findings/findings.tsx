@@ -2,7 +2,7 @@ import { CircleCheck, FileText, RefreshCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Checked } from '../../../main/service/study-protocol.js';
 import { RULES } from '../../../shared/checks/catalogue.js';
-import type { ReportedFinding } from '../../../shared/checks/report.js';
+import { isIncomplete, type ReportedFinding } from '../../../shared/checks/report.js';
 import { counted } from '../../../shared/text.js';
 import { check, keyOf, useFindings } from '../../state/findings.js';
 import { Button, CommandButton, IconButton } from '../../ui/button.js';
@@ -42,17 +42,16 @@ function Verdict({ checked, failed }: { checked: Checked | null; failed: boolean
   if (!checked) return <output className="faint">{failed ? 'Not checked' : 'Checking…'}</output>;
   const alarms = alarmsOf(checked);
   const errors = alarms.filter(({ severity }) => severity === 'error').length;
+  const incomplete = isIncomplete(checked.report);
+  const severity = incomplete ? 'error' : alarms.at(0)?.severity;
   const parts = [
+    incomplete && 'Incomplete',
     errors > 0 && counted(errors, 'error'),
     alarms.length > errors && counted(alarms.length - errors, 'warning'),
   ];
   return (
     <output aria-label="Verdict">
-      {alarms.length > 0 ? (
-        <SeverityIcon severity={alarms[0].severity} />
-      ) : (
-        <CircleCheck aria-hidden className="severity-none" />
-      )}
+      {severity ? <SeverityIcon severity={severity} /> : <CircleCheck aria-hidden className="severity-none" />}
       <span className="clipped">{parts.filter(Boolean).join(', ') || 'No errors or warnings'}</span>
     </output>
   );
