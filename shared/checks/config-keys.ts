@@ -8,13 +8,16 @@ const DEEPEST = 4;
 
 /** Parses valid JSON. Lists and objects under a repeated key are joined; other values must agree. */
 export function parseJoiningRepeats(text: string): unknown {
-  let inString = false;
-  // Each key gets its offset in the text, after a space, which makes it unlike any other.
-  const numbered = text.replace(/\\.|"(\s*:)?/g, (token: string, colon: string | undefined, at: number) => {
+  // Each key gets a number after a space, which makes it unlike any other.
+  const pieces: string[] = [];
+  let [inString, copied] = [false, 0];
+  for (const { 0: token, 1: colon, index } of text.matchAll(/\\.|"(\s*:)?/g)) {
     if (token[0] === '"') inString = !inString;
-    return colon && !inString ? ` ${at}${token}` : token;
-  });
-  return join([JSON.parse(numbered)], []);
+    if (!colon || inString) continue;
+    pieces.push(`${text.slice(copied, index)} ${pieces.length}`);
+    copied = index;
+  }
+  return join([JSON.parse(pieces.join('') + text.slice(copied))], []);
 }
 
 const isObject = (value: unknown): value is object =>
