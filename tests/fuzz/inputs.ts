@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { memoryFile } from '../fixtures/load.js';
+import { writeFiles } from '../fixtures/service.js';
 import { Dice } from './dice.js';
 import {
   mutateBytes,
@@ -50,4 +52,10 @@ export const SOUND_FILES = Object.entries({
 export function inputFor(seed: number) {
   const [extension, make] = RECIPES[seed % RECIPES.length];
   return memoryFile(`${seed}.${extension}`, make(new Dice(seed)), SIDE_FILES);
+}
+
+/** Writes the damaged file beside its side files and the character that clips are attached to. Returns its path. */
+export function saveInput(folder: string, seed: number) {
+  const { name, bytes } = inputFor(seed);
+  return join(writeFiles(folder, { ...SIDE_FILES, 'tube.glb': GLB, [name]: bytes }), name);
 }

@@ -2,13 +2,13 @@
 // Each input runs in a child process, which is replaced when it hangs, dies or grows. Finds are saved as files.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { messageOf } from '../../shared/errors.js';
 import { exercise } from './exercise.js';
-import { inputFor } from './inputs.js';
+import { inputFor, saveInput } from './inputs.js';
 
 /** No input is above 20 kB. Processor time judges them, since a busy machine stretches the clock's. */
 const MOST_PROCESSOR_SECONDS = 5;
@@ -36,15 +36,14 @@ async function work([from, to, checkEvery]: number[]) {
 }
 
 async function supervise(count = 100_000, first = 0, checkEvery = 20) {
-  const folder = mkdtempSync(join(tmpdir(), 'rigscope-fuzz-'));
+  let folder: string | undefined;
   const totals = { opened: 0, refused: 0, finds: 0 };
   let seed = first;
   const record = ({ opened, find }: Outcome) => {
     totals[find ? 'finds' : opened ? 'opened' : 'refused']++;
     if (find) {
-      const { name, bytes } = inputFor(seed);
-      writeFileSync(join(folder, name), bytes);
-      console.log(`${join(folder, name)}: ${find.replace(/\s+/g, ' ')}`);
+      folder ??= mkdtempSync(join(tmpdir(), 'rigscope-fuzz-'));
+      console.log(`${saveInput(folder, seed)}: ${find.replace(/\s+/g, ' ')}`);
     }
     if (++seed % 5000 === 0) console.error(`Before seed ${seed}: ${JSON.stringify(totals)}`);
   };

@@ -1,9 +1,12 @@
 // A short run of the fuzzer. For a long one, see tests/fuzz/run.ts.
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { loadRig } from '../../main/files/load-rig.js';
+import { openModelFile } from '../../main/files/model-file.js';
 import { openFile } from '../../shared/formats/open.js';
+import { scratchFolder } from '../fixtures/cli.js';
 import { memoryFile } from '../fixtures/load.js';
 import { exercise } from '../fuzz/exercise.js';
-import { inputFor, SOUND_FILES } from '../fuzz/inputs.js';
+import { inputFor, SOUND_FILES, saveInput } from '../fuzz/inputs.js';
 import { COLLADA } from '../fuzz/seeds.js';
 
 test.each(SOUND_FILES)('$name, which the fuzzer damages, is sound', async (file) => {
@@ -28,6 +31,19 @@ test('a damaged file opens and poses, or is refused with its cause', async () =>
   // Damage that never got past the parsers, or that they never met, would prove little.
   expect(opened).toBeGreaterThan(140);
   expect(opened).toBeLessThan(410);
+});
+
+test('a saved input reads from disk as it did in the fuzzer, and a clip finds its character', async () => {
+  const folder = scratchFolder(onTestFinished);
+  const outcome = (file) =>
+    openFile(file).then(
+      ({ asset }) => [...asset.buffers, ...asset.images].map((bytes) => bytes?.length),
+      () => 'refused',
+    );
+  for (let seed = 0; seed < 55; seed++) {
+    expect(await outcome(await openModelFile(saveInput(folder, seed)))).toEqual(await outcome(inputFor(seed)));
+  }
+  expect((await loadRig(`${folder}/tube.glb`)).rig.nodes.names).toContain('Joint0');
 });
 
 test('a texture named __proto__ is only missing', async () => {
