@@ -1,5 +1,6 @@
 // Makes skins legal glTF without changing how they move. Rigscope divides weights by their sum and lets a vertex
 // without any follow its mesh node; glTF wants both spelled out.
+import { groupBy } from '../groups.js';
 import { IDENTITY_MATRIX } from '../math/transform.js';
 import { type Influences, nodeName, type Rig } from '../rig/rig.js';
 import { counted } from '../text.js';
@@ -47,11 +48,24 @@ function conformRoots({ nodes = [], skins = [], scenes = [] }: GltfJson): string
     skin.skeleton = undefined;
     notes.push(`The skeleton hint of ${skin.name || `skin ${index}`} is removed, because it is not above every joint.`);
   }
-  // Nodes that several scenes share cannot be given a parent.
-  const roots = scenes.length === 1 ? (scenes[0].nodes ?? []) : [];
-  const rootOf = new Map(roots.flatMap((root) => [...below(root)].map((node) => [node, root])));
-  if (skins.some(({ joints }) => new Set(joints.flatMap((joint) => rootOf.get(joint) ?? [])).size > 1)) {
-    scenes[0].nodes = [nodes.push({ name: 'Scene root', children: roots }) - 1];
+  const children = new Set(nodes.flatMap((node) => node.children ?? []));
+  const tops = [...nodes.keys()].filter((node) => !children.has(node));
+  const rootOf = new Map(tops.flatMap((root) => [...below(root)].map((node) => [node, root])));
+  // A file without scenes shows all its nodes.
+  const shown = scenes.length > 0 ? scenes : [{ nodes: tops }];
+  const scenesOf = groupBy(
+    shown.flatMap((scene) => (scene.nodes ?? []).map((root) => ({ root, scene }))),
+    ({ root }) => root,
+  );
+  const split = skins.flatMap(({ joints }) => {
+    const roots = new Set(joints.flatMap((joint) => rootOf.get(joint) ?? []));
+    const [first, ...others] = [...roots].flatMap((root) => scenesOf.get(root)?.[0].scene ?? []);
+    return others.includes(first) ? first : [];
+  });
+  for (const scene of new Set(split)) {
+    // Nodes that several scenes share cannot be given a parent.
+    if (scene.nodes?.some((root) => scenesOf.get(root)?.length !== 1)) continue;
+    scene.nodes = [nodes.push({ name: 'Scene root', children: scene.nodes }) - 1];
     notes.push("A new root node holds the scene, because a skin's joints had none in common.");
   }
   return notes;

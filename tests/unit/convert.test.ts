@@ -99,6 +99,24 @@ describe('an exported GLB', () => {
     expect(await validatorErrors(exportGlb(asset, rig).bytes)).toEqual([]);
   });
 
+  test.each([
+    ['one scene', (scenes) => scenes],
+    ['a second scene', (scenes, spare) => [...scenes, { nodes: [spare] }]],
+    ['no scene', () => undefined],
+  ])('gives joints a common root in a file with %s', async (_, scenesOf) => {
+    const builder = tube();
+    const { json } = builder;
+    json.nodes[6].children = undefined;
+    json.scenes[0].nodes.push(7);
+    json.scenes = scenesOf(json.scenes, builder.add('nodes', { name: 'Spare' }));
+    json.scene = undefined;
+    expect(await validatorErrors(builder.toGlb())).toEqual(['SKIN_NO_COMMON_ROOT']);
+    const { asset, rig } = await open(builder.toGlb());
+    const { bytes, notes } = exportGlb(asset, rig);
+    expect([await validatorErrors(bytes), notes]).toEqual([[], [expect.stringContaining('A new root node')]]);
+    expectNear(verticesAt((await open(bytes)).rig, 0.5), verticesAt(rig, 0.5));
+  });
+
   test('keeps influences past four, and drops only the weights that glTF forbids', async () => {
     const { asset, rig } = await open(
       tube({ influences: 7, edit: ({ weights }) => weights.splice(1, 1, -0.1) }).toGlb(),
