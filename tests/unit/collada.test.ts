@@ -211,6 +211,17 @@ describe('channels', () => {
     expect(rig.clips[0]).toMatchObject({ frameRate, frameRateBasis });
   });
 
+  test.each([
+    ['start="2"', 2, 3],
+    ['end="2"', 0, 2],
+    ['', 1, 3],
+    ['start="0" end="0"', 1, 3],
+  ])('a clip with <%s> and keys from 1 to 3 s covers %d to %d s', async (range, start, end) => {
+    const libraries = `${animation('x', 'A/move.X', { ...RAMP, INPUT: [1, 3] })}<library_animation_clips>
+      <animation_clip ${range}><instance_animation url="#x"/></animation_clip></library_animation_clips>`;
+    expect((await rigOf(libraries, NODES)).clips).toMatchObject([{ start, end }]);
+  });
+
   test('clips pick their animations and range, and 1.5 behaviours carry a curve on', async () => {
     const libraries = `${animation('x', 'A/move.X', RAMP, 'post_behavior="OSCILLATE"')}${animation('y', 'A/move.Y', RAMP)}
       ${animation('z', 'A/move.Z', RAMP)}${animation('glow', 'lamp/colour.R', RAMP)}<library_animation_clips>

@@ -49,6 +49,9 @@ describe('FBX materials', () => {
       { 'Maya|base_color': [0.25, 0, 0], 'Maya|roughness': 0.125, 'Maya|metallic': 0.75 },
       [0.25, 0.125, 0.75],
     ],
+    ['FBX SDK', { '3dsMax|Parameters|roughness': 0.25, '3dsMax|Parameters|roughness_inv': 1 }, [0.21404, 0.75, 0]],
+    ['FBX SDK', { '3dsMax|main|glossiness': 0.25, '3dsMax|main|useGlossiness': 1 }, [0.21404, 0.75, 0]],
+    ['FBX SDK', { '3dsMax|main|roughness': 0.25, '3dsMax|main|useGlossiness': 2 }, [0.21404, 0.25, 0]],
   ])('colour, roughness and metalness from %s with %j', async (creator, props, expected) => {
     const pbr = (await materialOf(painted({ DiffuseColor: [0.5, 0, 0], ...props }, { creator }))).pbrMetallicRoughness;
     expectNear([pbr.baseColorFactor[0], pbr.roughnessFactor, pbr.metallicFactor], expected);
@@ -80,10 +83,16 @@ describe('FBX materials', () => {
   test.each([
     [{}, 'skin.png is missing.'],
     [{ 'skin.png': new TextEncoder().encode('8BPS and the rest of a layered file') }, 'Save it as PNG.'],
+    [{ 'skin.png': png.subarray(0, 14) }, 'cut short or damaged'],
   ])('a texture that cannot be had is a notice', async (sideFiles, reason) => {
     const { asset } = await open(painted({}, { inputs: ['DiffuseColor', 'EmissiveColor'] }), sideFiles);
     expect(asset.notices).toEqual([expect.stringContaining(reason)]);
     expect(asset.json.textures).toBeUndefined();
+  });
+
+  test('a file: URL is unescaped', async () => {
+    const fbx = painted({}, { inputs: ['DiffuseColor'], path: 'file:///art/my%20skin.png' });
+    expect((await open(fbx, { 'file:///art/my skin.png': png })).asset.images).toEqual([png]);
   });
 });
 
@@ -182,6 +191,26 @@ describe('COLLADA materials', () => {
   ])('opacity under %s', async (mode, opacity) => {
     const shader = `<transparent opaque="${mode}"><color>0.2 0.2 0.2 0.5</color></transparent><transparency><float>0.5</float></transparency>`;
     expect((await materialOf(daeArm({}, paint(shader)))).pbrMetallicRoughness.baseColorFactor[3]).toBeCloseTo(opacity);
+  });
+
+  const MAP = '<texture texture="picture" texcoord="UV"/>';
+  test.each([
+    [`<extra><bump>${MAP}</bump></extra>`, undefined],
+    [`<extra><bump bumptype="HEIGHTFIELD">${MAP}</bump></extra>`, 'Maps other than'],
+    [`<extra><specularLevel>${MAP}</specularLevel></extra>`, 'Maps other than'],
+    [`<specular>${MAP}</specular>`, 'Maps other than'],
+    [`<diffuse>${MAP}${MAP}</diffuse>`, 'Layered textures'],
+    [MAPPED, 'Maps whose image'],
+  ])('a map is read or noted: %s', async (shader, note) => {
+    const { rig } = await open(daeArm({}, paint(shader, '', '<init_from>a.png</init_from>')), { 'a.png': png });
+    expect(rig.source.notes.filter((each) => each.endsWith(': paint.'))).toEqual(
+      note ? [expect.stringContaining(note)] : [],
+    );
+  });
+
+  test('a material in another file is noted', async () => {
+    const { rig } = await open(daeArm().replace('#paint', 'looks.dae#paint'));
+    expect(rig.source.notes).toContain('Materials in other files are shown plain: looks.dae#paint.');
   });
 
   test('polygons may name their material without a binding', async () => {

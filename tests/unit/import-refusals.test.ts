@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { ReadError } from '../../shared/errors.js';
 import { animation, dae, daeArm } from '../fixtures/collada.js';
-import { Fbx, fbxArm } from '../fixtures/fbx.js';
+import { Fbx, fbxArm, shift } from '../fixtures/fbx.js';
 import { open } from '../fixtures/imported.js';
 
 function fbxWith(edit) {
@@ -33,6 +33,14 @@ function endless() {
     ],
   });
   return fbx;
+}
+
+function crowded() {
+  const fbx = new Fbx();
+  const geometry = fbx.geometry(fbx.model('Mesh', {}, 0n, 'Mesh'), Array(3).fill([0, 0, 0]), [[0, 1, 2]]);
+  const cluster = () => ({ joint: fbx.model('Joint'), weights: { 0: 1 }, transform: shift(0, 0, 0) });
+  fbx.skin(geometry, Array.from({ length: 1025 }, cluster));
+  return fbx.ascii();
 }
 
 const doubling = Array.from(
@@ -83,6 +91,18 @@ test.each([
     /another file, other\.dae#a/,
   ],
   ['decimal commas', dae('', '<node><translate>0,5 0 0</translate></node>'), /decimal points/],
+  ['a decimal comma in the unit', daeArm({ asset: '<unit meter="0,01"/>' }), /decimal points/],
+  [
+    "a decimal comma in a clip's range",
+    daeArm(
+      {},
+      '<library_animation_clips><animation_clip end="0,5"><instance_animation url="#bend"/></animation_clip></library_animation_clips>',
+    ),
+    /decimal points/,
+  ],
+  ['a decimal comma in an FBX array', ascii.replace('a: 0,0,0.5', 'a: 0,0,0,5'), /line \d+.*decimal points/],
+  ['a decimal comma in an FBX transform', ascii.replace('"A", 0, 1, 0', '"A", 0, 1,5, 0'), /line \d+.*decimal points/],
+  ['one influence too many', crowded(), /at least 1,025 influences/],
   [
     'a sampler short of values',
     dae(

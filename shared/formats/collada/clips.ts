@@ -6,7 +6,7 @@ import { keyRange, type Motion, type Timing } from '../import/resample.js';
 import type { ImportedScene } from '../import/scene.js';
 import { writeClip } from '../import/write-clip.js';
 import type { Channel } from './channels.js';
-import { type ColladaDocument, labelOf } from './document.js';
+import { type ColladaDocument, labelOf, parseNumber } from './document.js';
 import { type ElementStep, type Hierarchy, readSteps } from './hierarchy.js';
 import { isSheared, multiplySteps, type Step, trsOfSteps } from './transforms.js';
 import { descendants, findAll, type Xml } from './xml.js';
@@ -59,8 +59,7 @@ export function addClips(
       scene.note('Clips that move nothing are left out', name);
       return;
     }
-    const range = [Number(stated.start ?? 0), Number(stated.end)];
-    const [start, end] = range[1] > range[0] ? range : keyRange(motions.flatMap(({ timings }) => timings));
+    const [start, end] = rangeOf(stated, keyRange(motions.flatMap(({ timings }) => timings)));
     writeClip(scene, name, { start, end, frameRate }, motions);
   };
 
@@ -76,10 +75,17 @@ export function addClips(
   return { frameRate, frameRateBasis: knownRate === null ? 'assumed' : 'inferred' };
 }
 
+/** Without an end, a clip runs to its last key. One that states no range, or an empty one, covers its keys. */
+function rangeOf({ start, end }: Xml['attributes'], keys: readonly number[]): readonly number[] {
+  if (start === undefined && end === undefined) return keys;
+  const range = [parseNumber(start ?? '0'), end === undefined ? keys[1] : parseNumber(end)];
+  return range[1] > range[0] ? range : keys;
+}
+
 /** COLLADA has no frame rate of its own, but 3ds Max's and the FBX SDK's exporters add one to the scene. */
 function statedRateOf({ root }: ColladaDocument): number | null {
   const path = ['library_visual_scenes', 'visual_scene', 'extra', 'technique', 'frame_rate'];
-  const stated = Number(findAll(root, ...path)[0]?.text);
+  const stated = parseNumber(findAll(root, ...path)[0]?.text);
   return isFrameRate(stated) ? stated : null;
 }
 

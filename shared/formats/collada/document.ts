@@ -19,6 +19,9 @@ export const inputOf = (owner: Xml | undefined, semantic: string): Xml | undefin
 /** Exporters differ on whether they escape a URI, so it may be meant either way. */
 export const spellings = (uri: string): string[] => [unescapeUri(uri), uri];
 
+/** Whether a URL points into another file. */
+export const isExternal = (url: string | undefined): boolean => /^[^#]+#/.test(url ?? '');
+
 export class ColladaDocument {
   /** The program that wrote the file, as far as the file says. */
   readonly writer: string;
@@ -52,7 +55,7 @@ export class ColladaDocument {
     const element = this.lookUp(reference, ...kinds);
     if (element) return element;
     throw new InputError(
-      reference && /^[^#]+#/.test(reference)
+      isExternal(reference)
         ? `It takes a ${kinds[0]} from another file, ${reference}. Export it again as one file.`
         : `It refers to the ${kinds[0]} ${reference ?? 'without a name'}, which it does not have. Export it again.`,
     );
@@ -103,6 +106,15 @@ function applyAccessor(numbers: Float64Array, accessor: Xml | undefined): Table 
   return { values: Float64Array.from({ length: count * columns.length }, pick), stride: columns.length };
 }
 
+/** NaN for what is absent or no number. A decimal comma is refused, since a default in its place would look right. */
+export function parseNumber(word: string | undefined): number {
+  const number = Number(word);
+  if (word && Number.isNaN(number) && /^-?\d+,\d/.test(word)) {
+    throw new InputError(`It has a comma in the number ${word.slice(0, 20)}. Export it again with decimal points.`);
+  }
+  return number;
+}
+
 /** In two passes, so that no list of millions of strings is ever held. */
 function parseNumbers(text: string): Float64Array {
   const isSpace = (at: number): boolean => !(text.charCodeAt(at) > 32);
@@ -113,11 +125,7 @@ function parseNumbers(text: string): Float64Array {
     while (isSpace(at)) at++;
     const start = at;
     while (!isSpace(at)) at++;
-    const word = text.slice(start, at);
-    numbers[i] = Number(word);
-    if (Number.isNaN(numbers[i]) && /^-?\d+,\d/.test(word)) {
-      throw new InputError(`It has a comma in the number ${word.slice(0, 20)}. Export it again with decimal points.`);
-    }
+    numbers[i] = parseNumber(text.slice(start, at));
   }
   return numbers;
 }

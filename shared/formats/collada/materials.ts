@@ -1,7 +1,7 @@
 import { type Look, linearColour, roughnessOfExponent, type TextureUse, type Wrap } from '../import/materials.js';
 import { type PictureSource, Pictures } from '../import/pictures.js';
 import type { ImportedScene } from '../import/scene.js';
-import { type ColladaDocument, labelOf, spellings } from './document.js';
+import { type ColladaDocument, isExternal, labelOf, parseNumber, spellings } from './document.js';
 import { descendants, find, findAll, type Xml } from './xml.js';
 
 const SHADERS = ['phong', 'blinn', 'lambert', 'constant'];
@@ -17,22 +17,30 @@ export async function readLooks(scene: ImportedScene, document: ColladaDocument)
       name === 'instance_material' ? attributes.target : attributes.material,
       'material',
     );
+    if (!material && name === 'instance_material' && isExternal(attributes.target)) {
+      scene.note('Materials in other files are shown plain', attributes.target ?? '');
+    }
     if (!material || looks.has(material)) continue;
     const effect = new Effect(document, document.lookUp(find(material, 'instance_effect')?.attributes.url, 'effect'));
+    const label = labelOf(material);
+    const unread = new Set(effect.textures());
     const use = async (input: Xml | undefined): Promise<TextureUse | undefined> => {
-      const texture = find(input, 'texture');
+      const layers = findAll(input, 'texture');
+      for (const layer of layers) unread.delete(layer);
+      if (layers.length > 1) scene.note('Layered textures show only their first layer', label);
+      const [texture] = layers;
+      if (!texture) return undefined;
       const { image, sampler } = effect.resolve(texture);
-      if (!image) return undefined;
+      if (!image) {
+        scene.note('Maps whose image the file does not list are left out', label);
+        return undefined;
+      }
       const source = sources.get(image) ?? pictureSourceOf(image);
       sources.set(image, source);
       const picture = await pictures.load(source);
       return picture && { picture, ...placementOf(texture, sampler) };
     };
-    const label = labelOf(material);
     if (!effect.shader) scene.note('Materials without a common profile are shown plain', label);
-    if (['ambient', 'specular', 'reflective'].some((input) => find(effect.shader, input, 'texture'))) {
-      scene.note('Maps other than colour, emission, normal and opacity are left out', label);
-    }
     const bump = effect.extra('bump');
     const exponent = effect.numbers('shininess')[0];
     looks.set(material, {
@@ -48,6 +56,7 @@ export async function readLooks(scene: ImportedScene, document: ColladaDocument)
       normalMap: await use(bump?.attributes.bumptype === 'HEIGHTFIELD' ? undefined : bump),
       opacityMap: await use(find(effect.shader, 'transparent')),
     });
+    if (unread.size > 0) scene.note('Maps other than colour, emission, normal and opacity are left out', label);
   }
   return looks;
 }
@@ -68,6 +77,11 @@ class Effect {
   /** What tools add under <extra>, each in a place of its own. */
   extra(name: string): Xml | undefined {
     return this.elements.find((element) => element.name === name);
+  }
+
+  /** Every use of a texture, those under <extra> too. */
+  textures(): Xml[] {
+    return this.elements.filter(({ name }) => name === 'texture');
   }
 
   /** A shader input's colour or number, given in place or by a parameter; empty where there is neither. */
@@ -112,7 +126,7 @@ function placementOf(texture: Xml | undefined, sampler: Xml | undefined): Omit<T
   const [u, v] = ['wrap_s', 'wrap_t'].map((name) => WRAPS[find(sampler, name)?.text ?? ''] ?? 'repeat');
   // Maya's and 3ds Max's exporters add these.
   const pair = (name: string, fallback: number): number[] =>
-    ['U', 'V'].map((axis) => Number(findAll(texture, 'extra', 'technique', name + axis)[0]?.text) || fallback);
+    ['U', 'V'].map((axis) => parseNumber(findAll(texture, 'extra', 'technique', name + axis)[0]?.text) || fallback);
   return {
     uvSet: texture?.attributes.texcoord ?? '',
     wrap: [u, v],

@@ -3,7 +3,7 @@ import type { Asset, ModelFile } from '../asset.js';
 import { ImportedScene } from '../import/scene.js';
 import { readChannels } from './channels.js';
 import { addClips } from './clips.js';
-import { ColladaDocument, labelOf } from './document.js';
+import { ColladaDocument, labelOf, parseNumber } from './document.js';
 import { Hierarchy } from './hierarchy.js';
 import { addInstances } from './instances.js';
 import { readLooks } from './materials.js';
@@ -19,7 +19,7 @@ export async function readCollada(file: ModelFile): Promise<Asset> {
   const document = new ColladaDocument(parseXml(file.bytes));
   const { root } = document;
   const upAxis = find(root, 'asset', 'up_axis')?.text ?? 'Y_UP';
-  const scene = new ImportedScene(file, Number(find(root, 'asset', 'unit')?.attributes.meter ?? 1));
+  const scene = new ImportedScene(file, parseNumber(find(root, 'asset', 'unit')?.attributes.meter ?? '1'));
   const channels = readChannels(scene, document);
   const hierarchy = new Hierarchy(scene, document, new Set([...channels.values()].map(({ owner }) => owner)));
   const morphed = addInstances(scene, document, hierarchy, await readLooks(scene, document));

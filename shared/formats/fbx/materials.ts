@@ -1,4 +1,5 @@
 import { strToU8 } from 'fflate';
+import { unescapeUri } from '../gltf/uri.js';
 import { type Look, linearColour, roughnessOfExponent, type TextureUse } from '../import/materials.js';
 import { Pictures } from '../import/pictures.js';
 import type { ImportedScene } from '../import/scene.js';
@@ -36,8 +37,16 @@ const MAPS = {
 const PBR = {
   colour: ['Maya|base_color', 'Maya|baseColor', '3dsMax|Parameters|base_color', '3dsMax|main|basecolor'],
   metallic: ['Maya|metallic', 'Maya|metalness', '3dsMax|Parameters|metalness', '3dsMax|main|metalness'],
-  roughness: ['Maya|roughness', 'Maya|specularRoughness', '3dsMax|Parameters|roughness', '3dsMax|main|roughness'],
+  roughness: [
+    'Maya|roughness',
+    'Maya|specularRoughness',
+    '3dsMax|Parameters|roughness',
+    '3dsMax|main|roughness',
+    '3dsMax|main|glossiness',
+  ],
 } as const;
+/** At 1, these switches of 3ds Max make the stored roughness mean glossiness. */
+const GLOSSINESS_SWITCHES = ['3dsMax|Parameters|roughness_inv', '3dsMax|main|useGlossiness'];
 
 /** Reads every material that a model uses, with its images. */
 export async function readLooks(scene: ImportedScene, document: FbxDocument): Promise<Map<FbxObject, Look>> {
@@ -75,6 +84,9 @@ function readFactors({ name, properties, record }: FbxObject, writer: string): O
   // Blender packs its own roughness and metalness into Phong's properties.
   const phongRoughness = blender ? 1 - Math.sqrt(exponent) / 10 : roughnessOfExponent(exponent);
   const [baseColour, metallic, roughness] = [pbr('colour'), pbr('metallic'), pbr('roughness')];
+  const glossy = GLOSSINESS_SWITCHES.some((each) => properties.number(each, 0) === 1);
+  const authored = (property: string): number =>
+    glossy ? 1 - properties.number(property, 0) : properties.number(property, 1);
   const lambert = textOf(record, 'ShadingModel').toLowerCase() === 'lambert';
   return {
     name,
@@ -84,7 +96,7 @@ function readFactors({ name, properties, record }: FbxObject, writer: string): O
     opacity: opacityOf(properties),
     emission: colour('EmissiveColor', 0, properties.number('EmissiveFactor', 1)),
     metallic: metallic ? properties.number(metallic, 0) : blender ? properties.number('ReflectionFactor', 0) : 0,
-    roughness: roughness ? properties.number(roughness, 1) : lambert ? 1 : phongRoughness,
+    roughness: roughness ? authored(roughness) : lambert ? 1 : phongRoughness,
     doubleSided: false,
   };
 }
@@ -108,7 +120,8 @@ function texturesOf(scene: ImportedScene, { members, name }: FbxObject): Map<str
 }
 
 function pathsOf({ record }: FbxObject): string[] {
-  return ['RelativeFilename', 'FileName', 'Filename'].map((name) => textOf(record, name)).filter(Boolean);
+  const paths = ['RelativeFilename', 'FileName', 'Filename'].map((name) => textOf(record, name)).filter(Boolean);
+  return paths.flatMap((path) => (/^file:/i.test(path) ? [unescapeUri(path), path] : path));
 }
 
 /** By clip and by path: where several clips show one file, only one of them holds its bytes. */

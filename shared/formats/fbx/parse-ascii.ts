@@ -7,6 +7,10 @@ import { requireVersion } from './version.js';
 /** Space or a comment; a string; the start of an array; a brace; or a word, which a colon makes a record's name. */
 const TOKEN = /[\s,]+|;[^\r\n]*|"([^"]*)"|\*(\d+)\s*\{\s*(?:a\s*:)?|([{}])|([^\s,;:"{}*]+)([ \t]*:)?/y;
 
+/** A translation, rotation or scale of more than three numbers. */
+const SPLIT_VECTOR = /\bP: "Lcl \w+"(?:, ?"[^"\n]*"){3}(?:, ?-?\d+){4}/;
+const DECIMAL_COMMAS = 'It has too many numbers, as decimal commas would give. Export it again with decimal points.';
+
 /** Returns a nameless record whose children are the file's top-level records. */
 export function parseAscii(bytes: Uint8Array): FbxRecord {
   enforceLimit('textBytes', bytes.length);
@@ -14,8 +18,10 @@ export function parseAscii(bytes: Uint8Array): FbxRecord {
   const version =
     /FBXVersion:\s*(\d+)/.exec(text)?.[1] ?? /; FBX (\d\.\d)/.exec(text)?.[1].replace('.', '').concat('00');
   if (version) requireVersion(Number(version));
-  const damaged = (at: number): InputError =>
-    new InputError(`Its FBX text is damaged on line ${lineAt(text, at)}. Copy or export it again.`);
+  const damaged = (at: number, advice = 'Copy or export it again.'): InputError =>
+    new InputError(`Its FBX text is damaged on line ${lineAt(text, at)}. ${advice}`);
+  const splitVector = SPLIT_VECTOR.exec(text);
+  if (splitVector) throw damaged(splitVector.index, DECIMAL_COMMAS);
   const cutShort = new InputError('It ends in the middle of a record. Copy or export it again.');
 
   const open: FbxRecord[] = [{ name: '', values: [], children: [] }];
@@ -42,7 +48,9 @@ export function parseAscii(bytes: Uint8Array): FbxRecord {
     } else if (count) {
       const [from, to] = [at, text.indexOf('}', at)];
       if (to < 0) throw cutShort;
-      record.values.push(lazily(() => parseArray(text.slice(from, to), Number(count), () => damaged(start))));
+      record.values.push(
+        lazily(() => parseArray(text.slice(from, to), Number(count), (advice) => damaged(start, advice))),
+      );
       at = to + 1;
     } else record.values.push(string?.replaceAll('&quot;', '"') ?? parseWord(word));
   }
@@ -56,7 +64,7 @@ function parseWord(word: string): FbxValue {
 }
 
 /** Spellings such as 1.#INF become NaN. */
-function parseArray(body: string, count: number, damaged: () => Error): Float64Array {
+function parseArray(body: string, count: number, damaged: (advice?: string) => Error): Float64Array {
   if (count > body.length) throw damaged();
   const numbers = new Float64Array(count);
   let at = 0;
@@ -68,7 +76,7 @@ function parseArray(body: string, count: number, damaged: () => Error): Float64A
     at = end + 1;
   }
   // Numbers to spare mean decimal commas, or a count that is wrong, and either would shift every value.
-  if (/[^\s,]/.test(body.slice(at))) throw damaged();
+  if (/[^\s,]/.test(body.slice(at))) throw damaged(DECIMAL_COMMAS);
   return numbers;
 }
 

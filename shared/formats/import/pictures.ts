@@ -1,5 +1,6 @@
 import { InputError } from '../../errors.js';
 import { textureLeftOut } from '../asset.js';
+import { requireImageSize } from '../image-size.js';
 import { imageTypeOf, isTga } from '../image-type.js';
 import { decodeBmp, decodeTga } from './bitmaps.js';
 import type { Picture } from './materials.js';
@@ -28,6 +29,7 @@ export class Pictures {
     const name = paths[0]?.split(/[/\\]/).pop() ?? 'without a name';
     try {
       const bytes = forGltf(source.embedded?.() ?? (await this.readFirst(paths)));
+      requireImageSize(bytes);
       this.scene.spend('decodedBytes', bytes.length);
       this.loaded.set(key, { image: this.scene.builder.addImage(bytes, name), mimeType: imageTypeOf(bytes) ?? '' });
     } catch (error) {

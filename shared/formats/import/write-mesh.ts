@@ -1,5 +1,6 @@
 import { mat3, mat4, vec3 } from 'gl-matrix';
 import { InputError } from '../../errors.js';
+import { enforceLimit } from '../../limits.js';
 import { clamp } from '../../math/clamp.js';
 import { determinantAt, identityMatrix } from '../../math/transform.js';
 import type { GltfPrimitive } from '../gltf/schema.js';
@@ -126,6 +127,7 @@ function writeInfluences(
   points: Uint32Array,
 ): Record<string, number> {
   const most = points.reduce((count, point) => Math.max(count, influences[point]?.size ?? 0), 1);
+  enforceLimit('influences', most);
   scene.spend('decodedBytes', points.length * most * 24);
   const sets = Array.from({ length: Math.ceil(most / 4) }, () => ({
     slots: new Uint16Array(points.length * 4),
