@@ -52,7 +52,7 @@ function conformRoots({ nodes = [], skins = [], scenes = [] }: GltfJson): string
   const tops = [...nodes.keys()].filter((node) => !children.has(node));
   const rootOf = new Map(tops.flatMap((root) => [...below(root)].map((node) => [node, root])));
   // A file without scenes shows all its nodes.
-  const shown = scenes.length > 0 ? scenes : [{ nodes: tops }];
+  const shown: { nodes?: number[] | undefined }[] = scenes.length > 0 ? scenes : [{ nodes: tops }];
   const scenesOf = groupBy(
     shown.flatMap((scene) => (scene.nodes ?? []).map((root) => ({ root, scene }))),
     ({ root }) => root,
