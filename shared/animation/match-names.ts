@@ -58,18 +58,35 @@ export function matchNodes(from: NamedTree, to: NamedTree): Int32Array {
   return matches;
 }
 
+const whole: Spelling = (name) => name;
+const afterBlendShape: Spelling = (name) =>
+  name.replace(/^[^.]*\./, (prefix) => (/blendshape/i.test(prefix) ? '' : prefix));
+const afterDot: Spelling = (name) => name.replace(/^[^.]*\./, '');
+
+/**
+ * Maya puts the deformer first, as in blendShape1.Smile, and only some importers keep it. A prefix of another name is
+ * never dropped on both sides, or Wink.Left would drive Blink.Left.
+ */
+const MORPH_SPELLINGS: readonly (readonly [Spelling, Spelling])[] = [
+  [whole, whole],
+  [afterBlendShape, afterBlendShape],
+  [afterDot, afterBlendShape],
+  [afterBlendShape, afterDot],
+];
+
 /** For each name of `from`, its place in `to`, NO_MATCH or AMBIGUOUS. */
 export function matchMorphs(from: readonly string[], to: readonly string[]): Int32Array {
   const flat = (names: readonly string[]): NamedTree => ({ names, parents: names.map(() => -1) });
-  const matches = matchNodes(flat(from), flat(to));
-  // Maya puts the deformer first, as in blendShape1.Smile, and only some importers keep it.
-  const bare = (name: string): string => name.replace(/^[^.]*\.(?=\D{2})/, '');
-  const taken = new Set(matches);
-  const rest = matchNodes(
-    flat(from.map((name, i) => (matches[i] === NO_MATCH ? bare(name) : ''))),
-    flat(to.map((name, i) => (taken.has(i) ? '' : bare(name)))),
-  );
-  return matches.map((match, i) => (match === NO_MATCH ? rest[i] : match));
+  let matches = new Int32Array(from.length).fill(NO_MATCH);
+  for (const [spellFrom, spellTo] of MORPH_SPELLINGS) {
+    const taken = new Set(matches);
+    const rest = matchNodes(
+      flat(from.map((name, i) => (matches[i] === NO_MATCH ? spellFrom(name) : ''))),
+      flat(to.map((name, i) => (taken.has(i) ? '' : spellTo(name)))),
+    );
+    matches = matches.map((match, i) => (match === NO_MATCH ? rest[i] : match));
+  }
+  return matches;
 }
 
 /** A node, and the ancestor of it that is being compared. */

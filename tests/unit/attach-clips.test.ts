@@ -94,6 +94,20 @@ describe('clips from another model', () => {
     expect([...matchMorphs(['blendShape1.Smile', 'Blink.L', 'Frown'], ['Wink.L', 'smile'])]).toEqual([1, -1, -1]);
   });
 
+  it.each([
+    ['blendShape1.A', 'A', 0],
+    ['blendShape1.あ', 'あ', 0],
+    ['blendShape1.01_Smile', 'blendShape2.01_Smile', 0],
+    ['blendShape1.vrc.v_aa', 'vrc.v_aa', 0],
+    ['face.Blink.L', 'Blink.L', 0],
+    ['face.Smile', 'blendShape1.Smile', 0],
+    ['Wink.Left', 'Blink.Left', NO_MATCH],
+    ['blendShape1.Eye.Open', 'Mouth.Open', NO_MATCH],
+    ['Key.001', 'Other.001', NO_MATCH],
+  ])('matches the morphs %s and %s as %i, either way round', (a, b, match) => {
+    expect([...matchMorphs([a], [b]), ...matchMorphs([b], [a])]).toEqual([match, match]);
+  });
+
   it('lines up joints whose axes differ by the rest pose, and says when it cannot', async () => {
     // X runs down the bones here, where the clip's file has -Y.
     const builder = leg({});
