@@ -12,7 +12,7 @@ import { keysOf, tracksByNode } from './track-keys.js';
 const FEW = 0.2;
 
 export interface BindPose {
-  /** Groups of connected slots that disagree with the rest of the skin, each with its top slot first. */
+  /** Groups of slots that disagree with the rest of the skin, each with a top slot first. */
   readonly misfits: number[][];
   /** Slots that are only posed away from the bind pose. */
   readonly posed: number[];
@@ -34,13 +34,15 @@ export function judgeBindPose(context: Context, fit: SkinFit, frame: Float64Arra
   if (!few(astray.length)) {
     const jointed = slots.filter((slot) => bones.parentOf(slot) >= 0);
     const moved = jointed.filter((slot) => bones.isMoved(slot));
-    // One wrong matrix opens a gap on each side of its joint, so those below it may close once it is mended.
-    if (moved.length <= 1 || (few(bones.connected(moved).length) && moved.length <= jointed.length / 2)) {
-      misfits.push(...bones.connected(moved.filter((slot) => bones.isMoved(slot) && bones.close(slot))));
-    } else if (moved.filter((slot) => bones.isResized(slot)).length > jointed.length / 2) {
+    if (moved.length > 1 && moved.filter((slot) => bones.isResized(slot)).length > jointed.length / 2) {
       for (const slot of astray) fit.rebind(slot, fallbackFrame(fit, frame));
       return { misfits: [], posed: astray, foreign: true };
     }
+    // One wrong matrix opens a gap on each side of its joint, so those below it may close once it is mended.
+    const groups = bones.connected(moved.filter((slot) => bones.isMoved(slot) && bones.close(slot)));
+    // Joints all over the skeleton have one cause, such as a change of proportions after binding.
+    const widespread = groups.length > 1 && (!few(groups.length) || moved.length > jointed.length / 2);
+    misfits.push(...(widespread ? [groups.flat()] : groups));
   }
   const wrong = new Set(misfits.flat());
   return { misfits, posed: astray.filter((slot) => !wrong.has(slot)), foreign: false };

@@ -101,6 +101,19 @@ describe('bind-pose-mismatch', () => {
       expect(finding).toMatchObject({ nodes: [doll.nodeNumber(name)], pose: 'rest' });
       expect(finding.metres).toBeCloseTo(0.1, 3);
     });
+
+    test('more than a few shifted joints are one finding', async () => {
+      const doll = dollAtRest(posed);
+      for (const name of ['Hand.L', 'Hand.R', 'Foot.L', 'Foot.R']) matrixOf(doll, name)[14] += 0.1;
+      const { nodes, metres } = await onlyAlarm(doll, 'bind-pose-mismatch');
+      expect([nodes.length, metres]).toEqual([4, expect.closeTo(0.1, 3)]);
+    });
+
+    test('bones that all grew after binding are no pose', async () => {
+      const doll = dollAtRest(posed);
+      for (const name of doll.list) doll.node(name).translation = doll.node(name).translation.map((x) => x * 1.3);
+      expect((await onlyAlarm(doll, 'bind-pose-mismatch')).nodes[0]).toBe(doll.nodeNumber('Spine'));
+    });
   });
 
   test('finds a joint that was turned after binding, under its children', async () => {
