@@ -1,4 +1,5 @@
-import { groupBy } from '../../groups.js';
+import { Clusters, groupBy } from '../../groups.js';
+import { withDescendants } from '../../rig/hierarchy.js';
 import { counted } from '../../text.js';
 import { layoutOf } from '../analysis/layout.js';
 import { skeletonOf } from '../analysis/skeleton.js';
@@ -13,12 +14,11 @@ export const duplicateName: Rule = {
     const { shown } = skeletonOf(context);
     const isJoint = layoutOf(context).listed;
     const matters = (node: number): boolean => isJoint[node] === 1 || tracksByNode(context).has(node);
-    // By node: the topmost joint above it, or itself.
-    const skeletons = new Int32Array(count).fill(-1);
-    for (const node of order) {
-      const above = skeletons[parents[node]] ?? -1;
-      skeletons[node] = above < 0 && matters(node) ? node : above;
-    }
+    // A skeleton is all that hangs from one joint. It has several roots where one skin lists them, as with IK feet.
+    const skeletons = new Clusters(count);
+    const inSkeleton = withDescendants(context.rig, order.filter(matters));
+    for (const node of order) if (inSkeleton[parents[node]]) skeletons.join(node, parents[node]);
+    for (const { joints } of context.rig.skins) for (const node of joints) skeletons.join(node, joints[0]);
     const named = order.filter((node) => inScene[node] && shown[node] === node && names[node] !== '');
     const clashes = [...groupBy(named, (node) => names[node]).values()].filter(
       (nodes) => nodes.length > 1 && nodes.some(matters),
@@ -26,7 +26,7 @@ export const duplicateName: Rule = {
     // A mesh named after its joint, or a second character, is told apart by its path in every engine.
     const withinSkeleton = (nodes: number[]): boolean => {
       const joints = nodes.filter((node) => isJoint[node]);
-      return new Set(joints.map((node) => skeletons[node])).size < joints.length;
+      return new Set(joints.map((node) => skeletons.find(node))).size < joints.length;
     };
     for (const [serious, groups] of groupBy(clashes, withinSkeleton)) {
       const shared = listed(groups.map(([node]) => names[node]));

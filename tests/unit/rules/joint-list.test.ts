@@ -106,6 +106,19 @@ describe('duplicate-name', () => {
     expect(nodes).toEqual(['Hand.L', 'Hand.R'].map((name) => doll.nodeNumber(name)));
   });
 
+  test('roots that one skin lists are one skeleton, and those of two skins are not', async () => {
+    const doll = new Doll();
+    Object.assign(doll.node('Foot.L'), { parent: 'Armature', translation: [0.1, 0.28, 0], label: 'Foot.R' });
+    await onlyAlarm(doll, 'duplicate-name');
+    const builder = buildTube({ rings: 2, secondSkin: true });
+    const root = builder.add('nodes', { name: 'Joint0' });
+    builder.json.skins[1].joints = [root];
+    builder.json.nodes[4].children.push(root);
+    const asset = builder.toAsset('tubes.glb');
+    const { of } = await check({ asset, rig: await compileRig(asset) });
+    expect(of('duplicate-name')).toMatchObject([{ severity: 'info' }]);
+  });
+
   test('a mesh named after a joint is info, and nameless joints are nothing', async () => {
     const doll = new Doll();
     doll.node('Hips').label = 'Body';
