@@ -62,14 +62,17 @@ const SIDES = new Map([
   ['right', -1],
 ]);
 
+/** In lower case, whether capitals, digits or punctuation part them. */
+export const wordsOf = (name: string): string[] =>
+  name
+    .replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu, ' ')
+    .toLowerCase()
+    .match(/left|right|\p{L}+|\d+/gu) ?? [];
+
 export function readJointName(name: string): JointName {
   // A namespace or path names the character, not the joint.
   const own = name.slice(Math.max(name.lastIndexOf(':'), name.lastIndexOf('|')) + 1);
-  const words =
-    own
-      .replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu, ' ')
-      .toLowerCase()
-      .match(/left|right|\p{L}+|\d+/gu) ?? [];
+  const words = wordsOf(own);
   const side = SIDES.get(words.find((word) => SIDES.has(word)) ?? '') ?? 0;
   const stem = words.filter((word) => !SIDES.has(word)).join(' ');
   const role = MATCHERS.find(([, pattern]) => pattern.test(stem))?.[0] ?? 'unknown';

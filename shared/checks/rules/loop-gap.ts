@@ -1,5 +1,6 @@
 import { quat, vec3 } from 'gl-matrix';
 import type { Clip, Track } from '../../animation/clip.js';
+import { wordsOf } from '../../animation/joint-names.js';
 import { originAt, transformed, worldAt } from '../../math/space.js';
 import { nearestAbove } from '../../rig/hierarchy.js';
 import { judgedClipsOf } from '../analysis/judged-clips.js';
@@ -14,8 +15,16 @@ import { brokenKeysOf } from './key-invalid.js';
 import { disordersOf } from './key-order.js';
 
 const DEGREE = Math.PI / 180;
-const LOOP_WORDS = /loop|cycle|idle|walk|run(?![a-z])|running|jog|sprint|trot|canter|gallop|swim|fly|crawl|strafe/i;
-const ONE_WAY_WORDS = /start|stop|begin|end|enter|exit|turn|land|(^|[^a-z])(to|in|out)([^a-z]|$)/i;
+/** Other words may run on, as in "walkfwd", but a "Crawler" or a "Butterfly" is a character. */
+const LOOP_WORDS =
+  /loop|idle|\b(cycle|walk|run(?=\b|ning|cycle)|jog|sprint|trot|canter|gallop|swim|fly|crawl|strafe)(?!\w?er\b)(\w?ing)?/g;
+const ONE_WAY_WORDS = /\b((start|stop|begin|end|enter|exit|turn|land)(s|\w?ing|left|right)?|to|in(?! place)|out)\b/;
+
+function isNamedLoop({ name }: Clip): boolean {
+  const words = wordsOf(name).join(' ');
+  const others = words.replace(LOOP_WORDS, ' ');
+  return others !== words && !ONE_WAY_WORDS.test(others);
+}
 
 interface Ends extends TrackEvent {
   /** The farthest that the track gets from its first value. */
@@ -38,7 +47,7 @@ export const openLoopsOf = once((context): OpenLoop[] => {
       .map((track) => endsOf(context, clip, track))
       .filter((ends) => ends.range > 2 * DEGREE && !isRootMotion(context, ends));
     const closed = moving.filter(({ gap, range }) => gap < Math.max(Math.min(DEGREE, 0.25 * range), 0.03 * range));
-    const named = LOOP_WORDS.test(clip.name) && !ONE_WAY_WORDS.test(clip.name.replace(/(?<=[a-z])(?=[A-Z])/g, ' '));
+    const named = isNamedLoop(clip);
     // A track seldom comes back to where it began by chance, so a clip in which most do was made to loop.
     if (closed.length >= (named ? 1 : 2) && closed.length >= (named ? 0.5 : 0.75) * moving.length) {
       // A clip that is cut a fraction of a frame short leaves every track open in step with its speed.

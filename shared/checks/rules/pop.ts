@@ -46,20 +46,24 @@ function findPops(context: Context, clip: Clip, track: Track): Pop[] {
   const speedAround = (a: number, b: number): number =>
     Math.max(speed(a - 2, a - 1), speed(a - 1, a), speed(b, b + 1), speed(b + 1, b + 2));
 
+  const onPath = (key: number, a: number, b: number): Float64Array =>
+    between(track, keys, a, b, span(a, key) / span(a, b));
+
   const pops: Pop[] = [];
   for (let key = 1; key <= last; key++) {
     const before = key - 1;
-    if (span(before, key) > BRIEF || gap(before, key) < least) continue;
+    // A key that pops against the motion is nearer to the one before than to the path.
+    if (span(before, key) > BRIEF || gap(before, key) < least / 2) continue;
     // One key out of place, or two.
     const after = [key + 1, key + 2].find((next) => {
       if (next > last || span(key, next) > BRIEF) return false;
-      const detour = (gap(before, key) + gap(next - 1, next) - gap(before, next)) / 2;
+      const isOff = (odd: number): boolean => measure(values, odd, onPath(odd, before, next), 0) >= least;
       const pace = Math.min(speed(before, key), speed(next - 1, next));
       const calm = Math.max(speedAround(before, next), speed(before, next), speed(key, next - 1));
-      return detour >= least && pace > (next === key + 1 ? SPIKE_CONTRAST : JUMP_CONTRAST) * calm;
+      return pace > (next === key + 1 ? SPIKE_CONTRAST : JUMP_CONTRAST) * calm && isOff(key) && isOff(next - 1);
     });
     if (after !== undefined) {
-      const value = between(track, keys, before, after, span(before, key) / span(before, after));
+      const value = onPath(key, before, after);
       const [from, time, to] = [times[before], times[key], times[after]];
       pops.push({ clip, track, kind: 'spike', from, time, to, value, gap: measure(values, key, value, 0) });
       key = after;

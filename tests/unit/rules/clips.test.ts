@@ -121,6 +121,13 @@ describe('pop', () => {
     expect(finding.metres).toBeCloseTo(Math.hypot(0.25, 0.06), 2);
   });
 
+  test.each([21, -21, 19, -19])('measures %i° from the path of a joint that is moving', async (degrees) => {
+    const doll = new Doll();
+    doll.tracks = [];
+    doll.turn('Foot.L', X, (frame) => 4 * frame + (frame === 12 ? degrees : 0));
+    expect((await check(doll)).alarms).toMatchObject(Math.abs(degrees) > 20 ? [{ rule: 'pop', frame: 12 }] : []);
+  });
+
   test('finds a spike in translation', async () => {
     const doll = new Doll();
     doll.key(
@@ -217,6 +224,19 @@ describe('loop-gap', () => {
     doll.clipName = 'Take 001';
     doll.turn('Knee.L', X, degreesAt);
     expect(await onlyAlarm(doll, 'loop-gap')).toMatchObject({ frame: 30, nodes: [doll.nodeNumber('Knee.L')] });
+  });
+
+  test.each([
+    ...['RunForward', 'Walk_In_Place', 'Defend_Idle', 'Saturn|Walking|Base Layer', 'runcycle'].map((name) => [name, 1]),
+    ...['Butterfly_Death', 'Crawler_Attack', 'Rune', 'IdleToWalk', 'walkstart', 'Run_Stopping'].map((name) => [
+      name,
+      0,
+    ]),
+  ])('reads the words of %s where only half of the tracks close: %i', async (name, findings) => {
+    const doll = new Doll({ rings: 1, sides: 3 });
+    doll.clipName = name;
+    for (const joint of doll.list.slice(-7)) doll.turn(joint, X, (frame) => frame);
+    expect((await check(doll)).of('loop-gap')).toHaveLength(findings);
   });
 
   test('a clip that does not loop, and root motion, are sound', async () => {
