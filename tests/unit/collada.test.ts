@@ -55,6 +55,13 @@ describe('nodes', () => {
     );
   });
 
+  test('a unit with a decimal comma', async () => {
+    const rig = await rigOf('', '<node id="A"><translate>100 0 0</translate></node>', {
+      asset: '<unit meter="0,01"/>',
+    });
+    expectNear(placeAt(rig, 'A'), [1, 0, 0]);
+  });
+
   test.each([
     ['a rotation before a translation', '<rotate>0 0 2 90</rotate><translate>1 0 0</translate>', [0, 1, 0, -1, 1, 0]],
     ['a matrix by rows', '<matrix>0 -1 0 5 1 0 0 6 0 0 1 0 0 0 0 1</matrix>', [5, 6, 0, 4, 6, 0]],
@@ -214,6 +221,7 @@ describe('channels', () => {
   test.each([
     ['start="2"', 2, 3],
     ['end="2"', 0, 2],
+    ['start="1,5" end="2,5"', 1.5, 2.5],
     ['', 1, 3],
     ['start="0" end="0"', 1, 3],
   ])('a clip with <%s> and keys from 1 to 3 s covers %d to %d s', async (range, start, end) => {

@@ -91,15 +91,6 @@ test.each([
     /another file, other\.dae#a/,
   ],
   ['decimal commas', dae('', '<node><translate>0,5 0 0</translate></node>'), /decimal points/],
-  ['a decimal comma in the unit', daeArm({ asset: '<unit meter="0,01"/>' }), /decimal points/],
-  [
-    "a decimal comma in a clip's range",
-    daeArm(
-      {},
-      '<library_animation_clips><animation_clip end="0,5"><instance_animation url="#bend"/></animation_clip></library_animation_clips>',
-    ),
-    /decimal points/,
-  ],
   ['a decimal comma in an FBX array', ascii.replace('a: 0,0,0.5', 'a: 0,0,0,5'), /line \d+.*decimal points/],
   ['a decimal comma in an FBX transform', ascii.replace('"A", 0, 1, 0', '"A", 0, 1,5, 0'), /line \d+.*decimal points/],
   ['one influence too many', crowded(), /at least 1,025 influences/],

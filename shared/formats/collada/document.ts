@@ -106,14 +106,8 @@ function applyAccessor(numbers: Float64Array, accessor: Xml | undefined): Table 
   return { values: Float64Array.from({ length: count * columns.length }, pick), stride: columns.length };
 }
 
-/** NaN for what is absent or no number. A decimal comma is refused, since a default in its place would look right. */
-export function parseNumber(word: string | undefined): number {
-  const number = Number(word);
-  if (word && Number.isNaN(number) && /^-?\d+,\d/.test(word)) {
-    throw new InputError(`It has a comma in the number ${word.slice(0, 20)}. Export it again with decimal points.`);
-  }
-  return number;
-}
+/** NaN for what is absent or no number. In a lone number, a comma can only be a decimal one. */
+export const parseNumber = (word: string | undefined): number => Number(word?.replace(',', '.'));
 
 /** In two passes, so that no list of millions of strings is ever held. */
 function parseNumbers(text: string): Float64Array {
@@ -125,7 +119,12 @@ function parseNumbers(text: string): Float64Array {
     while (isSpace(at)) at++;
     const start = at;
     while (!isSpace(at)) at++;
-    numbers[i] = parseNumber(text.slice(start, at));
+    const word = text.slice(start, at);
+    numbers[i] = Number(word);
+    // In a list, it could as well stand between two numbers.
+    if (Number.isNaN(numbers[i]) && /^-?\d+,\d/.test(word)) {
+      throw new InputError(`It has a comma in the number ${word.slice(0, 20)}. Export it again with decimal points.`);
+    }
   }
   return numbers;
 }
