@@ -54,6 +54,20 @@ function sparseCurves(seconds, count) {
   return fbx.ascii();
 }
 
+/** Nameless records of one-byte values, which pass the limit only with the last. */
+function manyValues() {
+  const [values, header] = [4, 27];
+  const size = 13 + values * 2;
+  const bytes = Buffer.alloc(header + size * Math.ceil((LIMITS.fbxEntries.most + 1) / (values + 1)) + 13);
+  bytes.write('Kaydara FBX Binary  \0\x1a');
+  bytes.writeUInt32LE(7400, 23);
+  for (let at = header; at + size < bytes.length; at += size) {
+    for (const [field, word] of [at + size, values, values * 2].entries()) bytes.writeUInt32LE(word, at + field * 4);
+    bytes.fill('C', at + 13, at + size);
+  }
+  return bytes;
+}
+
 function manyMorphs({ json, primitive }) {
   primitive.targets = Array(20_000).fill({});
   json.nodes = Array(2000).fill({ mesh: 0 });
@@ -126,6 +140,15 @@ describe('a bad file is refused quickly, with its name and the cause', () => {
     expect([status, stdout, lines]).toEqual([2, '', [expect.stringContaining(BAD[args[1]][1])]]);
     expect(lines[0]).toContain(`${args[1]}: `);
   });
+
+  test.each([
+    ['an ASCII', () => fbxArm().fbx.ascii() + 'A:'.repeat(LIMITS.fbxEntries.most)],
+    ['a binary', manyValues],
+  ])('before the records of %s FBX are built', async (_, make) => {
+    writeFiles(cwd, { 'records.fbx': make() });
+    const { status, lines } = await capped(['info', 'records.fbx']);
+    expect([status, lines]).toEqual([2, [expect.stringContaining('FBX records and values')]]);
+  });
 });
 
 test('ordinary files open, and numbers that are not finite end in findings', async () => {
@@ -154,6 +177,7 @@ test('ordinary files open, and numbers that are not finite end in findings', asy
   ]);
   expect((await info('lfs-texture.gltf')).notices).toEqual([expect.stringContaining('lfs.png is a Git LFS pointer')]);
   expect((await info('WAVE.ANIM')).format).toBe('unity');
+  expect((await capped(['info', 'WAVE.ANIM'])).stdout).toMatch(/^WAVE\.ANIM\n\nClips\n/);
 });
 
 test('the files page states every limit', () => {

@@ -21,11 +21,14 @@ function asText({ file, size, totals, meshes, skins, clips, notices }: RigSummar
   const section = (title: string, header: string[], rows: (string | number)[][]): string[] =>
     rows.length > 0 ? ['', printable(title), ...table(header, rows)] : [];
   const [width, height, depth] = size.map(formatLength);
-  return [
-    printable(file),
+  const contents = [
     `  ${height} tall, ${width} wide and ${depth} deep at rest`,
     `  ${counted(totals.vertices, 'vertex', 'vertices')}, ${counted(totals.triangles, 'triangle')}, ${counted(totals.materials, 'material')}`,
     `  ${counted(totals.nodes, 'node')}, ${counted(totals.joints, 'joint')}, up to ${counted(totals.mostInfluences, 'influence')} a vertex`,
+  ];
+  return [
+    printable(file),
+    ...(totals.nodes > 0 ? contents : []),
     ...section(
       'Meshes',
       ['node', 'name', 'vertices', 'skin', 'morphs'],

@@ -1,6 +1,6 @@
 // Babylon's parser takes a backslash for an escape, which ruins every Windows texture path.
 import { InputError } from '../../errors.js';
-import { enforceLimit } from '../../limits.js';
+import { enforceLimit, LIMITS } from '../../limits.js';
 import { type FbxRecord, type FbxValue, lazily } from './record.js';
 import { requireVersion } from './version.js';
 
@@ -22,11 +22,13 @@ export function parseAscii(bytes: Uint8Array): FbxRecord {
     new InputError(`Its FBX text is damaged on line ${lineAt(text, at)}. ${advice}`);
   const splitVector = SPLIT_VECTOR.exec(text);
   if (splitVector) throw damaged(splitVector.index, DECIMAL_COMMAS);
+  // Each takes a character at least, so a shorter text cannot pass the limit.
+  if (text.length > LIMITS.fbxEntries.most) enforceLimit('fbxEntries', countEntries(text));
   const cutShort = new InputError('It ends in the middle of a record. Copy or export it again.');
 
   const open: FbxRecord[] = [{ name: '', values: [], children: [] }];
   let record: FbxRecord | undefined;
-  for (let at = 0, entries = 0; at < text.length; ) {
+  for (let at = 0; at < text.length; ) {
     const start = at;
     TOKEN.lastIndex = at;
     const token = TOKEN.exec(text);
@@ -34,7 +36,6 @@ export function parseAscii(bytes: Uint8Array): FbxRecord {
     at = TOKEN.lastIndex;
     const [, string, count, brace, word, colon] = token;
     if ((string ?? count ?? brace ?? word) === undefined) continue;
-    enforceLimit('fbxEntries', ++entries);
     if (colon) {
       record = { name: word, values: [], children: [] };
       open[open.length - 1].children.push(record);
@@ -56,6 +57,17 @@ export function parseAscii(bytes: Uint8Array): FbxRecord {
   }
   if (open.length > 1) throw cutShort;
   return open[0];
+}
+
+/** Records, values and braces, up to any damage or just past the limit. It keeps nothing, unlike parsing. */
+function countEntries(text: string): number {
+  let entries = 0;
+  TOKEN.lastIndex = 0;
+  for (let at = 0; entries <= LIMITS.fbxEntries.most && TOKEN.test(text); at = TOKEN.lastIndex) {
+    if (text[at] > ' ' && text[at] !== ',' && text[at] !== ';') entries++;
+    if (text[at] === '*') TOKEN.lastIndex = text.indexOf('}', at) + 1 || text.length;
+  }
+  return entries;
 }
 
 function parseWord(word: string): FbxValue {

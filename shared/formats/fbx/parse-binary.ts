@@ -34,12 +34,19 @@ function inflate(stored: Uint8Array, out: Uint8Array<ArrayBuffer>): boolean {
   }
 }
 
+/** Offsets are from the start of the file. The values follow the name, and the children follow the values. */
+interface RecordHeader {
+  readonly nameAt: number;
+  readonly valueCount: number;
+  readonly valuesEnd: number;
+  readonly recordEnd: number;
+}
+
 class BinaryParser {
   private readonly view: DataView;
   private readonly decoder = new TextDecoder();
   private at = 0;
   private wide = false;
-  private entries = 0;
   private arrayBytes = 0;
 
   constructor(private readonly bytes: Uint8Array) {
@@ -52,27 +59,44 @@ class BinaryParser {
     const version = this.view.getUint32(23, true);
     requireVersion(version);
     this.wide = version >= WIDE_VERSION;
-    return { name: '', values: [], children: this.records(Number.POSITIVE_INFINITY, 0) };
+    enforceLimit('fbxEntries', this.countEntries(Number.POSITIVE_INFINITY, 0));
+    this.at = HEADER_BYTES;
+    return { name: '', values: [], children: this.records(Number.POSITIVE_INFINITY) };
   }
 
-  /** Reads up to `end`, or to the empty record that closes a list. */
-  private records(end: number, depth: number): FbxRecord[] {
+  /** The next record of a list, which runs up to `end` or to the empty record that closes it. */
+  private header(end: number): RecordHeader | null {
+    if (this.at >= end) return null;
+    const [recordEnd, valueCount, valueBytes] = [this.offset(), this.offset(), this.offset()];
+    const nameAt = this.take(this.bytes[this.take(1)]);
+    if (recordEnd === 0) return null;
+    if (recordEnd > this.bytes.length) throw this.cutShort(recordEnd);
+    const valuesEnd = this.at + valueBytes;
+    if (recordEnd > end || valuesEnd > recordEnd || valueCount > valueBytes) throw this.damaged();
+    return { nameAt, valueCount, valuesEnd, recordEnd };
+  }
+
+  /** Records and values. It keeps nothing, so that the limits hold before the tree takes any memory. */
+  private countEntries(end: number, depth: number): number {
     enforceLimit('nesting', depth);
+    let entries = 0;
+    for (let header = this.header(end); header; header = this.header(end)) {
+      this.at = header.valuesEnd;
+      entries += 1 + header.valueCount + this.countEntries(header.recordEnd, depth + 1);
+      this.at = header.recordEnd;
+    }
+    return entries;
+  }
+
+  private records(end: number): FbxRecord[] {
     const records: FbxRecord[] = [];
-    while (this.at < end) {
-      const [recordEnd, valueCount, valueBytes] = [this.offset(), this.offset(), this.offset()];
-      const name = this.decoder.decode(this.slice(this.bytes[this.take(1)]));
-      if (recordEnd === 0) break;
-      if (recordEnd > this.bytes.length) throw this.cutShort(recordEnd);
-      const valuesEnd = this.at + valueBytes;
-      if (recordEnd > end || valuesEnd > recordEnd || valueCount > valueBytes) throw this.damaged();
-      this.entries += 1 + valueCount;
-      enforceLimit('fbxEntries', this.entries);
+    for (let header = this.header(end); header; header = this.header(end)) {
+      const name = this.decoder.decode(this.bytes.subarray(header.nameAt, this.at));
       const values: FbxValue[] = [];
-      while (values.length < valueCount) values.push(this.value());
-      if (this.at !== valuesEnd) throw this.damaged();
-      records.push({ name, values, children: this.records(recordEnd, depth + 1) });
-      this.at = recordEnd;
+      while (values.length < header.valueCount) values.push(this.value());
+      if (this.at !== header.valuesEnd) throw this.damaged();
+      records.push({ name, values, children: this.records(header.recordEnd) });
+      this.at = header.recordEnd;
     }
     return records;
   }
