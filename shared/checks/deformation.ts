@@ -62,5 +62,5 @@ export function deformationGap(context: Context): string | null {
   const most = mostFramesOf(context);
   const long = clips.filter((clip) => clip.origin !== 'generated' && frameCount(clip) > most);
   if (long.length === 0) return null;
-  return `Only ${counted(most, 'frame')}, evenly spread, were skinned of ${listed(long.map(({ name }) => name))}.`;
+  return `At most ${counted(most, 'frame')}, evenly spread, were skinned of ${listed(long.map(({ name }) => name))}.`;
 }

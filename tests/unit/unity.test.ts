@@ -162,7 +162,7 @@ describe('reading', () => {
     ['a: b', 'neither a Unity'],
     [WAVE.replace('time: 1', 'time: 1,5'), 'time is not a number'],
     [WAVE.replace('  m_Name', '<<<<<<< HEAD\n  m_Name'), 'merge conflict'],
-    ['['.repeat(5000), 'maxDepth'],
+    ['['.repeat(5000), 'more than 32 levels of nesting'],
     ['a: &a [1]\nb: *a', 'alias'],
   ])('names the cause of bad input %#', (content, cause) => expect(openAnim(content)).rejects.toThrow(cause));
 
@@ -314,6 +314,16 @@ describe("editing a model's clip", () => {
     );
     expect(degreesBetween(before.at(-1), quat.fromEuler([], 269, 0, 0))).toBeCloseTo(0, 3);
     expect(Math.max(...before.map((rotation, i) => degreesBetween(rotation, after[i])))).toBeLessThan(0.02);
+  });
+
+  it.each([0, 0.5])('says so only if a node that gains a track loses a shear: %d', async (shear) => {
+    const builder = buildTube({ rings: 2 });
+    builder.json.animations = undefined;
+    const { name, children } = builder.json.nodes[1];
+    builder.json.nodes[1] = { name, children, matrix: [1, 0, 0, 0, shear, 1, 0, 0, 0, 0, 1, 0, 0, 1, 0, 1] };
+    const { asset, rig } = await openGlb(builder.toGlb());
+    const { notes } = writeClips(asset, await attachClips(rig, anim(WAVE)));
+    expect(notes.filter((note) => note.startsWith(`${name} loses its shear`))).toHaveLength(shear ? 1 : 0);
   });
 
   it('saves edits and attached clips into a GLB that moves alike', async () => {

@@ -1,6 +1,6 @@
 import { DEFAULT_FRAME_RATE, inferFrameRate, isFrameRate } from '../../animation/frames.js';
 import { append } from '../../groups.js';
-import type { Trs } from '../../math/transform.js';
+import { isSheared, type Trs } from '../../math/transform.js';
 import type { Source } from '../asset.js';
 import { keyRange, type Motion, type Timing } from '../import/resample.js';
 import type { ImportedScene } from '../import/scene.js';
@@ -8,7 +8,7 @@ import { writeClip } from '../import/write-clip.js';
 import type { Channel } from './channels.js';
 import { type ColladaDocument, labelOf, parseNumber } from './document.js';
 import { type ElementStep, type Hierarchy, readSteps } from './hierarchy.js';
-import { isSheared, multiplySteps, type Step, trsOfSteps } from './transforms.js';
+import { multiplySteps, type Step, trsOfSteps } from './transforms.js';
 import { descendants, findAll, type Xml } from './xml.js';
 
 /** A node whose mesh has morphs. */

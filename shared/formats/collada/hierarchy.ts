@@ -1,9 +1,10 @@
 import { InputError } from '../../errors.js';
 import { append } from '../../groups.js';
 import { enforceLimit } from '../../limits.js';
+import { isSheared } from '../../math/transform.js';
 import type { ImportedScene } from '../import/scene.js';
 import { type ColladaDocument, labelOf } from './document.js';
-import { isSheared, multiplySteps, type Step, splitShear, TRANSFORM_SIZES, trsOfSteps } from './transforms.js';
+import { multiplySteps, type Step, splitShear, TRANSFORM_SIZES, trsOfSteps } from './transforms.js';
 import { find, type Xml } from './xml.js';
 
 /** One appearance of a node element. `instance_node` can give an element several. */

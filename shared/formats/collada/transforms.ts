@@ -1,6 +1,6 @@
 // A node's transform is the product of its transform elements, in the file's order.
 import { mat4, vec3 } from 'gl-matrix';
-import { decomposeMatrix, identityMatrix, SHEAR, type Trs, trsOf } from '../../math/transform.js';
+import { identityMatrix, type Trs, trsOf } from '../../math/transform.js';
 
 /** How many numbers each transform element holds. */
 export const TRANSFORM_SIZES: Readonly<Record<string, number>> = {
@@ -16,9 +16,6 @@ export interface Step {
   readonly kind: string;
   readonly values: readonly number[];
 }
-
-/** Less shear than this is rounding in the file's decimals. */
-const LEAST_SHEAR = 1e-4;
 
 const radians = (degrees: number): number => (degrees * Math.PI) / 180;
 
@@ -63,11 +60,6 @@ export function trsOfSteps(steps: readonly Step[]): Trs {
   const before = trsOf(multiplySteps(steps.slice(0, -1)));
   return { ...before, scale: before.scale.map((factor, axis) => factor * last.values[axis]) };
 }
-
-export const isSheared = (matrix: Float64Array): boolean =>
-  decomposeMatrix(matrix)
-    .slice(SHEAR)
-    .some((shear) => Math.abs(shear) > LEAST_SHEAR);
 
 const JACOBI_SWEEPS = 8;
 

@@ -3,12 +3,12 @@ import { type Clip, hasKeys, type Track } from '../../animation/clip.js';
 import { flattenTrack, justBefore, RESAMPLING_ERROR } from '../../animation/flatten-track.js';
 import { restValueOf } from '../../animation/pose.js';
 import type { Curve } from '../../curve/curve.js';
-import { trsOf } from '../../math/transform.js';
-import type { Rig } from '../../rig/rig.js';
+import { isSheared, trsOf } from '../../math/transform.js';
+import { nodeName, type Rig } from '../../rig/rig.js';
 import { counted } from '../../text.js';
 import type { Asset } from '../asset.js';
 import { OUTPUT_TYPES } from '../gltf/components.js';
-import { entryOf, type GltfNode, type GltfSampler } from '../gltf/schema.js';
+import { entryOf, type GltfSampler } from '../gltf/schema.js';
 import { extrasOfRate } from '../gltf/stored-rate.js';
 import { AssetEditor } from './asset-editor.js';
 
@@ -49,7 +49,7 @@ class ClipWriter {
       return;
     }
     const { json } = this.editor;
-    for (const { node, property } of tracks) if (property !== 'weights') toTrs(entryOf(json.nodes, node, 'node'));
+    for (const { node, property } of tracks) if (property !== 'weights') this.toTrs(node);
     json.animations ??= [];
     json.animations.push({
       name: clip.name,
@@ -72,6 +72,17 @@ class ClipWriter {
 
   finish(): WrittenClips {
     return { asset: this.editor.finish(), notes: this.notes };
+  }
+
+  /** glTF animates no node that is stored as a matrix. */
+  private toTrs(index: number): void {
+    const node = entryOf(this.editor.json.nodes, index, 'node');
+    if (!node.matrix) return;
+    if (isSheared(node.matrix))
+      this.notes.push(
+        `${nodeName(this.rig, index)} loses its shear, which glTF cannot animate, so it moves differently.`,
+      );
+    Object.assign(node, trsOf(node.matrix), { matrix: undefined });
   }
 
   private samplersOf(clip: Clip, tracks: readonly Track[]): GltfSampler[] {
@@ -119,9 +130,4 @@ export function samplerOutput({ width, values, inTangents, outTangents }: Curve,
     }
   }
   return output;
-}
-
-/** glTF animates no node that is stored as a matrix. */
-function toTrs(node: GltfNode): void {
-  if (node.matrix) Object.assign(node, trsOf(node.matrix), { matrix: undefined });
 }

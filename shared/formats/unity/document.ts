@@ -44,6 +44,8 @@ export function parseUnity(text: string): UnityDocument {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     if (/^<{7} /m.test(text)) throw new InputError('It holds an unresolved merge conflict.');
+    if (error.reason.includes('maxDepth'))
+      throw new InputError(`It has more than ${MOST_DEPTH} levels of nesting, which is the most that Rigscope reads.`);
     const where = error.mark ? ` at line ${error.mark.line + 1}` : '';
     throw new InputError(`Its YAML is cut short or malformed${where} (${error.reason}). Copy or save it again.`);
   }
