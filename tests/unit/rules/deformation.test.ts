@@ -94,6 +94,6 @@ describe('stretch', () => {
     doll.tracks = [];
     doll.key('Hips', 'translation', [0, 1, 1_000_000], Array(3).fill([0, 0.8, 0]));
     const { skipped } = await check(doll, { severities: { collapse: 'off' } });
-    expect(skipped).toContainEqual({ rule: 'stretch', reason: expect.stringMatching(/Only 20,000 frames.*Walk/) });
+    expect(skipped).toContainEqual({ rule: 'stretch', reason: expect.stringMatching(/At most 20,000 frames.*Walk/) });
   });
 });
