@@ -1,6 +1,8 @@
 // The three and babylon profiles against the libraries themselves, each loading the same GLB and playing its clip.
 import { NullEngine } from '@babylonjs/core/Engines/nullEngine.js';
 import { AppendSceneAsync } from '@babylonjs/core/Loading/sceneLoader.js';
+// The loader asks on a timer whether the scene is ready, which throws if there is no default material to be had.
+import '@babylonjs/core/Materials/standardMaterial.js';
 import { Logger } from '@babylonjs/core/Misc/logger.js';
 import { pbrVertexShader } from '@babylonjs/core/Shaders/pbr.vertex.js';
 import { bonesVertex } from '@babylonjs/core/Shaders/ShadersInclude/bonesVertex.js';
