@@ -142,7 +142,7 @@ describe('a bad file is refused quickly, with its name and the cause', () => {
   });
 
   test.each([
-    ['an ASCII', () => fbxArm().fbx.ascii() + 'A:'.repeat(LIMITS.fbxEntries.most)],
+    ['an ASCII', () => fbxArm().fbx.ascii() + 'A:\x01:'.repeat(LIMITS.fbxEntries.most / 2)],
     ['a binary', manyValues],
   ])('before the records of %s FBX are built', async (_, make) => {
     writeFiles(cwd, { 'records.fbx': make() });

@@ -6,6 +6,8 @@ import { requireVersion } from './version.js';
 
 /** Space or a comment; a string; the start of an array; a brace; or a word, which a colon makes a record's name. */
 const TOKEN = /[\s,]+|;[^\r\n]*|"([^"]*)"|\*(\d+)\s*\{\s*(?:a\s*:)?|([{}])|([^\s,;:"{}*]+)([ \t]*:)?/y;
+/** What space and comments start with. */
+const NO_ENTRY = /[\s,;]/;
 
 /** A translation, rotation or scale of more than three numbers. */
 const SPLIT_VECTOR = /\bP: "Lcl \w+"(?:, ?"[^"\n]*"){3}(?:, ?-?\d+){4}/;
@@ -64,7 +66,7 @@ function countEntries(text: string): number {
   let entries = 0;
   TOKEN.lastIndex = 0;
   for (let at = 0; entries <= LIMITS.fbxEntries.most && TOKEN.test(text); at = TOKEN.lastIndex) {
-    if (text[at] > ' ' && text[at] !== ',' && text[at] !== ';') entries++;
+    if (!NO_ENTRY.test(text[at])) entries++;
     if (text[at] === '*') TOKEN.lastIndex = text.indexOf('}', at) + 1 || text.length;
   }
   return entries;
