@@ -1,14 +1,10 @@
 import { readFile, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../../shared/errors.js';
+import { isJsonObject, type JsonObject } from '../../shared/json-object.js';
 import { writeAtomically } from './write-file.js';
 
-export type JsonObject = Record<string, unknown>;
-
 const VERSION = 1;
-
-export const isJsonObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** One JSON object, kept as `{ "version": 1, "values": {…} }` in FOLDER/NAME.json. */
 export class JsonStore {

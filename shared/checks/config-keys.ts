@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { InputError } from '../errors.js';
 import { groupBy } from '../groups.js';
+import { isJsonObject } from '../json-object.js';
 
 /** No setting lies deeper than targets.ID.jointLimit.most, so the schema refuses whatever does. */
 const DEEPEST = 4;
@@ -20,13 +21,10 @@ export function parseJoiningRepeats(text: string): unknown {
   return join([JSON.parse(pieces.join('') + text.slice(copied))], []);
 }
 
-const isObject = (value: unknown): value is object =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 function join(values: readonly unknown[], path: readonly PropertyKey[]): unknown {
   if (path.length > DEEPEST) return values[0];
   if (values.every(Array.isArray)) return values.flat().map((item, at) => join([item], [...path, at]));
-  if (values.every(isObject)) {
+  if (values.every(isJsonObject)) {
     const byKey = groupBy(values.flatMap(Object.entries), ([key]) => key.slice(0, key.lastIndexOf(' ')));
     const joined = [...byKey].map(([key, entries]) => {
       const given = entries.map(([, value]) => value);

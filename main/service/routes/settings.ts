@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { InputError } from '../../../shared/errors.js';
-import { isJsonObject } from '../../files/json-store.js';
+import { isJsonObject } from '../../../shared/json-object.js';
 import type { ServiceParts } from '../service.js';
 
 export function settingsRoutes({ settings }: ServiceParts): Hono {
