@@ -29,7 +29,8 @@ export function checkReportHtml(report: Report, evidence: readonly (Evidence | u
     {
       kind: 'Rig check',
       title: files.length === 1 ? files[0].file.replace(/.*\//, '') : counted(files.length, 'file'),
-      verdict: summary.failed === 0 && summary.unreadable > 0 ? INCOMPLETE : verdictOf(files, failOn),
+      verdict:
+        summary.failed === 0 && summary.unreadable > 0 ? INCOMPLETE : verdictOf(summary, files.some(isIncomplete)),
       summary: lines.filter(Boolean).join(' · '),
       body: [
         chapters(files.map((file, at) => chapterOf(file, failOn, evidence[at]))),
@@ -40,11 +41,10 @@ export function checkReportHtml(report: Report, evidence: readonly (Evidence | u
   );
 }
 
-function verdictOf(files: readonly FileReport[], failOn: FailOn): Verdict {
-  const { failed, unreadable, warning } = summariseFiles(files, failOn);
+function verdictOf({ failed, unreadable, warning }: Report['summary'], incomplete: boolean): Verdict {
   if (failed > 0) return { tone: 'fail', label: 'Failed' };
   if (unreadable > 0) return { tone: 'error', label: 'Not checked' };
-  if (files.some(isIncomplete)) return INCOMPLETE;
+  if (incomplete) return INCOMPLETE;
   return warning > 0 ? { tone: 'warning', label: 'Passed with warnings' } : { tone: 'pass', label: 'Passed' };
 }
 
@@ -61,7 +61,7 @@ function tally({ error, warning, info, waived }: Report['summary']): string {
 function chapterOf(report: FileReport, failOn: FailOn, evidence: Evidence | undefined): Chapter {
   const { file, error, findings, waived, skipped, off } = report;
   const summary = summariseFiles([report], failOn);
-  const verdict = verdictOf([report], failOn);
+  const verdict = verdictOf(summary, isIncomplete(report));
   if (error !== undefined) {
     return { file, verdict, gist: error, body: modelHeading({ file, verdict, more: [['Cause', error]] }) };
   }
