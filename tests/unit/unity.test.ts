@@ -2,129 +2,19 @@ import fc from 'fast-check';
 import { mat4, quat } from 'gl-matrix';
 import { describe, expect, it } from 'vitest';
 import { channelCurve, listChannels } from '../../shared/animation/channels.js';
-import { sampleTrack } from '../../shared/animation/clip.js';
-import { applyClipEdit, parseClipEdit } from '../../shared/animation/clip-edit.js';
-import { createPose, samplePose, updateWorlds } from '../../shared/animation/pose.js';
 import { valueAt } from '../../shared/curve/evaluate.js';
 import { keysOf } from '../../shared/curve/keys.js';
 import { InputError } from '../../shared/errors.js';
 import { attachClips } from '../../shared/formats/attach-clips.js';
-import { writeClips } from '../../shared/formats/gltf-edit/write-clips.js';
-import { writeGlb } from '../../shared/formats/gltf-edit/write-glb.js';
 import { openFile } from '../../shared/formats/open.js';
 import { patchUnityFile } from '../../shared/formats/unity/patch-anim.js';
 import { writeAnim } from '../../shared/formats/unity/write-anim.js';
-import { degreesBetween } from '../../shared/math/euler.js';
 import { pack, unpack } from '../../shared/packet.js';
 import { animText, presetsText, RESAVES } from '../fixtures/anim.js';
-import { PROBE_TIMES, validatorErrors } from '../fixtures/curves.js';
+import { PROBE_TIMES } from '../fixtures/curves.js';
 import { memoryFile } from '../fixtures/load.js';
 import { buildTube } from '../fixtures/tube.js';
-
-const anim = (content) => memoryFile('Wave.ANIM', content);
-const openAnim = async (content) => (await openFile(anim(content))).rig;
-const openGlb = (glb) => openFile(memoryFile('tube.glb', glb));
-const tube = await openGlb(buildTube({ morph: true, rings: 2 }).toGlb());
-const near = (numbers, digits = 5) => [...numbers].map((number) => expect.closeTo(number, digits));
-const still = (path, value) => ({
-  path,
-  keys: [
-    [0, value],
-    [1, value],
-  ],
-});
-
-function poseOf(rig, seconds, clip = rig.clips.at(-1)) {
-  const pose = createPose(rig);
-  samplePose(rig, clip, seconds, pose);
-  updateWorlds(rig, pose);
-  return pose;
-}
-const motionOf = (rig, clip?) =>
-  [0, 0.13, 0.5, 0.77, 1].flatMap((t) => ((p) => [...p.worlds, ...p.morphs])(poseOf(rig, t, clip)));
-
-function edit(rig, property, operation, clip = rig.clips.length - 1) {
-  const { id } = listChannels(rig, rig.clips[clip]).find((channel) => channel.property === property);
-  const sent = JSON.stringify({ version: 1, clip, changes: [{ channel: id, operation }] });
-  return applyClipEdit(rig, parseClipEdit(JSON.parse(sent)));
-}
-
-// In Unity's space, on the tube imported at 10 times its size.
-const WAVE = animText({
-  m_RotationCurves: [
-    {
-      path: 'Armature/Joint0',
-      keys: [
-        [0, [0, 0, 0, 1]],
-        [1, [0.1, 0.5, 0.7, 0.5]],
-      ],
-    },
-  ],
-  m_EulerCurves: [
-    {
-      path: 'Armature/Joint0/Joint1',
-      keys: [
-        [0, [0, 0, 0]],
-        [1, [10, 20, 30]],
-      ],
-    },
-  ],
-  m_PositionCurves: [
-    {
-      path: 'Armature/Joint0',
-      keys: [
-        [0, [0, 0, 0]],
-        ['.5', [5, 1, 1.5], [0, 3, 0]],
-        [1, [0, 2, 3]],
-      ],
-    },
-    still('Armature/Joint0/Joint1', [0, 5, 0]),
-    still('Armature/Joint0/Joint1/Joint2', [0, 5, 0]),
-    still('Controls/Left\n      Hand/Joint3', [0, 70, 0]),
-  ],
-  m_ScaleCurves: [still('Armature/Joint0/Joint1/Joint2', [1, 2, 3])],
-  m_FloatCurves: [
-    {
-      path: 'Tube',
-      attribute: 'blendShape.Bulge',
-      classID: 137,
-      keys: [
-        [0, 0, 'Infinity', 103],
-        [1, 80, '-0'],
-      ],
-    },
-    {
-      path: 'Tube',
-      attribute: '"blendShape.\\uC6C3\\uC74C"',
-      classID: 137,
-      version: 1,
-      keys: [
-        [0, 0, 1, 10],
-        [1, 1, 1, 10],
-      ],
-    },
-  ],
-  m_EditorCurves: [
-    {
-      path: 'Armature/Joint0',
-      attribute: 'm_LocalPosition.y',
-      keys: [
-        [0, 0, 0, 136],
-        [1, 2, 0, 136],
-      ],
-    },
-  ],
-  m_EulerEditorCurves: [
-    {
-      path: 'Armature/Joint0',
-      attribute: 'localEulerAnglesBaked.x',
-      keys: [
-        [0, 0],
-        [1, 50],
-      ],
-    },
-  ],
-});
+import { anim, edit, motionOf, near, openAnim, openGlb, poseOf, still, tube, WAVE } from '../fixtures/wave.js';
 
 describe('reading', () => {
   it('opens a clip alone, as plain data, and says why nothing moves', async () => {
@@ -295,60 +185,5 @@ describe('saving as .anim', () => {
     const again = await attachClips(rig, anim(writeAnim(rig, rig.clips[0]).bytes));
     expect(again.notices).toEqual([]);
     expect(motionOf(again)).toEqual(near(motionOf(rig), 4));
-  });
-});
-
-describe("editing a model's clip", () => {
-  it('keeps the motion when a key is added, even to a half turn', async () => {
-    const builder = buildTube({ rings: 2 });
-    const turns = Float32Array.from([0, 90, 269].flatMap((degrees) => quat.fromEuler([], degrees, 0, 0)));
-    builder.json.animations[0].samplers[0].output = builder.addAccessor(turns, 'VEC4');
-    const { rig } = await openGlb(builder.toGlb());
-    const edited = edit(rig, 'rotation.x', { type: 'add', time: 0.2 });
-    const [before, after] = [rig, edited].map((each) =>
-      PROBE_TIMES.toSorted((a, b) => a - b).map((time) => {
-        const rotation = new Float64Array(4);
-        sampleTrack(each.clips[0].tracks[0], time, rotation, 0);
-        return rotation;
-      }),
-    );
-    expect(degreesBetween(before.at(-1), quat.fromEuler([], 269, 0, 0))).toBeCloseTo(0, 3);
-    expect(Math.max(...before.map((rotation, i) => degreesBetween(rotation, after[i])))).toBeLessThan(0.02);
-  });
-
-  it.each([0, 0.5])('says so only if a node that gains a track loses a shear: %d', async (shear) => {
-    const builder = buildTube({ rings: 2 });
-    builder.json.animations = undefined;
-    const { name, children } = builder.json.nodes[1];
-    builder.json.nodes[1] = { name, children, matrix: [1, 0, 0, 0, shear, 1, 0, 0, 0, 0, 1, 0, 0, 1, 0, 1] };
-    const { asset, rig } = await openGlb(builder.toGlb());
-    const { notes } = writeClips(asset, await attachClips(rig, anim(WAVE)));
-    expect(notes.filter((note) => note.startsWith(`${name} loses its shear`))).toHaveLength(shear ? 1 : 0);
-  });
-
-  it('saves edits and attached clips into a GLB that moves alike', async () => {
-    let rig = await attachClips(tube.rig, anim(WAVE));
-    rig = edit(rig, 'weights.Bulge', { type: 'tangent', key: 1, side: 'out', tangent: -2 }, 0);
-    rig = edit(rig, 'rotation.z', { type: 'move', keys: [1], time: 0.1, value: 0.2 }, 0);
-    expect(motionOf(rig, rig.clips[0])).not.toEqual(near(motionOf(tube.rig), 2));
-    const glb = writeGlb(writeClips(tube.asset, rig).asset);
-    const saved = await openGlb(glb);
-    for (const clip of [0, 1])
-      expect(motionOf(saved.rig, saved.rig.clips[clip])).toEqual(near(motionOf(rig, rig.clips[clip]), 2.8));
-    expect(saved.asset.json.animations[0].samplers.map((s) => s.interpolation)).toEqual([
-      'LINEAR',
-      undefined,
-      undefined,
-      'CUBICSPLINE',
-    ]);
-    expect(await validatorErrors(glb)).toEqual([]);
-  });
-
-  it('refuses a malformed edit', () => {
-    expect(() =>
-      parseClipEdit({ version: 1, clip: 0, changes: [{ channel: 'x', operation: { type: 'add' } }] }),
-    ).toThrow('operation/time');
-    const changes = [{ channel: 'track/0/9', operation: { type: 'add', time: 0 } }];
-    expect(() => applyClipEdit(tube.rig, { version: 1, clip: 0, changes })).toThrow(InputError);
   });
 });
