@@ -36,6 +36,8 @@ export interface Source {
   readonly notes: readonly string[];
   /** From a Unity .meta beside the model. */
   readonly takeRanges?: readonly TakeRange[];
+  /** The node of each humanoid bone, under VRM 1.0's names, as a VRM's table or a Unity .meta states it. */
+  readonly humanBones?: { readonly basis: 'table' | 'meta'; readonly nodes: Readonly<Record<string, number>> };
 }
 
 /** A clip that Unity cuts from a take, in frames on the take's own axis. */
