@@ -92,7 +92,11 @@ export function carryOver(state: DocumentState, before: Character, after: Charac
   const sameClip = matchClip(before, after)(state.clip);
   const clip = sameClip ?? standIn(state.clip, before, after);
   const span = after.clips[clip ?? -1] ?? { start: 0, end: 0 };
-  const hand: HandPose = { nodes: remap(state.hand.nodes, matchNode), morphs: remap(state.hand.morphs, matchMorph) };
+  const hand: HandPose = {
+    ...state.hand,
+    nodes: remap(state.hand.nodes, matchNode),
+    morphs: remap(state.hand.morphs, matchMorph),
+  };
   // Steps to undo hold node and morph numbers.
   const renumbered =
     before.rig.nodes.names.some((_, node) => matchNode(node) !== node) ||

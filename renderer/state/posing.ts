@@ -1,5 +1,6 @@
 import {
   type HandPose,
+  holdsMorphs,
   isPosed,
   NO_HAND_POSE,
   type NodeOffset,
@@ -53,7 +54,7 @@ export function resetNode(): void {
 
 export function resetMorphs(): void {
   const { hand } = getState();
-  if (hand.morphs.size > 0) changePose('reset morphs', { ...hand, morphs: NO_HAND_POSE.morphs });
+  if (holdsMorphs(hand)) changePose('reset morphs', { ...NO_HAND_POSE, nodes: hand.nodes });
 }
 
 export function resetPose(): void {

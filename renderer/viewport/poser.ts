@@ -51,7 +51,7 @@ export class Poser {
       sampleBasis(column, posing, view.pose);
       if (posing.basis !== 'bind')
         view.target.replay?.(column.character.rig, posing.basis === 'clip' ? column.clip : null, view.pose);
-      applyHandPose(handFor(column, posing.hand), view.pose);
+      applyHandPose(column.character.rig, handFor(column, posing.hand), view.pose);
       updateView(view);
       return { column, view, poseStamp: ++stamps };
     });

@@ -112,7 +112,11 @@ export const besideTarget = (authored: readonly Column[], target: TargetProfile)
 export function handFor({ nodeMap }: Column, hand: HandPose): HandPose {
   if (!nodeMap) return hand;
   const offsets = [...hand.nodes].filter(([node]) => nodeMap[node] >= 0);
-  return { ...NO_HAND_POSE, nodes: new Map(offsets.map(([node, offset]) => [nodeMap[node], offset])) };
+  return {
+    ...hand,
+    morphs: NO_HAND_POSE.morphs,
+    nodes: new Map(offsets.map(([node, offset]) => [nodeMap[node], offset])),
+  };
 }
 
 /** The state in the column's own numbers. Another file shares the selected joint, and nothing else that is numbered. */

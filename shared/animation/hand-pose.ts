@@ -1,6 +1,9 @@
 // Manual posing. It is applied on top of whatever frame is showing, so that a pulled limb stays pulled during playback.
 import { quat } from 'gl-matrix';
+import type { Expression } from '../asset/vrm/expressions.js';
 import { NO_TRANSFORM, ROTATION, SCALE, TRANSFORM_SIZE, TRANSLATION, type Trs } from '../math/transform.js';
+import type { Rig } from '../rig/rig.js';
+import { addExpressions } from './expressions.js';
 import type { Pose } from './pose.js';
 
 /** Added to a node's translation, applied in its own axes after its rotation, and multiplied into its scale. */
@@ -10,14 +13,17 @@ export interface HandPose {
   readonly nodes: ReadonlyMap<number, NodeOffset>;
   /** Morph weights that replace the clip's, by their index in `Pose.morphs`. */
   readonly morphs: ReadonlyMap<number, number>;
+  /** The values of a VRM's expressions, by name. They add to the clip's morph weights. */
+  readonly expressions: ReadonlyMap<string, number>;
 }
 
 export const NO_OFFSET: NodeOffset = NO_TRANSFORM;
-export const NO_HAND_POSE: HandPose = { nodes: new Map(), morphs: new Map() };
+export const NO_HAND_POSE: HandPose = { nodes: new Map(), morphs: new Map(), expressions: new Map() };
 
-export const isPosed = (hand: HandPose): boolean => hand.nodes.size + hand.morphs.size > 0;
+export const holdsMorphs = (hand: HandPose): boolean => hand.morphs.size + hand.expressions.size > 0;
+export const isPosed = (hand: HandPose): boolean => hand.nodes.size > 0 || holdsMorphs(hand);
 
-export function applyHandPose(hand: HandPose, pose: Pose): void {
+export function applyHandPose(rig: Rig, hand: HandPose, pose: Pose): void {
   for (const [node, offset] of hand.nodes) {
     const local = pose.locals.subarray(node * TRANSFORM_SIZE);
     for (let axis = 0; axis < 3; axis++) {
@@ -27,6 +33,7 @@ export function applyHandPose(hand: HandPose, pose: Pose): void {
     const rotation = local.subarray(ROTATION, ROTATION + 4);
     quat.multiply(rotation, rotation, [...offset.rotation]);
   }
+  addExpressions(rig, hand.expressions, pose.morphs);
   for (const [morph, weight] of hand.morphs) pose.morphs[morph] = weight;
 }
 
@@ -40,6 +47,13 @@ export function withOffset(hand: HandPose, node: number, offset: Partial<NodeOff
 
 export function withMorph(hand: HandPose, morph: number, weight: number): HandPose {
   return { ...hand, morphs: new Map(hand.morphs).set(morph, weight) };
+}
+
+/** Lets go of the morphs that the expression moves, which would otherwise not follow it. */
+export function withExpression(rig: Rig, hand: HandPose, { name, binds }: Expression, value: number): HandPose {
+  const morphs = new Map(hand.morphs);
+  for (const { node, morph } of binds) morphs.delete(rig.nodes.morphStarts[node] + morph);
+  return { ...hand, morphs, expressions: new Map(hand.expressions).set(name, value) };
 }
 
 /** The offset that takes one property of a node from its value in `base`, a pose without offsets, to `value`. */

@@ -2,6 +2,7 @@ import { AccessorReader } from '../asset/accessors.js';
 import type { Asset } from '../asset/asset.js';
 import { isStoredHidden } from '../asset/extensions.js';
 import { entryOf, type GltfJson, type GltfNode } from '../asset/schema.js';
+import { vrmExpressionsOf } from '../asset/vrm/expressions.js';
 import { InputError, reading } from '../errors.js';
 import { sumBy } from '../groups.js';
 import { enforceLimit } from '../limits.js';
@@ -30,6 +31,7 @@ export function compileRig(asset: Asset): Promise<Rig> {
       parts: parts.filter(({ node }) => nodes.inScene[node]),
       otherParts: parts.filter(({ node }) => !nodes.inScene[node]),
       clips,
+      expressions: vrmExpressionsOf(asset.json),
       notices: [...new Set(notices)],
     };
   });

@@ -1,4 +1,5 @@
 import type { Asset, Source } from '../asset/asset.js';
+import type { Expression } from '../asset/vrm/expressions.js';
 import type { Clip } from './clip.js';
 
 /**
@@ -16,6 +17,8 @@ export interface Rig {
   /** The same for all other nodes: other scenes, and the levels of MSFT_lod. They are checked and compared, not drawn. */
   readonly otherParts: readonly Part[];
   readonly clips: readonly Clip[];
+  /** A VRM's, presets first. */
+  readonly expressions: readonly Expression[];
   /** Problems that did not stop the reading, a sentence each. */
   readonly notices: readonly string[];
 }

@@ -70,7 +70,7 @@ describe('posing by hand', () => {
         let hand = NO_HAND_POSE;
         for (const [property, value] of Object.entries({ translation, rotation: quaternionOf(degrees), scale }))
           hand = withOffset(hand, 2, offsetTo(pose, 2, property, value));
-        applyHandPose(hand, pose);
+        applyHandPose(rig, hand, pose);
         expect(localChannels(pose, 2, degrees)).toEqual({
           translation: near(translation),
           degrees: near(degrees, 2),
@@ -82,7 +82,7 @@ describe('posing by hand', () => {
 
   it('replaces a morph, and leaves earlier poses as they were', async () => {
     const pose = createPose(await rigOf(buildTube({ morph: true })));
-    applyHandPose(withMorph(NO_HAND_POSE, 0, 0.7), pose);
+    applyHandPose(rig, withMorph(NO_HAND_POSE, 0, 0.7), pose);
     expect([...pose.morphs]).toEqual([0.7]);
     const moved = withOffset(NO_HAND_POSE, 1, { translation: [1, 0, 0] });
     expect([NO_HAND_POSE, moved, withOffset(moved, 1, null)].map(isPosed)).toEqual([false, true, false]);

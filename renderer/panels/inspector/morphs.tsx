@@ -1,7 +1,9 @@
 import { RotateCcw } from 'lucide-react';
 import { type CSSProperties, memo, type ReactNode, useState } from 'react';
-import { withMorph } from '../../../shared/animation/hand-pose.js';
-import { nodeName } from '../../../shared/rig/rig.js';
+import { holdsMorphs, withExpression, withMorph } from '../../../shared/animation/hand-pose.js';
+import type { Expression } from '../../../shared/asset/vrm/expressions.js';
+import { clamp } from '../../../shared/math/clamp.js';
+import { nodeName, type Rig } from '../../../shared/rig/rig.js';
 import { commitPose, previewPose, resetMorphs } from '../../state/posing.js';
 import { getState, useStore } from '../../state/store.js';
 import { inspectedOf } from '../../state/viewport-state.js';
@@ -14,8 +16,9 @@ import type { Character } from '../../viewport/character.js';
 
 export function MorphSliders({ character: { rig } }: { character: Character }): ReactNode {
   const [query, setQuery] = useState('');
-  const posed = useStore((state) => state.hand.morphs.size > 0);
+  const posed = useStore((state) => holdsMorphs(state.hand));
   const matches = matcherFor(query);
+  const expressions = rig.expressions.filter(({ name, binds }) => binds.length > 0 && matches(name));
   const { order, meshes, morphStarts } = rig.nodes;
   const groups = [...order]
     .filter((node) => morphStarts[node + 1] > morphStarts[node])
@@ -31,6 +34,13 @@ export function MorphSliders({ character: { rig } }: { character: Character }): 
         <IconButton icon={RotateCcw} label="Reset morphs" disabled={!posed} onClick={resetMorphs} />
       </div>
       <div className="scroller">
+        {expressions.length > 0 && (
+          <Section title="Expressions">
+            {expressions.map((expression) => (
+              <ExpressionSlider key={expression.name} rig={rig} expression={expression} />
+            ))}
+          </Section>
+        )}
         {groups.map(({ node, morphs }) => (
           <Section key={node} title={nodeName(rig, node)}>
             {morphs.map(([morph, name]) => (
@@ -38,7 +48,7 @@ export function MorphSliders({ character: { rig } }: { character: Character }): 
             ))}
           </Section>
         ))}
-        {groups.length === 0 && <p className="hint">No morph has that name.</p>}
+        {groups.length + expressions.length === 0 && <p className="hint">No morph has that name.</p>}
       </div>
     </>
   );
@@ -49,7 +59,36 @@ const MorphSlider = memo(({ name, index }: { name: string; index: number }): Rea
   const weight = useStore((state) => inspectedOf(state)?.view.pose.morphs[index] ?? 0);
   const held = useStore((state) => state.hand.morphs.has(index));
   const preview = (value: number): void => previewPose(withMorph(getState().hand, index, value));
-  const commit = (): void => commitPose(`morph ${name}`);
+  return <WeightSlider kind="morph" name={name} weight={weight} held={held} preview={preview} />;
+});
+
+function ExpressionSlider({ rig, expression }: { rig: Rig; expression: Expression }): ReactNode {
+  const value = useStore((state) => state.hand.expressions.get(expression.name));
+  const preview = (to: number): void => previewPose(withExpression(rig, getState().hand, expression, clamp(to, 0, 1)));
+  return (
+    <WeightSlider
+      kind="expression"
+      name={expression.name}
+      weight={value ?? 0}
+      held={value !== undefined}
+      preview={preview}
+    />
+  );
+}
+
+interface WeightSliderProps {
+  readonly kind: 'morph' | 'expression';
+  readonly name: string;
+  readonly weight: number;
+  /** The user has set it. */
+  readonly held: boolean;
+  readonly preview: (weight: number) => void;
+}
+
+function WeightSlider({ kind, name, weight, held, preview }: WeightSliderProps): ReactNode {
+  // An expression often has the name of its one morph.
+  const label = kind === 'morph' ? name : `${name} expression`;
+  const commit = (): void => commitPose(`${kind} ${name}`);
   return (
     <div className={`morph ${held ? 'held' : ''}`}>
       <span className="clipped" title={name}>
@@ -57,7 +96,7 @@ const MorphSlider = memo(({ name, index }: { name: string; index: number }): Rea
       </span>
       <input
         type="range"
-        aria-label={name}
+        aria-label={label}
         style={{ '--fill': `${weight * 100}%` } as CSSProperties}
         min={0}
         max={1}
@@ -69,7 +108,7 @@ const MorphSlider = memo(({ name, index }: { name: string; index: number }): Rea
         onBlur={commit}
       />
       <NumberField
-        label={`${name} weight`}
+        label={`${label} weight`}
         value={weight}
         decimals={2}
         step={0.1}
@@ -80,4 +119,4 @@ const MorphSlider = memo(({ name, index }: { name: string; index: number }): Rea
       />
     </div>
   );
-});
+}
