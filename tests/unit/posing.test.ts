@@ -81,7 +81,8 @@ describe('posing by hand', () => {
   });
 
   it('replaces a morph, and leaves earlier poses as they were', async () => {
-    const pose = createPose(await rigOf(buildTube({ morph: true })));
+    const rig = await rigOf(buildTube({ morph: true }));
+    const pose = createPose(rig);
     applyHandPose(rig, withMorph(NO_HAND_POSE, 0, 0.7), pose);
     expect([...pose.morphs]).toEqual([0.7]);
     const moved = withOffset(NO_HAND_POSE, 1, { translation: [1, 0, 0] });
