@@ -43,6 +43,8 @@ mac:
     - { ext: vrm, name: VRM avatar, mimeType: model/x-vrm, role: Viewer, rank: Alternate }
     - { ext: fbx, name: FBX model, mimeType: application/x-fbx, role: Viewer, rank: Alternate }
     - { ext: dae, name: COLLADA model, mimeType: model/vnd.collada+xml, role: Viewer, rank: Alternate }
+    - { ext: bvh, name: BVH motion capture, mimeType: application/x-bvh, role: Viewer, rank: Alternate }
+    - { ext: vrma, name: VRM animation, mimeType: model/x-vrma, role: Viewer, rank: Alternate }
 linux:
   # Only the .deb installs the AppArmor profile that the sandbox needs on Ubuntu 24.04.
   target: [deb, AppImage, tar.gz]

@@ -9,6 +9,8 @@
   !insertmacro ${ACTION} vrm
   !insertmacro ${ACTION} fbx
   !insertmacro ${ACTION} dae
+  !insertmacro ${ACTION} bvh
+  !insertmacro ${ACTION} vrma
 !macroend
 
 !macro offerType EXTENSION

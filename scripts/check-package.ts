@@ -10,7 +10,7 @@ import { build, Platform } from 'electron-builder';
 import { load } from 'js-yaml';
 import type { DocumentJobs } from '../main/service/document-worker.js';
 import { JobRunner } from '../main/workers/job-runner.js';
-import { MODEL_EXTENSIONS } from '../shared/io/formats.js';
+import { ASSOCIATED_EXTENSIONS } from '../shared/io/formats.js';
 import { buildTube } from '../tests/fixtures/tube.js';
 import { filesIn, manifestOf, packagesImportedIn } from './packages.js';
 
@@ -27,7 +27,11 @@ const config = load(readFileSync('electron-builder.yml', 'utf8')) as Association
 assert(!config.fileAssociations && !config.win.fileAssociations, 'The Windows installer would take over file types');
 const offered = readFileSync('build/installer.nsh', 'utf8').match(/(?<=\{ACTION\} )\w+/g);
 for (const types of [offered, ...[config.mac, config.linux].map((os) => os.fileAssociations?.map(({ ext }) => ext))]) {
-  assert.deepEqual(types?.toSorted(), MODEL_EXTENSIONS.toSorted(), 'An installer does not register every model type');
+  assert.deepEqual(
+    types?.toSorted(),
+    ASSOCIATED_EXTENSIONS.toSorted(),
+    'An installer does not register every model type',
+  );
 }
 for (const target of config.linux.target) assert.match(target, /^(AppImage|deb|rpm|snap|flatpak|zip|tar\.[gx]z)$/);
 

@@ -6,7 +6,7 @@ export const LIMITS = {
   fileBytes: { max: 2000 * 2 ** 20, of: 'bytes in one file' },
   decodedBytes: { max: 2 ** 31, of: 'bytes of decoded data' },
   jsonBytes: { max: 500 * 2 ** 20, of: 'bytes of JSON' },
-  textBytes: { max: 2 ** 28, of: 'bytes of ASCII FBX or COLLADA text' },
+  textBytes: { max: 2 ** 28, of: 'bytes of ASCII FBX, COLLADA or BVH text' },
   unityBytes: { max: 500 * 2 ** 20, of: 'bytes of Unity text' },
   // Parsing takes some 25 bytes of memory for each byte of text.
   unityPiece: { max: 2 ** 26, of: "bytes in one Unity curve, or outside a file's keys" },

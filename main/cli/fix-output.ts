@@ -30,7 +30,7 @@ export async function encodeOutput(
   const asText = extensionOf(out) === 'gltf';
   if (asset.source.format !== 'gltf') {
     const { bytes, notes } = await exportModel(asset, rig, out);
-    const format = asset.source.format === 'fbx' ? 'FBX' : 'COLLADA';
+    const format = asset.source.format.toUpperCase();
     const told = `The ${format} model is saved as ${asText ? 'glTF' : 'GLB'}, and ${file.name} is unchanged.`;
     return { bytes, notes: [told, ...notes, ...outsideImageNotes(asset)] };
   }

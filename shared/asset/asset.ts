@@ -17,7 +17,7 @@ export interface ModelFile {
 
 /** What glTF cannot say about the file that an Asset came from. */
 export interface Source {
-  readonly format: 'gltf' | 'fbx' | 'collada' | 'unity';
+  readonly format: 'gltf' | 'fbx' | 'collada' | 'bvh' | 'unity';
   /** Frames a second, where the file stores a rate or its curves were resampled at one. */
   readonly frameRate: number | null;
   /** How an importer determined that rate, if the file does not state it. */

@@ -3,10 +3,10 @@ import type { GltfJson } from './schema.js';
 /** VRM 1.0 moved each of the thumb's names one bone along. */
 const THUMB_BONES: Readonly<Record<string, string>> = { Proximal: 'Metacarpal', Intermediate: 'Proximal' };
 
-/** A VRM's humanoid table: the node of each bone, under VRM 1.0's names. Empty for any other file. */
+/** The humanoid table of a VRM or a .vrma: the node of each bone, under VRM 1.0's names. Empty for any other file. */
 export function vrmBonesOf({ extensions, nodes = [] }: GltfJson): Map<string, number> {
   type Vrm = { humanoid?: { humanBones?: Record<string, { bone?: unknown; node?: unknown } | null> } } | undefined;
-  const { VRM, VRMC_vrm } = (extensions ?? {}) as Record<string, Vrm>;
+  const { VRM, VRMC_vrm_animation, VRMC_vrm = VRMC_vrm_animation } = (extensions ?? {}) as Record<string, Vrm>;
   const bones = new Map<string, number>();
   // VRM 0.x lists its bones, and VRM 1.0 keys them by name.
   for (const [key, entry] of Object.entries((VRMC_vrm ?? VRM)?.humanoid?.humanBones ?? {})) {

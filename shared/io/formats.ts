@@ -59,6 +59,16 @@ export const FORMATS: readonly Format[] = [
     },
   },
   {
+    extensions: ['bvh'],
+    holds: 'clips',
+    assetReader: {
+      matches: (head) => /^HIERARCHY\b/im.test(head),
+      read: async (file) => (await import('./bvh/read.js')).readBvh(file),
+    },
+  },
+  // A GLB too.
+  { extensions: ['vrma'], holds: 'clips' },
+  {
     extensions: ['anim', 'curves'],
     holds: 'clips',
     readCurves: async (file) => (await import('./unity/read.js')).readUnityFile(file),
@@ -74,6 +84,8 @@ const extensionsOf = (test: (format: Format) => unknown): readonly string[] =>
 
 export const MODEL_EXTENSIONS = extensionsOf(({ holds }) => holds === 'model');
 export const CLIP_EXTENSIONS = extensionsOf(({ holds }) => holds === 'clips');
+/** Those that the installers register: all that show something by themselves in the viewport. */
+export const ASSOCIATED_EXTENSIONS = extensionsOf(({ readCurves }) => !readCurves);
 /** Those that a model can be saved under. */
 export const WRITABLE_EXTENSIONS = extensionsOf(({ writeAsset }) => writeAsset);
 

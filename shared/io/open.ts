@@ -55,7 +55,7 @@ export function readAsset(file: ModelFile): Promise<Asset> {
 
 /** Unity cuts clips from the takes of FBX and COLLADA files alone. Most models have no .meta. */
 async function withSettingsBeside(asset: Asset, file: ModelFile): Promise<Asset> {
-  if (asset.source.format === 'gltf' || !asset.json.animations?.length) return asset;
+  if (!['fbx', 'collada'].includes(asset.source.format) || !asset.json.animations?.length) return asset;
   const name = `${file.name}.meta`;
   // The model does not name this file, so a program that supplies side files may refuse it in any way.
   const bytes = await (async () => file.readSideFile(name, 'buffer'))().catch(() => null);
@@ -74,6 +74,6 @@ async function readByContent(file: ModelFile): Promise<Asset> {
 
 function whyUnreadable(head: string): string {
   if (head.startsWith('PK\x03\x04')) return 'It is a zip archive. Unpack it, and open the model inside.';
-  if (/^\ufffd{0,2}\0?[<{;]\0/.test(head)) return 'It is UTF-16 text. Save it as UTF-8.';
-  return 'It is not a model that Rigscope can read. Export it as glTF 2, FBX 7 or COLLADA, in UTF-8 if it is text.';
+  if (/^\ufffd{0,2}\0?[<{;H]\0/.test(head)) return 'It is UTF-16 text. Save it as UTF-8.';
+  return 'It is not a model that Rigscope can read. Export it as glTF 2, FBX 7, COLLADA or BVH, in UTF-8 if it is text.';
 }

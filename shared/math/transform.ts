@@ -149,3 +149,5 @@ function withoutComponentsAlong(vector: vec3, axes: readonly (vec3 | null)[]): v
   for (const axis of axes) if (axis) vec3.scaleAndAdd(remainder, remainder, axis, -vec3.dot(axis, remainder));
   return remainder;
 }
+
+export const Z_UP_TO_Y_UP: readonly number[] = [1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 1];

@@ -12,7 +12,7 @@ import {
   mutateWords,
   mutateXml,
 } from './mutations.js';
-import { ANIM, COLLADA, fbx, GLB, GLTF, PACKED, PRESETS, SIDE_FILES } from './seeds.js';
+import { ANIM, BVH, COLLADA, fbx, GLB, GLTF, PACKED, PRESETS, SIDE_FILES } from './seeds.js';
 
 const [ASCII, DEFLATED, PLAIN] = [
   fbx().ascii(),
@@ -35,6 +35,8 @@ const RECIPES: [extension: string, make: (dice: Dice) => Uint8Array | string][] 
   ['dae', (dice) => (dice.below(3) ? mutateWords(dice, COLLADA) : mutateBytes(dice, Buffer.from(COLLADA)))],
   ['anim', (dice) => dice.pick([mutateWords, mutateLines])(dice, dice.pick([ANIM, ANIM, PRESETS]))],
   ['anim', (dice) => (dice.below(3) ? mutateWords(dice, ANIM) : mutateBytes(dice, Buffer.from(ANIM)))],
+  ['bvh', (dice) => dice.pick([mutateWords, mutateLines])(dice, BVH)],
+  ['bvh', (dice) => (dice.below(3) ? mutateWords(dice, BVH) : mutateBytes(dice, Buffer.from(BVH)))],
 ];
 
 export const SOUND_FILES = Object.entries({
@@ -46,6 +48,7 @@ export const SOUND_FILES = Object.entries({
   'plain.fbx': PLAIN,
   'sound.dae': COLLADA,
   'sound.anim': ANIM,
+  'sound.bvh': BVH,
 }).map(([name, content]) => memoryFile(name, content, SIDE_FILES));
 
 /** The damaged file that a number stands for. */

@@ -1,5 +1,6 @@
 // Small sound files that between them use most of what each reader knows.
 import { animText, presetsText } from '../fixtures/anim.js';
+import { bvhText, STEP } from '../fixtures/bvh.js';
 import { animation, daeArm, rows } from '../fixtures/collada.js';
 import { doubles, fbxArm, integers, layerElement, properties } from '../fixtures/fbx.js';
 import { packDraco, packMeshopt } from '../fixtures/packed.js';
@@ -129,5 +130,7 @@ export const ANIM = animText({
   m_EditorCurves: [{ path: 'Armature/Joint0', attribute: 'm_LocalPosition.x', keys: between(0, 1) }],
 });
 export const PRESETS = presetsText([{ name: 'Ease', keys: between(0, 1) }]);
+
+export const BVH = bvhText(STEP, { bones: 'offsets' });
 
 export const SIDE_FILES = { 'tube.bin': GLTF.binary, 'maps/skin.png': png() };

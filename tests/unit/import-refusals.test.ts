@@ -104,7 +104,7 @@ test.each([
   ],
   ['UTF-16', Buffer.from(`\ufeff${daeArm()}`, 'utf16le'), /UTF-16/],
   ['a zip archive', 'PK\x03\x04 and more', /zip archive/],
-  ['an OBJ file', 'v 0 0 0', /glTF 2, FBX 7 or COLLADA/],
+  ['an OBJ file', 'v 0 0 0', /glTF 2, FBX 7, COLLADA or BVH/],
 ])('%s is refused', async (_, content, reason) => {
   const error = await open(content).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(ReadError);

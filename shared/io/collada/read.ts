@@ -1,5 +1,5 @@
 import type { Asset, ModelFile } from '../../asset/asset.js';
-import { IDENTITY_MATRIX, identityMatrix, NO_TRANSFORM } from '../../math/transform.js';
+import { IDENTITY_MATRIX, identityMatrix, NO_TRANSFORM, Z_UP_TO_Y_UP } from '../../math/transform.js';
 import { type Material, writeMaterial } from '../import/materials.js';
 import { ImportedScene } from '../import/scene.js';
 import { writeMesh } from '../import/write-mesh.js';
@@ -16,7 +16,7 @@ import { find, findAll, parseXml, type Xml } from './xml.js';
 /** For each up axis but Y, the matrix that turns it to +Y. */
 const AXES: Readonly<Record<string, readonly number[]>> = {
   X_UP: [0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1],
-  Z_UP: [1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 1],
+  Z_UP: Z_UP_TO_Y_UP,
 };
 
 export async function readCollada(file: ModelFile): Promise<Asset> {
