@@ -1,5 +1,5 @@
 import type { Model } from '../../main/service/protocol.js';
-import { storedBindPose } from '../../shared/analysis/bind/bind-pose.js';
+import { storedBindPose } from '../../shared/animation/bind-pose.js';
 import { createPose, type Pose } from '../../shared/animation/pose.js';
 import { rangeOfMotionClip } from '../../shared/humanoid/range-of-motion.js';
 import { sampledBounds } from '../../shared/inspect/extent.js';

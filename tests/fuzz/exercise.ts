@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { storedBindPose } from '../../shared/analysis/bind/bind-pose.js';
+import { storedBindPose } from '../../shared/animation/bind-pose.js';
 import type { ModelFile } from '../../shared/asset/asset.js';
 import { extractMaterials } from '../../shared/asset/materials.js';
 import { runChecks } from '../../shared/checks/run-checks.js';

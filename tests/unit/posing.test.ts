@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { mat4, vec3 } from 'gl-matrix';
 import { describe, expect, it } from 'vitest';
-import { storedBindPose } from '../../shared/analysis/bind/bind-pose.js';
+import { storedBindPose } from '../../shared/animation/bind-pose.js';
 import {
   applyHandPose,
   isPosed,
