@@ -9,6 +9,7 @@ import { parseJson } from './json.js';
 import { enforceCounts, measureJson } from './measure.js';
 import { checkGltfJson, entryOf, type GltfJson } from './schema.js';
 import { imageLabel, readUri } from './uri.js';
+import { vrmBonesOf } from './vrm.js';
 
 /** Reads .glb, .gltf or .vrm, told apart by content, with every buffer and image that it refers to. */
 export async function readGltf(file: ModelFile): Promise<Asset> {
@@ -55,7 +56,12 @@ export async function readGltf(file: ModelFile): Promise<Asset> {
     enforceLimit('decodedBytes', loadedBytes);
   }
   const vrm = json.extensionsUsed?.includes('VRMC_vrm') ? 1 : json.extensionsUsed?.includes('VRM') ? 0 : undefined;
-  const source: Source = vrm === undefined ? GLTF_SOURCE : { ...GLTF_SOURCE, vrm };
+  const table = vrmBonesOf(json);
+  const source: Source = {
+    ...GLTF_SOURCE,
+    ...(vrm !== undefined && { vrm }),
+    ...(table.size > 0 && { humanBones: { basis: 'table', nodes: Object.fromEntries(table) } }),
+  };
   const outsideImages = images.flatMap((bytes, at) => (bytes && file.isOutside?.(bytes) ? at : []));
   return { name: file.name, json, buffers, images, outsideImages, source, notices };
 }

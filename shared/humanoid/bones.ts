@@ -87,7 +87,7 @@ export function findBones(rig: Rig, worlds: Float64Array): Bone[] {
 export const isDirection = (vector: vec3): boolean => vec3.length(vector) > 1e-6 && vec3.length(vector) < Infinity;
 
 /** By node, for the joints that have any weight: the centre of the vertices that follow it. */
-function weightedCentres(rig: Rig, worlds: Float64Array): Map<number, vec3> {
+export function weightedCentres(rig: Rig, worlds: Float64Array): Map<number, vec3> {
   // Weighted xyz and total weight, a slot.
   const sums = rig.skins.map((skin) => new Float64Array(skin.joints.length * 4));
   for (const { skin, geometry } of rig.parts) {
