@@ -2,7 +2,8 @@ import type { RigSummary } from '../../shared/inspect/summary.js';
 import { counted, formatLength, printable } from '../../shared/text.js';
 import { table } from './terminal.js';
 
-export function infoText({ file, size, totals, meshes, skins, clips, notices }: RigSummary): string {
+export function infoText(summary: RigSummary): string {
+  const { file, size, totals, meshes, skins, clips, expressions, constraints, springBones, notices } = summary;
   const section = (title: string, header: string[], rows: (string | number)[][]): string[] =>
     rows.length > 0 ? ['', printable(title), ...table(header, rows)] : [];
   const [width, height, depth] = size.map(formatLength);
@@ -37,6 +38,17 @@ export function infoText({ file, size, totals, meshes, skins, clips, notices }: 
         `${clip.start.toFixed(3)}-${clip.end.toFixed(3)}`,
         clip.tracks,
       ]),
+    ),
+    ...(expressions.length > 0 ? ['', 'Expressions', `  ${printable(expressions.join(', '))}`] : []),
+    ...section(
+      'Constraints',
+      ['node', 'name', 'kind', 'source', 'weight'],
+      constraints.map(({ node, name, kind, source, weight }) => [node, name, kind, source, weight.toFixed(2)]),
+    ),
+    ...section(
+      'Spring bones, not simulated',
+      ['node', 'name'],
+      springBones.map(({ node, name }) => [node, name]),
     ),
     ...(notices.length > 0 ? ['', 'Notices', ...notices.map((notice) => `  ${printable(notice)}`)] : []),
   ].join('\n');

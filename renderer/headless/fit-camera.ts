@@ -1,4 +1,5 @@
 // Automatic framing for headless pictures.
+
 import { vec3 } from 'gl-matrix';
 import type { CameraFit } from '../../main/service/headless-protocol.js';
 import { worldPosition } from '../../shared/inspect/explain-joint.js';
@@ -12,6 +13,7 @@ import {
   along,
   axesOf,
   cornersOf,
+  facing,
   grownTo,
   HOME_ORBIT,
   halfHeightOf,
@@ -31,13 +33,15 @@ const MIN_REACH = 0.04;
 const MARGIN = { whole: 1.1, node: 1.5 };
 
 /**
- * One camera that fits every pose that `poses` yields. `aspect` is one pane's. With `follow`, it is the
+ * One camera that fits every pose that `poses` yields, from a direction that is relative to `front`.
+ * `aspect` is one pane's. With `follow`, it is the
  * camera before root motion is added.
  */
 export function fitCamera(
   aim: CameraFit,
   poses: Iterable<readonly PosedColumn[]>,
   aspect: number,
+  front: number,
   follow = false,
 ): Orbit {
   if ('vertex' in aim) {
@@ -47,7 +51,7 @@ export function fitCamera(
   const { from = 'three-quarter', node, zoom = 1 } = aim;
   const named = typeof from === 'string';
   const orthographic = aim.orthographic ?? (named && from in AXIS_VIEWS);
-  const orbit = { ...HOME_ORBIT, ...(named ? DIRECTIONS[from] : from), orthographic };
+  const orbit = facing({ ...HOME_ORBIT, ...(named ? DIRECTIONS[from] : from), orthographic }, front);
   const fit = new FrustumFit(orbit, aspect, node === undefined ? MARGIN.whole : MARGIN.node);
   for (const posed of poses) {
     const travel: Point = follow ? rootMotionOf(posed[0]) : [0, 0, 0];

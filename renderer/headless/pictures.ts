@@ -1,10 +1,12 @@
 // Turns a request for a picture into the ViewportState that the window would have, and captures it.
+
 import type { ColumnRequest, DrawnPicture, Encoding, PictureRequest } from '../../main/service/headless-protocol.js';
 import type { Model } from '../../main/service/protocol.js';
 import { NO_HAND_POSE } from '../../shared/animation/hand-pose.js';
 import type { Finding } from '../../shared/checks/finding.js';
 import { RAMP_SETS } from '../../shared/curve/ramps.js';
 import type { OverlayName, ViewName } from '../../shared/picture.js';
+import { frontYawOf } from '../../shared/rig/rig.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import { type Character, characterOf } from '../viewport/character.js';
 import type { Composition } from '../viewport/composition.js';
@@ -74,10 +76,11 @@ export class PictureRenderer {
     // With no mesh, the skeleton is all that there is to see. Names and axes are drawn on it.
     const skeleton =
       columns[0].character.rig.parts.length === 0 || (['skeleton', 'names', 'axes'] as const).some(shows);
+    const front = frontYawOf(columns[0].character.rig);
     return {
       ...PLAIN_VIEW,
       ...posing,
-      orbit: 'distance' in camera ? camera : fitCamera(camera, poses(), width / columns.length / height, follow),
+      orbit: 'distance' in camera ? camera : fitCamera(camera, poses(), width / columns.length / height, front, follow),
       follow,
       shading: request.view ?? 'shaded',
       ramps: RAMP_SETS[request.ramps ?? 'spectrum'],

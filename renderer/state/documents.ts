@@ -2,8 +2,9 @@
 
 import type { DocumentInfo, Model, OpenResult } from '../../main/service/protocol.js';
 import { messageOf } from '../../shared/errors.js';
+import { frontYawOf } from '../../shared/rig/rig.js';
 import { fetchModel, request } from '../service.js';
-import { HOME_ORBIT } from '../viewport/camera.js';
+import { facing, HOME_ORBIT } from '../viewport/camera.js';
 import { type Character, characterOf, openingClipOf } from '../viewport/character.js';
 import { carryOver, lostClipOf } from './carry-over.js';
 import { chooseClip, frameAll } from './framing.js';
@@ -80,6 +81,7 @@ function begin(character: Character): void {
   setState({
     ...withoutDocument(),
     character,
+    orbit: facing(HOME_ORBIT, frontYawOf(character.rig)),
     inspectorTab: 'findings',
     ...(first
       ? { clip: clips.indexOf(first), basis: 'clip', time: first.start, playing: first.end > first.start }

@@ -5,8 +5,18 @@ import { worldPosition } from '../../shared/inspect/explain-joint.js';
 import { vertexPosition } from '../../shared/inspect/explain-vertex.js';
 import { nodeBounds, sampledBounds, sampledPoints } from '../../shared/inspect/extent.js';
 import { type Bounds, centreOf, diagonalOf, emptyBounds, enclose, isEmpty } from '../../shared/math/bounds.js';
+import { frontYawOf } from '../../shared/rig/rig.js';
 import { createView, poseView } from '../../shared/skin/view.js';
-import { AXIS_VIEWS, type AxisView, along, framed, framedOn, halfHeightOf, type Orbit } from '../viewport/camera.js';
+import {
+  AXIS_VIEWS,
+  type AxisView,
+  along,
+  facing,
+  framed,
+  framedOn,
+  halfHeightOf,
+  type Orbit,
+} from '../viewport/camera.js';
 import { rootMotionOf, shifted } from '../viewport/poser.js';
 import { stateForColumn } from '../viewport/viewport-state.js';
 import { showClip } from './playback.js';
@@ -119,7 +129,9 @@ export function frameSelectedNode(): void {
 }
 
 export function lookAlong(view: AxisView): void {
-  setState({ orbit: { ...getState().orbit, ...AXIS_VIEWS[view], orthographic: true } });
+  const { orbit, character } = getState();
+  const direction = facing(AXIS_VIEWS[view], character ? frontYawOf(character.rig) : 0);
+  setState({ orbit: { ...orbit, ...direction, orthographic: true } });
   if (getState().framingAll) reframe();
 }
 

@@ -40,10 +40,13 @@ export const AXIS_VIEWS = {
 } as const;
 export type AxisView = keyof typeof AXIS_VIEWS;
 
+/** A direction that is given from the character's front, in world space. `front` is from `frontYawOf`. */
+export const facing = <T extends Pick<Orbit, 'yaw'>>(view: T, front: number): T => ({ ...view, yaw: view.yaw + front });
+
 /** The axis view that the camera is turned to, if any. */
-export function axisViewOf({ yaw, pitch }: Orbit): AxisView | null {
+export function axisViewOf({ yaw, pitch }: Orbit, front: number): AxisView | null {
   const views = Object.keys(AXIS_VIEWS) as AxisView[];
-  return views.find((view) => AXIS_VIEWS[view].yaw === yaw && AXIS_VIEWS[view].pitch === pitch) ?? null;
+  return views.find((view) => AXIS_VIEWS[view].yaw + front === yaw && AXIS_VIEWS[view].pitch === pitch) ?? null;
 }
 
 export function orientationOf({ yaw, pitch }: Orbit): quat {
@@ -124,7 +127,7 @@ export function orbited(orbit: Orbit, dx: number, dy: number): Orbit {
     ...orbit,
     yaw: orbit.yaw - dx * 0.4,
     pitch: clamp(orbit.pitch + dy * 0.4, -90, 90),
-    orthographic: orbit.orthographic && axisViewOf(orbit) === null,
+    orthographic: orbit.orthographic && (orbit.yaw % 90 !== 0 || orbit.pitch % 90 !== 0),
   };
 }
 

@@ -1,6 +1,7 @@
 import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
 import { explainVertex, vertexPosition } from '../../shared/inspect/explain-vertex.js';
 import { pickVertex } from '../../shared/inspect/pick.js';
+import { frontYawOf } from '../../shared/rig/rig.js';
 import type { View } from '../../shared/skin/view.js';
 import { NO_ANNOTATIONS } from './annotations.js';
 import { PaneCamera } from './camera.js';
@@ -132,7 +133,8 @@ export class Composition {
     for (const [index, { column }] of this.posed.entries())
       if (column.label) drawPaneLabel(ctx, this.panes[index].camera, column.label);
     if (this.legend) drawLegend(ctx, this.legend, width, height);
-    if (this.panes.length > 0) drawAxisIndicator(ctx, this.camera, this.request.grid);
+    if (this.panes.length > 0)
+      drawAxisIndicator(ctx, this.camera, this.request.grid, frontYawOf(this.posed[0].view.rig));
   }
 
   /** Null while no model is shown. A handle wins over a bone. */

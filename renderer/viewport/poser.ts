@@ -5,7 +5,7 @@ import { worldPosition } from '../../shared/inspect/explain-joint.js';
 import type { Point } from '../../shared/math/bounds.js';
 import { isWithin } from '../../shared/rig/skeleton.js';
 import { createTargetView } from '../../shared/skin/targets/create-target.js';
-import { updateView, type View } from '../../shared/skin/view.js';
+import { updateBoundView, updateView, type View } from '../../shared/skin/view.js';
 import type { Orbit } from './camera.js';
 import type { Character } from './character.js';
 import { type Column, handFor, type Posing } from './viewport-state.js';
@@ -52,7 +52,8 @@ export class Poser {
       if (posing.basis !== 'bind')
         view.target.replay?.(column.character.rig, posing.basis === 'clip' ? column.clip : null, view.pose);
       applyHandPose(column.character.rig, handFor(column, posing.hand), view.pose);
-      updateView(view);
+      if (posing.basis === 'bind' && posing.hand.nodes.size === 0) updateBoundView(view);
+      else updateView(view);
       return { column, view, poseStamp: ++stamps };
     });
     return this.posed;

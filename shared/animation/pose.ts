@@ -2,6 +2,7 @@ import { valueAt } from '../curve/evaluate.js';
 import { IDENTITY_MATRIX, ROTATION, SCALE, SHEAR, TRANSFORM_SIZE, TRANSLATION } from '../math/transform.js';
 import { type Clip, sampleTrack, type Track } from '../rig/clip.js';
 import type { Rig } from '../rig/rig.js';
+import { solveConstraint } from './constraints.js';
 import { packedOf, sampleTable } from './key-tables.js';
 
 /** The state of every node, by node number. Doubles, so that long chains do not gather rounding error. */
@@ -26,7 +27,7 @@ export function restValueOf({ nodes }: Rig, { node, property }: Pick<Track, 'nod
   return [...nodes.restLocals.subarray(start, start + (property === 'rotation' ? 4 : 3))];
 }
 
-/** A new pose, at rest. */
+/** A new pose, at rest as the file stores it: no constraint is solved. */
 export function createPose(rig: Rig): Pose {
   const { restLocals, restMorphs, count } = rig.nodes;
   const pose = {
@@ -36,7 +37,7 @@ export function createPose(rig: Rig): Pose {
     worlds: new Float64Array(count * 16),
   };
   sampleHidden(rig, null, 0, pose.hidden);
-  updateWorlds(rig, pose);
+  composeWorlds(rig, pose);
   return pose;
 }
 
@@ -71,14 +72,30 @@ export function sampleHidden({ nodes }: Rig, clip: Clip | null, seconds: number,
 const offsetOf = ({ node, property }: Track): number =>
   node * TRANSFORM_SIZE + (property === 'rotation' ? ROTATION : property === 'scale' ? SCALE : TRANSLATION);
 
+/** Brings `worlds` up to date with `locals`, in which constraints first replace the rotations of their nodes. */
+export function updateWorlds(rig: Rig, pose: Pose): void {
+  const { solved, order } = rig.constraints;
+  let done = 0;
+  for (let i = 0; i < solved.length; i++) {
+    composeRun(rig, pose, order, done, solved[i].after);
+    done = solved[i].after;
+    solveConstraint(rig.nodes, solved[i], pose.locals, pose.worlds);
+  }
+  composeRun(rig, pose, order, done, order.length);
+}
+
+/** As `updateWorlds` without constraints, for a pose that the file states, such as the bind pose. */
+export function composeWorlds(rig: Rig, pose: Pose): void {
+  composeRun(rig, pose, rig.nodes.order, 0, rig.nodes.count);
+}
+
 /**
  * Each world matrix is its parent's × `composeMatrix` of its local transform. That is written out here, because this
  * runs for every node of every frame and is several times faster with its numbers in registers.
  */
-export function updateWorlds(rig: Rig, pose: Pose): void {
-  const { order, parents } = rig.nodes;
-  const { locals, worlds } = pose;
-  for (let i = 0; i < order.length; i++) {
+function composeRun(rig: Rig, { locals, worlds }: Pose, order: Uint32Array, first: number, end: number): void {
+  const { parents } = rig.nodes;
+  for (let i = first; i < end; i++) {
     const node = order[i];
     const from = node * TRANSFORM_SIZE;
     const x = locals[from + ROTATION];

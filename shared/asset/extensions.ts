@@ -1,9 +1,10 @@
 // glTF's extensions and animation pointers: which of them Rigscope applies, and what it says of the rest.
 import { InputError } from '../errors.js';
 import type { GltfChannelTarget, GltfJson, GltfNode } from './schema.js';
+import { springBonesOf } from './vrm/spring-bones.js';
 
 const APPLIED =
-  /^(KHR_(draco_mesh_compression|mesh_quantization|animation_pointer|node_visibility)|(EXT|KHR)_meshopt_compression)$/;
+  /^(KHR_(draco_mesh_compression|mesh_quantization|animation_pointer|node_visibility)|(EXT|KHR)_meshopt_compression|VRMC_node_constraint)$/;
 
 /** These say how a surface is shaded, or what it means, and never where it is. MSFT_lod's levels are read as nodes. */
 const INERT =
@@ -12,7 +13,6 @@ const INERT =
 /** What the model is shown without. It is still the model, so a file may require any of these. */
 const NOT_APPLIED: readonly (readonly [extension: RegExp, what: string])[] = [
   [/^VRMC_springBone/, 'Spring bones are not simulated'],
-  [/^VRMC_node_constraint$/, 'Constraints are not evaluated'],
   [/_physics(_|$)/, 'Physics is not simulated'],
   [/_techniques?(_|$)/, "The file's own shaders are not run"],
   [/_displacement$/, 'Displacement maps are not applied'],
@@ -38,8 +38,7 @@ export function noticesOfUnapplied(json: GltfJson): string[] {
     if (what) return `${what} (${name}).`;
     return APPLIED.test(name) || INERT.test(name) ? [] : `${name} is not applied, so it moves and hides nothing.`;
   });
-  type Vrm0 = { VRM?: { secondaryAnimation?: { boneGroups?: unknown[] } } } | undefined;
-  if ((json.extensions as Vrm0)?.VRM?.secondaryAnimation?.boneGroups?.length) {
+  if (json.extensionsUsed?.includes('VRM') && springBonesOf(json).length > 0) {
     notices.push('Spring bones are not simulated (VRM).');
   }
   const targets = (json.animations ?? []).flatMap(({ channels = [] }) => channels.map(({ target }) => target));

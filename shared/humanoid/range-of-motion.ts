@@ -8,7 +8,7 @@ import { ROTATION, rotationOf, TRANSFORM_SIZE } from '../math/transform.js';
 import { type Clip, createClip, straightTrack, type Track } from '../rig/clip.js';
 import { timeOfFrame } from '../rig/frames.js';
 import { withAllParts } from '../rig/levels.js';
-import { nodeName, type Rig } from '../rig/rig.js';
+import { constrainedNodesOf, nodeName, type Rig } from '../rig/rig.js';
 import { counted } from '../text.js';
 import { type Bone, findBones, isDirection } from './bones.js';
 import type { Role } from './joint-names.js';
@@ -91,9 +91,12 @@ function planMotion(rig: Rig): Motion {
   const { worlds } = createPose(rig);
   const bones = findBones(rig, worlds);
   const body = findBody(bones);
+  // A constraint overrides any key.
+  const constrained = constrainedNodesOf(rig);
+  const free = bones.filter(({ node }) => !constrained.has(node));
   const groups: Group[] = [
-    ...GROUPS.map(([role, name, wholeAngles]) => ({ name, wholeAngles, bones: bones.filter((b) => b.role === role) })),
-    ...groupUnknown(rig, bones),
+    ...GROUPS.map(([role, name, wholeAngles]) => ({ name, wholeAngles, bones: free.filter((b) => b.role === role) })),
+    ...groupUnknown(rig, free),
   ];
   const steps: MotionStep[] = [];
   const tracks: Track[] = [];

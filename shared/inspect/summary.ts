@@ -1,4 +1,5 @@
 import type { Pose } from '../animation/pose.js';
+import type { Constraint } from '../asset/vrm/constraints.js';
 import { groupBy, sumBy } from '../groups.js';
 import { findBones } from '../humanoid/bones.js';
 import { findBody } from '../humanoid/joint-ranges.js';
@@ -39,6 +40,10 @@ export interface RigSummary {
   }[];
   readonly skins: readonly { name: string; slots: readonly { slot: number; node: number; name: string }[] }[];
   readonly clips: readonly (Omit<Clip, 'tracks'> & { tracks: number; firstFrame: number; lastFrame: number })[];
+  /** These three are a VRM's, and empty for any other file. */
+  readonly expressions: readonly string[];
+  readonly constraints: readonly (Pick<Constraint, 'node' | 'kind' | 'source' | 'weight'> & { name: string })[];
+  readonly springBones: readonly { node: number; name: string }[];
   readonly notices: readonly string[];
 }
 
@@ -96,6 +101,15 @@ export function summarise(rig: Rig): RigSummary {
       firstFrame: frameAt(start, frameRate),
       lastFrame: frameAt(end, frameRate),
     })),
+    expressions: rig.expressions.filter(({ binds }) => binds.length > 0).map(({ name }) => name),
+    constraints: rig.constraints.solved.map(({ node, kind, source, weight }) => ({
+      node,
+      name: nodeName(rig, node),
+      kind,
+      source,
+      weight,
+    })),
+    springBones: rig.springBones.map((node) => ({ node, name: nodeName(rig, node) })),
     notices: [...rig.notices, ...rig.source.notes],
   };
 }

@@ -3,11 +3,13 @@ import type { Asset } from '../asset/asset.js';
 import { isStoredHidden } from '../asset/extensions.js';
 import { entryOf, type GltfJson, type GltfNode } from '../asset/schema.js';
 import { vrmExpressionsOf } from '../asset/vrm/expressions.js';
+import { springBonesOf } from '../asset/vrm/spring-bones.js';
 import { InputError, reading } from '../errors.js';
 import { sumBy } from '../groups.js';
 import { enforceLimit } from '../limits.js';
 import { decomposeMatrix, IDENTITY_MATRIX, IDENTITY_TRANSFORM, SHEAR, TRANSFORM_SIZE } from '../math/transform.js';
 import { compileClips } from './compile-clips.js';
+import { compileConstraints } from './compile-constraints.js';
 import { compileMeshes } from './compile-meshes.js';
 import { findLevels, readLodNodes, scenesOfNodes } from './levels.js';
 import type { Mesh, Nodes, Part, Primitive, Rig, Skin } from './rig.js';
@@ -32,6 +34,8 @@ export function compileRig(asset: Asset): Promise<Rig> {
       otherParts: parts.filter(({ node }) => !nodes.inScene[node]),
       clips,
       expressions: vrmExpressionsOf(asset.json),
+      constraints: compileConstraints(asset.json, nodes, notices),
+      springBones: springBonesOf(asset.json),
       notices: [...new Set(notices)],
     };
   });

@@ -1,4 +1,5 @@
 import type { Asset, Source } from '../asset/asset.js';
+import type { Constraint } from '../asset/vrm/constraints.js';
 import type { Expression } from '../asset/vrm/expressions.js';
 import type { Clip } from './clip.js';
 
@@ -19,6 +20,9 @@ export interface Rig {
   readonly clips: readonly Clip[];
   /** A VRM's, presets first. */
   readonly expressions: readonly Expression[];
+  readonly constraints: Constraints;
+  /** The nodes that a VRM's springs swing in the game. Here they are posed like any other. */
+  readonly springBones: readonly number[];
   /** Problems that did not stop the reading, a sentence each. */
   readonly notices: readonly string[];
 }
@@ -47,6 +51,14 @@ export interface Nodes {
   readonly restMorphs: Float64Array;
   /** 1 for a node that the file itself hides. `Pose.hidden` adds those below it. */
   readonly restHidden: Uint8Array;
+}
+
+/** A VRM's node constraints. */
+export interface Constraints {
+  /** In the order of solving. Each needs the world matrices of the first `after` nodes of `order`. */
+  readonly solved: readonly (Constraint & { readonly after: number })[];
+  /** All node numbers, each after those that its world matrix depends on. */
+  readonly order: Uint32Array;
 }
 
 export interface Skin {
@@ -137,3 +149,9 @@ export function influenceCount({ perVertex, weights }: Influences, vertex: numbe
 
 export const morphNamesOf = (rig: Rig, node: number): readonly string[] =>
   rig.meshes[rig.nodes.meshes[node]]?.morphNames ?? [];
+
+export const constrainedNodesOf = ({ constraints }: Rig): Set<number> =>
+  new Set(constraints.solved.map(({ node }) => node));
+
+/** Degrees about +Y, from +Z to the way that the file's format has a character face. VRM 0.x faces −Z. */
+export const frontYawOf = ({ source }: Rig): number => (source.vrm === 0 ? 180 : 0);

@@ -1,4 +1,4 @@
-import { createPose, type Pose, samplePose, updateWorlds } from '../animation/pose.js';
+import { composeWorlds, createPose, type Pose, samplePose, updateWorlds } from '../animation/pose.js';
 import { getOrInsert } from '../groups.js';
 import type { Point } from '../math/bounds.js';
 import type { Clip } from '../rig/clip.js';
@@ -45,6 +45,12 @@ export function createView(rig: Rig, method: Method = 'file', target: Target = A
 /** Brings world matrices and palettes up to date with the pose's local transforms. */
 export function updateView(view: View): void {
   updateWorlds(view.rig, view.pose);
+  updatePalettes(view);
+}
+
+/** As `updateView` without constraints, which could move the skin out of its bind pose. */
+export function updateBoundView(view: View): void {
+  composeWorlds(view.rig, view.pose);
   updatePalettes(view);
 }
 

@@ -124,7 +124,7 @@ describe('what could move or hide a vertex, and is not applied', () => {
 
   it.each([
     ['VRMC_springBone', 1],
-    ['VRMC_node_constraint', 1],
+    ['VRMC_node_constraint', 0],
     ['KHR_physics_rigid_bodies', 1],
     ['KHR_interactivity', 1],
     ['CESIUM_RTC', 1],

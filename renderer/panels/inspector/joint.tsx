@@ -47,6 +47,8 @@ function FollowedBy({ followers: { vertices, heaviest, heaviestAt } }: { followe
   );
 }
 
+const CONSTRAINT_VERBS = { roll: 'rolls with', aim: 'aims at', rotation: 'turns with' };
+
 export function JointInspector({ node }: { node: number }): ReactNode {
   const posed = useInspected();
   const posedByHand = useStore((state) => state.hand.nodes.has(node));
@@ -58,6 +60,7 @@ export function JointInspector({ node }: { node: number }): ReactNode {
   const role = skeleton.roles[node];
   const world = worldChannels(view.pose, node);
   const gap = gapBetween(restPose, bindPose, node);
+  const constraint = rig.constraints.solved.find((entry) => entry.node === node);
   const jointFacts: [string, ReactNode][] = [
     ['Followed by', <FollowedBy key="followers" followers={followers} />],
     ['Rest from bind', isStill(gap, size) ? 'The same' : `${formatLength(gap.metres)}, ${fixed(gap.degrees, 1)}°`],
@@ -77,6 +80,15 @@ export function JointInspector({ node }: { node: number }): ReactNode {
       <Facts facts={[...(role === 'joint' ? jointFacts : []), ...meshFacts(rig, node)]} />
       {role === 'socket' && (
         <p className="caption">In no skin’s list: it bends nothing, and carries what is below it.</p>
+      )}
+      {rig.springBones.includes(node) && (
+        <p className="caption">A spring bone: it swings in the game, and is not simulated here.</p>
+      )}
+      {constraint && (
+        <p className="caption">
+          A constraint sets its rotation: it {CONSTRAINT_VERBS[constraint.kind]} {nodeName(rig, constraint.source)}, at{' '}
+          {Math.round(constraint.weight * 100)}%.
+        </p>
       )}
       <Section title="Local" aside={posedByHand ? 'posed by hand' : 'X, then Y, then Z'}>
         <LocalChannels key={node} posed={posed} node={node} />

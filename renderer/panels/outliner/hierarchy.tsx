@@ -1,6 +1,6 @@
-import { ChevronRight, Eye, EyeOff } from 'lucide-react';
+import { ChevronRight, Eye, EyeOff, Link2, Wind } from 'lucide-react';
 import { type HTMLAttributes, type MouseEvent, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
-import { nodeName } from '../../../shared/rig/rig.js';
+import { constrainedNodesOf, nodeName } from '../../../shared/rig/rig.js';
 import type { SlotPlace } from '../../../shared/rig/skeleton.js';
 import { frameSelectedNode } from '../../state/framing.js';
 import { selectNode, toggleHidden } from '../../state/selection.js';
@@ -16,6 +16,12 @@ import { type TreeRow, treeRows } from './rows.js';
 
 const INDENT_PIXELS = 9;
 const MAX_BADGES = 2;
+
+/** What else moves a VRM's node in the game. */
+const DRIVERS = {
+  spring: { Icon: Wind, style: 'spring', note: 'Spring bone, not simulated' },
+  constraint: { Icon: Link2, style: 'joint', note: 'Turned by a constraint' },
+};
 
 /** "7" with one skin; "0·7" is slot 7 of skin 0. */
 function SlotBadges({ places, skins }: { places: readonly SlotPlace[]; skins: number }): ReactNode {
@@ -45,6 +51,8 @@ export function Hierarchy({ character }: { character: Character }): ReactNode {
     const matches = matcherFor(query);
     return treeRows(skeleton, folded, query.trim() ? (node) => matches(nodeName(rig, node)) : null);
   }, [rig, skeleton, folded, query]);
+  const springs = useMemo(() => new Set(rig.springBones), [rig]);
+  const constrained = useMemo(() => constrainedNodesOf(rig), [rig]);
   const current = useMemo(() => rows.findIndex(({ node }) => node === selected), [rows, selected]);
 
   // A joint that is picked in the viewport must show here too.
@@ -72,11 +80,12 @@ export function Hierarchy({ character }: { character: Character }): ReactNode {
     const [name, role, places] = [nodeName(rig, node), skeleton.roles[node], skeleton.slots[node]];
     const slots = places.map(({ skin, slot }) => `slot ${slot} of ${rig.skins[skin].name}`);
     const hidden = hiddenNodes.has(node);
+    const driver = springs.has(node) ? DRIVERS.spring : constrained.has(node) ? DRIVERS.constraint : null;
     return {
       'aria-label': name,
       'aria-level': depth + 1,
       'aria-expanded': open ?? undefined,
-      title: [`${name}: ${role}, node ${node}`, ...slots].join('\n'),
+      title: [`${name}: ${role}, node ${node}`, ...slots, ...(driver ? [driver.note] : [])].join('\n'),
       className: outOfSight?.[node] ? 'out-of-sight' : '',
       // A long chain stops indenting before it pushes its names out of the panel.
       style: { paddingLeft: `min(${2 + depth * INDENT_PIXELS}px, 100% - 160px)` },
@@ -93,7 +102,11 @@ export function Hierarchy({ character }: { character: Character }): ReactNode {
               action={() => fold(node, open)}
             />
           )}
-          <RoleIcon kind={role} />
+          {driver ? (
+            <driver.Icon aria-label={driver.note} className={`row-icon ${driver.style}`} />
+          ) : (
+            <RoleIcon kind={role} />
+          )}
           <span className="clipped">{name}</span>
           {role === 'socket' ? (
             <span className="badges faint">socket</span>

@@ -1,4 +1,5 @@
 // The side from which a fault is best seen, and the skin that still hides it from there.
+
 import { vec3 } from 'gl-matrix';
 import { Clusters, getOrInsert, groupBy, maxBy, sampleEvenly, startsOf, sumBy } from '../../../shared/groups.js';
 import type { VertexRef } from '../../../shared/inspect/explain-vertex.js';
@@ -6,10 +7,11 @@ import { diagonalOf, emptyBounds, enclose, type Point } from '../../../shared/ma
 import { PointGrid } from '../../../shared/math/point-grid.js';
 import { isFiniteAt, pointAt } from '../../../shared/math/space.js';
 import { TriangleBvh } from '../../../shared/math/triangle-bvh.js';
+import { frontYawOf } from '../../../shared/rig/rig.js';
 import { fastPositions } from '../../../shared/skin/fast.js';
 import type { View } from '../../../shared/skin/view.js';
 import type { Fade } from '../annotations.js';
-import { along, axesOf, HOME_ORBIT, type Orbit } from '../camera.js';
+import { along, axesOf, facing, HOME_ORBIT, type Orbit } from '../camera.js';
 
 /** Degrees of yaw from the usual view, which comes first: the camera turns only for a reason. */
 const TURNS = [0, -56, 45, -105, 90, -150, 135, 180];
@@ -142,8 +144,9 @@ export function findSight(view: View, size: number, vertices: readonly VertexRef
   const sideOn = (back: Point): number =>
     sumBy(moves, (move) => vec3.length(vec3.cross([0, 0, 0], move, back)) || 0) /
       sumBy(moves, (move) => vec3.length(move) || 0) || 0;
+  const sides = SIDES.map(({ side, ease }) => ({ side: facing(side, frontYawOf(view.rig)), ease }));
   const bestSide = (seenFrom: (back: Point) => number): Orbit =>
-    maxBy(SIDES, ({ side, ease }) => {
+    maxBy(sides, ({ side, ease }) => {
       const { back } = axesOf(side);
       return seenFrom(back) * worth(sideOn(back)) * ease;
     }).side;

@@ -25,6 +25,7 @@ export const COLOURS = {
   bone: '#dfe3ea',
   control: '#9d8fe8',
   socket: '#5fdcc8',
+  spring: '#f29ac0',
   text: '#e6e8ec',
   faint: '#a4a9b3',
   shadow: 'rgb(12 13 16 / 0.85)',

@@ -88,7 +88,7 @@ export function drawGroundLine(ctx: Context2D, camera: PaneCamera): void {
 }
 
 /** The world's axes at the bottom left, and what a grid cell measures. */
-export function drawAxisIndicator(ctx: Context2D, camera: PaneCamera, grid: boolean): void {
+export function drawAxisIndicator(ctx: Context2D, camera: PaneCamera, grid: boolean, front: number): void {
   const [x, y] = [MARGIN + 30, camera.rect.height - MARGIN - 48];
   ctx.font = font(700, 9);
   ctx.textAlign = 'center';
@@ -101,7 +101,7 @@ export function drawAxisIndicator(ctx: Context2D, camera: PaneCamera, grid: bool
   }
   ctx.textAlign = 'left';
   ctx.font = font(400);
-  const view = axisViewOf(camera.orbit);
+  const view = axisViewOf(camera.orbit, front);
   const projection = camera.orbit.orthographic && (view ? `Orthographic, ${view}` : 'Orthographic');
   const notes = [grid && `Grid ${formatLength(gridCellOf(camera.orbit))}`, projection];
   drawText(ctx, notes.filter(Boolean).join(' · '), MARGIN, camera.rect.height - MARGIN - 5, COLOURS.faint);

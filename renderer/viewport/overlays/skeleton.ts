@@ -71,14 +71,16 @@ export class SkeletonOverlay {
 
   draw(ctx: Context2D, hovered: number | null): void {
     const { node: selected, shading, overlays } = this.viewState;
-    const { skeleton, controls } = this.posed.column.character;
+    const { rig, skeleton, controls } = this.posed.column.character;
     const { roles, children } = skeleton;
+    const springs = new Set(rig.springBones);
     const isJoint = (node: number): boolean => roles[node] === 'joint';
     const colourOf = (node: number): string => {
       if (node === selected) return COLOURS.accent;
       if (node === hovered) return '#fff';
       if (controls[node]) return COLOURS.control;
-      return shading === 'joints' ? cssOf(jointColour(node)) : roles[node] === 'socket' ? COLOURS.socket : COLOURS.bone;
+      if (shading === 'joints') return cssOf(jointColour(node));
+      return springs.has(node) ? COLOURS.spring : roles[node] === 'socket' ? COLOURS.socket : COLOURS.bone;
     };
     // A joint's dot is sized by its shortest bone, so that fingers do not become one blob.
     const shortest = new Map<number, number>();

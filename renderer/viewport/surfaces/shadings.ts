@@ -5,7 +5,7 @@ import { nodeWeights } from '../../../shared/inspect/explain-joint.js';
 import { writeVertexStretch } from '../../../shared/inspect/stretch.js';
 import { influenceCount, nodeName } from '../../../shared/rig/rig.js';
 import { fastPositions } from '../../../shared/skin/fast.js';
-import { createView, POSITION_TOLERANCE, updateView, type View } from '../../../shared/skin/view.js';
+import { createView, POSITION_TOLERANCE, updateBoundView, type View } from '../../../shared/skin/view.js';
 import { formatLength } from '../../../shared/text.js';
 import type { Character } from '../character.js';
 import { COLOURS } from '../overlays/canvas.js';
@@ -179,7 +179,7 @@ const MATERIALS: Readonly<Record<Shading, (input: ShadingInput) => ShadingMateri
   stretch({ character, view, ramps: { signed: ramp } }) {
     const bound = createView(view.rig, 'linear');
     bound.pose.locals.set(character.bindPose.locals);
-    updateView(bound);
+    updateBoundView(bound);
     const before = view.rig.parts.map((_, part) => fastPositions(bound, part));
     const skin = cpuSkinner(view);
     const paint: Paint = (part, out) => {
