@@ -38,9 +38,9 @@ export const post = (body: unknown = {}, signal?: AbortSignal): RequestInit => (
   signal,
 });
 
-/** `generation` is the one whose materials the page has already. */
-export const fetchModel = (id: string, generation?: number): Promise<Model> =>
-  requestPacket(`documents/${id}/model${generation === undefined ? '' : `?generation=${generation}`}`);
+/** `materialsKey` is that of the materials which the page has already. */
+export const fetchModel = (id: string, materialsKey?: string): Promise<Model> =>
+  requestPacket(`documents/${id}/model${materialsKey === undefined ? '' : `?materials=${materialsKey}`}`);
 
 /** Without the images from outside its folder and project. */
 export const fetchModelForFile = (id: string): Promise<Model> => requestPacket(`documents/${id}/model?for=file`);

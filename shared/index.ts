@@ -15,6 +15,7 @@ export { curveOf, type Key } from './curve/keys.js';
 export { type DiffOptions, diffFiles } from './diff/diff-files.js';
 export type { Change, Diff, DiffResult, Matching, WorstPose } from './diff/result.js';
 export { InputError, ReadError } from './errors.js';
+export { dress } from './io/dress/dress.js';
 export { openFile } from './io/open.js';
 export type { Bounds } from './math/bounds.js';
 export type { Clip, Track } from './rig/clip.js';

@@ -5,7 +5,7 @@ import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import type { OpenedFile } from '../../shared/rig/rig.js';
 import { type ReportedTarget, reportedTarget } from '../../shared/skin/targets/profile.js';
 import type { RuleOptions } from '../files/find-config.js';
-import { loadRig } from '../files/load-rig.js';
+import { loadRig, type Outfit } from '../files/load-rig.js';
 import { SweepWorkers } from '../workers/sweep-workers.js';
 
 /** The default limit. Each thread holds a whole model, so a large machine does not use every core. */
@@ -15,6 +15,7 @@ export const MAX_THREADS = 8;
 export interface CheckJob extends RuleOptions {
   readonly path: string;
   readonly anims: readonly string[];
+  readonly outfit?: Outfit;
   readonly threads?: number;
 }
 
@@ -35,9 +36,9 @@ export async function checkOpened(
 }
 
 /** Never rejects: whatever stops one file is that file's outcome. */
-export async function checkFile({ path, anims, ...options }: CheckJob): Promise<CheckOutcome> {
+export async function checkFile({ path, anims, outfit, ...options }: CheckJob): Promise<CheckOutcome> {
   try {
-    return await checkOpened(await loadRig(path, anims), options);
+    return await checkOpened(await loadRig(path, anims, outfit), options);
   } catch (error) {
     return error instanceof InputError ? { error: reasonFor(path, error) } : crashed(error);
   }

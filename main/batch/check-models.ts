@@ -11,6 +11,7 @@ import {
   type StaleWaiver,
 } from '../../shared/report/report.js';
 import { type FoundConfig, pathFrom, ruleOptionsOf, waiverFileOf } from '../files/find-config.js';
+import type { Outfit } from '../files/load-rig.js';
 import { JobRunner, spawnWorker } from '../workers/job-runner.js';
 import { type CheckJob, type CheckOutcome, checkFile, crashed } from './check-file.js';
 import type { CheckJobs } from './check-worker.js';
@@ -23,6 +24,7 @@ export interface CheckSettings {
   /** An id, which overrides each config's own target. */
   readonly target?: string;
   readonly anims: readonly string[];
+  readonly outfit?: Outfit;
   readonly failOn: FailOn;
   readonly threads: number;
   readonly onProgress: (finished: number) => void;
@@ -32,6 +34,7 @@ export async function checkModels(models: readonly Model[], settings: CheckSetti
   const jobs = models.map(({ file, config }) => ({
     path: file,
     anims: settings.anims,
+    outfit: settings.outfit,
     ...ruleOptionsOf(config, settings.target),
   }));
   const outcomes = await runJobs(jobs, settings);

@@ -1,10 +1,12 @@
 // What the commands that take PATH... share.
+
 import { InvalidArgumentError, Option } from 'commander';
 import type { Model } from '../batch/check-models.js';
 import { expandPaths } from '../batch/expand-paths.js';
 import { type FoundConfig, findConfig } from '../files/find-config.js';
 import { setStatusLine } from '../report/terminal.js';
 import type { ReportArguments } from './options.js';
+import { addedFilesOf } from './options.js';
 import { guardTextFile } from './out-file.js';
 
 export interface BatchArguments extends ReportArguments {
@@ -13,12 +15,13 @@ export interface BatchArguments extends ReportArguments {
 
 /** The shard's models. Every config is read and `--out` tried first, so that a typo is not found after an hour. */
 export async function findModels(paths: readonly string[], options: BatchArguments): Promise<Model[]> {
-  const { out, config, anim = [] } = options;
+  const { out, config } = options;
   const all = await expandPaths(paths);
   const cache = new Map<string, Promise<FoundConfig>>();
   const models: Model[] = [];
   for (const file of inShard(all, options.shard)) models.push({ file, ...(await findConfig(file, config, cache)) });
-  if (out !== undefined) await guardTextFile(out, [...all, ...anim, config, ...models.map(({ path }) => path)]);
+  if (out !== undefined)
+    await guardTextFile(out, [...all, ...addedFilesOf(options), config, ...models.map(({ path }) => path)]);
   return models;
 }
 

@@ -7,6 +7,7 @@ import { outsideImageNotes, withoutOutsideImages } from '../../shared/asset/outs
 import { InputError } from '../../shared/errors.js';
 import { WRITABLE_EXTENSIONS } from '../../shared/io/formats.js';
 import { exportModel, writeAsset } from '../../shared/io/save.js';
+import { isImported } from '../../shared/rig/pieces.js';
 import type { OpenedFile } from '../../shared/rig/rig.js';
 import { extensionOf } from '../../shared/text.js';
 
@@ -34,13 +35,18 @@ export async function encodeOutput(
     const told = `The ${format} model is saved as ${asText ? 'glTF' : 'GLB'}, and ${file.name} is unchanged.`;
     return { bytes, notes: [told, ...notes, ...outsideImageNotes(asset)] };
   }
+  if (isImported(asset.source)) {
+    const { bytes, notes } = await exportModel(asset, rig, out);
+    return { bytes, notes: [...notes, ...outsideImageNotes(asset)] };
+  }
   // The model's relative URIs resolve only from its own folder.
   const isBeside = resolve(dirname(path)) === resolve(dirname(out));
+  const isDressed = Boolean(asset.source.pieces?.length);
   const refersOut = [...(asset.json.buffers ?? []), ...(asset.json.images ?? [])].some(isExternal);
-  if (fixed === source && asText !== isGlb(file.bytes) && (isBeside || !refersOut)) {
+  if (fixed === source && !isDressed && asText !== isGlb(file.bytes) && (isBeside || !refersOut)) {
     return { bytes: file.bytes, notes: [] };
   }
-  const keepsTextures = isBeside && asText !== isGlb(file.bytes);
+  const keepsTextures = isBeside && !isDressed && asText !== isGlb(file.bytes);
   const written = keepsTextures ? keepingImageReferences(asset) : withoutOutsideImages(asset);
   const embedded = [
     ...(source.asset.json.buffers?.some(isExternal) ? ['buffers'] : []),

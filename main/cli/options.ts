@@ -1,8 +1,10 @@
 // Options and output that several commands share.
+
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Rig } from '../../shared/rig/rig.js';
 import { ENGINES } from '../../shared/skin/targets/engines.js';
 import { printable } from '../../shared/text.js';
+import type { Outfit } from '../files/load-rig.js';
 
 export function parseNumber(text: string): number {
   const value = Number(text);
@@ -32,6 +34,20 @@ export function animOption(): Option {
   return new Option('--anim <file>', 'attach the clips of another file; can be repeated').argParser(collect);
 }
 
+export function withOption(): Option {
+  return new Option('--with <file>', "put another file's meshes on the skeleton; can be repeated").argParser(collect);
+}
+
+export function hideOption(): Option {
+  const help = 'leave out a piece, a mesh or a group of meshes, as NAME or FILE/NAME; can be repeated';
+  return new Option('--hide <name>', help).argParser(collect);
+}
+
+export const outfitOf = ({ with: pieces, hide }: ModelArguments): Outfit => ({ pieces, hide });
+
+/** The files besides the model that a command reads, which its output must not replace. */
+export const addedFilesOf = ({ anim = [], with: pieces = [] }: ModelArguments): string[] => [...anim, ...pieces];
+
 export function outsideImagesOption(): Option {
   return new Option('--outside-images', "let images from outside the model's folder and project into what is written");
 }
@@ -44,6 +60,8 @@ export function formatOption(formats: readonly string[]): Option {
 export interface ModelArguments {
   readonly target?: string;
   readonly anim?: readonly string[];
+  readonly with?: readonly string[];
+  readonly hide?: readonly string[];
   readonly config?: string;
   readonly outsideImages?: boolean;
 }

@@ -1,4 +1,5 @@
 // The POSE options: which clip, when, by which method and for which target.
+
 import { type Command, Option } from 'commander';
 import { InputError } from '../../shared/errors.js';
 import type { Clip } from '../../shared/rig/clip.js';
@@ -11,7 +12,17 @@ import { printable } from '../../shared/text.js';
 import { findConfig } from '../files/find-config.js';
 import { loadRig } from '../files/load-rig.js';
 import { findClip, RANGE_OF_MOTION, timeIn } from '../library/pose.js';
-import { animOption, configOption, type ModelArguments, parseNumber, printNotices, targetOption } from './options.js';
+import {
+  animOption,
+  configOption,
+  hideOption,
+  type ModelArguments,
+  outfitOf,
+  parseNumber,
+  printNotices,
+  targetOption,
+  withOption,
+} from './options.js';
 
 export interface PoseOptions extends ModelArguments {
   readonly clip?: string;
@@ -33,12 +44,14 @@ export function addPoseOptions(command: Command): Command {
     )
     .addOption(targetOption())
     .addOption(animOption())
+    .addOption(withOption())
+    .addOption(hideOption())
     .addOption(configOption());
 }
 
 export async function loadPosedView(path: string, options: PoseOptions): Promise<View> {
   const target = await findTarget(path, options);
-  const { rig } = await loadRig(path, options.anim);
+  const { rig } = await loadRig(path, options.anim, outfitOf(options));
   printNotices(rig);
   warnIfLinearOnly(target, options.method);
   const view = createTargetView(rig, target, options.method);

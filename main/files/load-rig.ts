@@ -1,20 +1,47 @@
 import { createHash } from 'node:crypto';
 import { attachClips } from '../../shared/io/attach-clips.js';
+import { dress } from '../../shared/io/dress/dress.js';
 import { openFile } from '../../shared/io/open.js';
 import type { FileHash } from '../../shared/report/sections.js';
 import type { OpenedFile } from '../../shared/rig/rig.js';
+import { findMeshNodes, withoutMeshes } from '../../shared/rig/shown-meshes.js';
 import { openModelFile } from './model-file.js';
 
-/** Reads and compiles a model on disk. The Rig also gets the clips of each file in `animPaths`. */
-export function loadRig(path: string, animPaths: readonly string[] = []): Promise<OpenedFile> {
-  return load(path, animPaths, openModelFile);
+/** What a character wears. */
+export interface Outfit {
+  /** Paths of files whose meshes go on its skeleton. */
+  readonly pieces?: readonly string[];
+  /** Names of the pieces and meshes that are not to be drawn or checked: see `findMeshNodes`. */
+  readonly hide?: readonly string[];
 }
 
-async function load(path: string, anims: readonly string[], open: typeof openModelFile): Promise<OpenedFile> {
-  const opened = await openFile(await open(path));
+/** Reads and compiles a model on disk, and dresses it. The Rig also gets the clips of each file in `animPaths`. */
+export function loadRig(path: string, animPaths: readonly string[] = [], outfit: Outfit = {}): Promise<OpenedFile> {
+  return load(path, animPaths, outfit, openModelFile);
+}
+
+async function load(
+  path: string,
+  anims: readonly string[],
+  { pieces, hide = [] }: Outfit,
+  open: typeof openModelFile,
+): Promise<OpenedFile> {
+  // Before the clips, which may move a piece's own joints.
+  const opened = await dressFrom(await openFile(await open(path)), pieces, open);
   let { rig } = opened;
   for (const anim of anims) rig = await attachClips(rig, await open(anim));
-  return { ...opened, rig };
+  return { ...opened, rig: withoutMeshes(rig, findMeshNodes(rig, hide)) };
+}
+
+/** The character, wearing the files at these paths. */
+export async function dressFrom(
+  body: OpenedFile,
+  pieces: readonly string[] = [],
+  open = openModelFile,
+): Promise<OpenedFile> {
+  let dressed = body;
+  for (const piece of pieces) dressed = await dress(dressed, await openFile(await open(piece)));
+  return dressed;
 }
 
 export const sha256Of = (bytes: Uint8Array | string): string => createHash('sha256').update(bytes).digest('hex');
@@ -25,13 +52,17 @@ export interface HashedFile extends OpenedFile {
 }
 
 /** As `loadRig`, with a hash of every file that was read: that of a .gltf alone says nothing of its weights. */
-export async function loadHashed(path: string, anims: readonly string[] = []): Promise<HashedFile> {
+export async function loadHashed(
+  path: string,
+  anims: readonly string[] = [],
+  outfit: Outfit = {},
+): Promise<HashedFile> {
   const hashes: FileHash[] = [];
   const record = (name: string, bytes: Uint8Array): Uint8Array => {
     hashes.push({ name, sha256: sha256Of(bytes) });
     return bytes;
   };
-  const opened = await load(path, anims, async (each) => {
+  const opened = await load(path, anims, outfit, async (each) => {
     const file = await openModelFile(each);
     record(file.name, file.bytes);
     return {

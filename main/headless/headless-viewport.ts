@@ -6,6 +6,7 @@ import type { Clip } from '../../shared/rig/clip.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import { printable } from '../../shared/text.js';
 import { type BrowserHost, startBrowserHost } from '../browser/host.js';
+import type { Outfit } from '../files/load-rig.js';
 import type { Backend, HeadlessPage, PoseRequest } from '../service/headless-protocol.js';
 import type { OpenResult } from '../service/protocol.js';
 import { launchBrowser } from './launch.js';
@@ -69,7 +70,12 @@ export class HeadlessViewport {
    * Replaces the open models; several are drawn side by side. Each also gets the clips of the files in `anims`.
    * Pictures go into files, so they show images from outside a model's folder and project only with `outsideImages`.
    */
-  async open(paths: string | readonly string[], anims: readonly string[] = [], outsideImages = false): Promise<void> {
+  async open(
+    paths: string | readonly string[],
+    anims: readonly string[] = [],
+    outsideImages = false,
+    { pieces = [], hide = [] }: Outfit = {},
+  ): Promise<void> {
     const { service } = this.host;
     for (const id of this.documents) await service.documents.close(id);
     this.documents = [];
@@ -80,9 +86,10 @@ export class HeadlessViewport {
     for (const path of [paths].flat()) {
       const id = idOf(await service.documents.openPaths([path]));
       this.documents = [...this.documents, id];
+      for (const piece of pieces) idOf(await service.documents.openPaths([piece], { onto: id, as: 'pieces' }));
       for (const anim of anims) idOf(await service.documents.openPaths([anim], { onto: id, as: 'clips' }));
     }
-    await this.call('open', this.documents, outsideImages);
+    await this.call('open', this.documents, outsideImages, hide);
   }
 
   /** Calls the page. Rejects if it has logged an error since the last call. */
@@ -151,10 +158,11 @@ export class BatchViewport {
     files: readonly string[],
     anims: readonly string[],
     use: (viewport: HeadlessViewport) => Promise<T>,
+    outfit?: Outfit,
   ): Promise<T> {
     const viewport = await this.start();
     try {
-      await viewport.open(files, anims, this.outsideImages);
+      await viewport.open(files, anims, this.outsideImages, outfit);
       return await use(viewport);
     } catch (error) {
       // The page may no longer be able to draw.

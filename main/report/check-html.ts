@@ -11,7 +11,7 @@ import { drawFindings, drawPortrait, ReportRenderer, reportMetaOf } from './repo
 export async function checkHtml(
   report: Report,
   models: readonly Model[],
-  { anims, target, onProgress }: Pick<CheckSettings, 'anims' | 'target' | 'onProgress'>,
+  { anims, outfit, target, onProgress }: Pick<CheckSettings, 'anims' | 'outfit' | 'target' | 'onProgress'>,
   outsideImages = false,
 ): Promise<string> {
   const renderer = new ReportRenderer(outsideImages);
@@ -21,16 +21,21 @@ export async function checkHtml(
     for (const [at, { file, error, findings }] of report.files.entries()) {
       onProgress(at);
       if (error !== undefined) continue;
-      const loaded = await loadHashed(file, anims).catch((cause: unknown) =>
+      const loaded = await loadHashed(file, anims, outfit).catch((cause: unknown) =>
         renderer.note(`${file} could not be read again for its hash and pictures: ${messageOf(cause)}`),
       );
       if (!loaded) continue;
       const drawn =
         loaded.rig.nodes.count > 0 &&
-        (await renderer.render([file], anims, async (viewport) => ({
-          portrait: await drawPortrait(viewport),
-          pictures: await drawFindings(viewport, findings, chosen, chooseTarget(models[at].config, target)),
-        })));
+        (await renderer.render(
+          [file],
+          anims,
+          async (viewport) => ({
+            portrait: await drawPortrait(viewport),
+            pictures: await drawFindings(viewport, findings, chosen, chooseTarget(models[at].config, target)),
+          }),
+          outfit,
+        ));
       evidence[at] = { facts: factsOf(loaded.rig, loaded.hashes), ...drawn };
     }
   } finally {

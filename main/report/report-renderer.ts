@@ -1,10 +1,12 @@
 // Renders a report's pictures.
+
 import { type Finding, SEVERITIES } from '../../shared/checks/finding.js';
 import { messageOf } from '../../shared/errors.js';
 import type { ReportMeta } from '../../shared/report/page.js';
 import { FINDING_PICTURE, hasPicture, PICTURE_QUALITY, PORTRAIT } from '../../shared/report/sections.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import { counted, printable } from '../../shared/text.js';
+import type { Outfit } from '../files/load-rig.js';
 import { packageVersion } from '../files/locations.js';
 import { BatchViewport, type HeadlessViewport } from '../headless/headless-viewport.js';
 
@@ -32,12 +34,13 @@ export class ReportRenderer {
     files: readonly string[],
     anims: readonly string[],
     take: (viewport: HeadlessViewport) => Promise<T>,
+    outfit?: Outfit,
   ): Promise<T | undefined> {
     let failure = 'This report has no pictures.';
     try {
       await this.#browser.start();
       failure = `${files.join(' and ')} could not be drawn.`;
-      return await this.#browser.show(files, anims, take);
+      return await this.#browser.show(files, anims, take, outfit);
     } catch (error) {
       this.note(`${failure} ${messageOf(error).split('\n')[0]}`);
       return undefined;

@@ -24,8 +24,13 @@ const CHECK_THREADS = Math.max(1, Math.min(8, availableParallelism() - 1));
 
 export function packDocument(context: JobContext): Uint8Array<ArrayBuffer> {
   const { revision, steps } = context;
-  const hashes = [...context.hashes, ...steps.flatMap(({ edit }) => context.clipFiles.get(edit.number)?.hashes ?? [])];
-  const edits = steps.filter(({ edit }) => edit.type !== 'attach').length;
+  const hashes = [
+    ...context.hashes,
+    ...steps.flatMap(
+      ({ edit }) => (context.clipFiles.get(edit.number) ?? context.pieceFiles.get(edit.number))?.hashes ?? [],
+    ),
+  ];
+  const edits = steps.filter(({ edit }) => !('source' in edit)).length;
   return pack({ opened: revisionOf(context).opened, revision, hashes, edits } satisfies PackedDocument);
 }
 

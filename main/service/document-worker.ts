@@ -8,26 +8,36 @@ import { serveJobs } from '../workers/job-runner.js';
 import { check, compare, packDocument, worst } from './background-jobs.js';
 import { save, setEdits } from './edit-jobs.js';
 import { type JobContext, revisionOf } from './job-context.js';
-import { leaveOutClips, load, readClips, splitUpload } from './load-jobs.js';
+import { leaveOut, load, readAdded, splitUpload } from './load-jobs.js';
 import type { DocumentInfo, Model } from './protocol.js';
 
 async function model(
   context: JobContext,
-  { info, bare, forFile }: { info: DocumentInfo; bare: boolean; forFile: boolean },
+  { info, known, forFile }: { info: DocumentInfo; known?: string; forFile: boolean },
 ): Promise<Uint8Array<ArrayBuffer>> {
   const { opened, clipSources } = revisionOf(context);
   const { asset, rig } = opened;
   const clipKeys = clipSources.map(({ key }) => key);
   const document = { ...info, revision: context.revision };
   const [shown, notices] = forFile ? [withoutOutsideImages(asset), outsideImageNotes(asset)] : [asset, []];
-  const materials = bare ? new Uint8Array() : await extractMaterials(shown, notices);
-  return pack({ document, rig, clipKeys, materials, outsideImages: outsidePathsOf(shown) } satisfies Model);
+  // No edit touches a material, but pieces bring their own.
+  const worn = context.steps.flatMap(({ edit }) => (edit.type === 'dress' ? edit.number : []));
+  const materialsKey = [info.generation, ...worn].join('-');
+  const materials = known === materialsKey ? new Uint8Array() : await extractMaterials(shown, notices);
+  return pack({
+    document,
+    rig,
+    clipKeys,
+    materials,
+    materialsKey,
+    outsideImages: outsidePathsOf(shown),
+  } satisfies Model);
 }
 
 const jobs = {
   load,
-  readClips,
-  leaveOutClips,
+  readAdded,
+  leaveOut,
   model,
   splitUpload,
   setEdits,
@@ -39,5 +49,5 @@ const jobs = {
 };
 export type DocumentJobs = typeof jobs;
 
-const empty: Partial<JobContext> = { clipFiles: new Map(), steps: [] };
+const empty: Partial<JobContext> = { clipFiles: new Map(), pieceFiles: new Map(), steps: [] };
 serveJobs(jobs, empty as JobContext);

@@ -5,7 +5,7 @@ import type { Drop, FileSource } from '../files/dropped-file.js';
 import { type FileRead, FileWatch, restat, stayUnchanged } from '../files/watch.js';
 import { type JobInput, type JobOutput, JobRunner, type OnProgress } from '../workers/job-runner.js';
 import type { DocumentJobs } from './document-worker.js';
-import { EditLog, type LoggedEdit } from './edit-log.js';
+import { EditLog, type FileEdit, type LoggedEdit } from './edit-log.js';
 import type { Events } from './events.js';
 import type { ReadResult } from './load-jobs.js';
 import type { DocumentInfo, EditOutcome, Exported, SaveRequest } from './protocol.js';
@@ -20,7 +20,7 @@ interface LoadedFile {
   readonly result: ReadResult;
 }
 
-/** The model is file 0, and each clip file has the number of the edit that attaches it. */
+/** The model is file 0, and each clip file or piece has the number of the edit that adds it. */
 type LoadedFiles = ReadonlyMap<number, LoadedFile>;
 const MODEL = 0;
 
@@ -135,12 +135,12 @@ export class Document {
     return result;
   }
 
-  /** Adds another file's clips, as an edit. */
-  attach(source: FileSource, onProgress: OnProgress): Promise<void> {
+  /** Adds another file's clips or meshes, as an edit. */
+  add(edit: FileEdit, onProgress: OnProgress): Promise<void> {
     return this.#change(async (revision) => {
-      const log = this.#log.with({ type: 'attach', source });
+      const log = this.#log.with(edit);
       const { number } = log.applied[log.applied.length - 1];
-      this.#keep(number, source, await this.run('readClips', { source, number }, onProgress));
+      this.#keep(number, edit.source, await this.run('readAdded', { ...edit, number }, onProgress));
       await this.#adopt(log, revision);
     });
   }
@@ -208,7 +208,7 @@ export class Document {
     if (this.closing.aborted) return;
     const runner = new JobRunner<DocumentJobs>(this.name, this.startWorker());
     this.#candidate = runner;
-    // Saved over its source, the model holds the attached clips itself.
+    // Saved over its source, the model holds the attached clips and pieces itself.
     const logFor = ({ hashes }: ReadResult): EditLog =>
       this.#log.afterReload(hashes.at(0)?.sha256 === this.#exportedGlb?.sha256 ? this.#exportedGlb?.edits : []);
     const { files, log, fault, settleMs } = await this.#readAgain(runner, logFor, true);
@@ -245,7 +245,7 @@ export class Document {
     else this.events.send({ type: isSame ? 'restored' : 'reload-held', document });
   }
 
-  /** Reads the model, then the clip files of the log that `logFor` gives for it. With `apply`, as the next revision. */
+  /** Reads the model, then the added files of the log that `logFor` gives for it. With `apply`, as the next revision. */
   async #readAgain(runner: Runner, logFor: (model: ReadResult) => EditLog, apply = false): Promise<Reread> {
     const files = new Map<number, LoadedFile>();
     const revision = this.#revision + 1;
@@ -253,13 +253,15 @@ export class Document {
     try {
       const model = await runner.run('load', { source: this.source, revision });
       const log = logFor(model);
-      for (const [number, { source, result: before }] of filesIn(this.#files, [...log.applied, ...log.undone])) {
-        const result = number === MODEL ? model : await runner.run('readClips', { source, number });
+      const edits = [...log.applied, ...log.undone];
+      for (const [number, { source, result: before }] of filesIn(this.#files, edits)) {
+        const type = edits.find((edit) => edit.number === number)?.type === 'dress' ? 'dress' : 'attach';
+        const result = number === MODEL ? model : await runner.run('readAdded', { type, source, number });
         files.set(number, { source, result });
         const fault = faultOf(before, result);
         if (fault && (number === MODEL || wasRewritten(before, result))) return { files, log, fault, settleMs };
-        // A clip file that is gone, or no longer fits the model, must not hold the model back.
-        if (fault) await runner.run('leaveOutClips', { number, fault });
+        // A clip file or piece that is gone, or no longer fits the model, must not hold the model back.
+        if (fault) await runner.run('leaveOut', { type, number, fault });
         settleMs = Math.max(settleMs, settleTimeFor(before, result));
       }
       if (apply) await runner.run('setEdits', { edits: log.applied, revision });
@@ -273,7 +275,7 @@ export class Document {
   }
 }
 
-/** The model, and the clip files that these edits attach. */
+/** The model, and the files that these edits add. */
 function filesIn(files: LoadedFiles, edits: readonly LoggedEdit[]): LoadedFiles {
   const numbers = new Set([MODEL, ...edits.map(({ number }) => number)]);
   return new Map([...files].filter(([number]) => numbers.has(number)));

@@ -71,7 +71,7 @@ export class Documents {
   ): Promise<OpenResult> {
     const errors = [...found.errors];
     const onto = this.#open.get(request.onto ?? '');
-    if (request.as === 'clips' && !onto) return { documents: [], errors: ['Open a character before adding clips.'] };
+    if (request.as && !onto) return { documents: [], errors: [`Open a character before adding ${request.as}.`] };
 
     const sources = found.paths.map((path): FileSource => ({ path, drop }));
     const progressOf =
@@ -81,7 +81,7 @@ export class Documents {
         if (!signal.aborted)
           this.events.send({ type: 'progress', name: basename(source.path), stage, fraction: overall });
       };
-    const attachAtOnce = request.as === 'clips' || (onto && found.paths.every((path) => extensionOf(path) === 'anim'));
+    const attachAtOnce = request.as || (onto && found.paths.every((path) => extensionOf(path) === 'anim'));
 
     const loaded: Document[] = [];
     const characters: Document[] = [];
@@ -117,7 +117,7 @@ export class Documents {
     for (const source of attachAtOnce ? sources : loaded.map((document) => document.source)) {
       if (signal.aborted) break;
       try {
-        await onto?.attach(source, progressOf(source));
+        await onto?.add({ type: request.as === 'pieces' ? 'dress' : 'attach', source }, progressOf(source));
         attached = true;
       } catch (error) {
         errors.push(messageOf(error));
@@ -141,7 +141,9 @@ async function giveClips(
   const given: Document[] = [];
   for (const file of clipFiles) {
     if (signal.aborted) break;
-    const outcomes = await Promise.allSettled(characters.map((character) => character.attach(file.source, () => {})));
+    const outcomes = await Promise.allSettled(
+      characters.map((character) => character.add({ type: 'attach', source: file.source }, () => {})),
+    );
     const refusals = outcomes.filter((outcome) => outcome.status === 'rejected');
     if (refusals.length < outcomes.length) given.push(file);
     else if (refusals.length > 0)

@@ -6,10 +6,16 @@ import type { RepairRequest } from '../../shared/repairs/offers.js';
 import type { FileSource } from '../files/dropped-file.js';
 import type { ClipListEdit } from './protocol.js';
 
+/** Adds another file's clips, or its meshes. */
+export interface FileEdit {
+  readonly type: 'attach' | 'dress';
+  readonly source: FileSource;
+}
+
 /** An edit with all that it depends on, so that making it again gives the same result whatever the config says by then. */
 export type ReplayableEdit =
   | ClipListEdit
-  | { readonly type: 'attach'; readonly source: FileSource }
+  | FileEdit
   | { readonly type: 'clip'; readonly edit: ClipEdit }
   | { readonly type: 'patch'; readonly patch: RigPatch }
   | {
@@ -22,7 +28,7 @@ export type LoggedEdit = ReplayableEdit & { readonly number: number };
 
 /** These name no vertex or key by number, and so fit the next export too. */
 const outlastsReload = ({ type }: LoggedEdit): boolean =>
-  type === 'attach' || type === 'rename-clip' || type === 'remove-clip' || type === 'frame-rate';
+  type === 'attach' || type === 'dress' || type === 'rename-clip' || type === 'remove-clip' || type === 'frame-rate';
 
 let lastNumber = 0;
 

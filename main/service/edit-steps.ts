@@ -1,10 +1,19 @@
 // What each kind of edit makes of the step before it. What a kind needs is loaded on first use, so that opening a file
 // does not wait for it.
+
 import { appendClips, renameClip, withFrameRate } from '../../shared/edit/clip-list.js';
 import { InputError } from '../../shared/errors.js';
+import { attachClips } from '../../shared/io/attach-clips.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import type { LoggedEdit } from './edit-log.js';
-import { type ClipFile, clipSourcesOf, type EditStep, type JobContext, type Revision } from './job-context.js';
+import {
+  type ClipFile,
+  clipSourcesOf,
+  type EditStep,
+  type JobContext,
+  type PieceFile,
+  type Revision,
+} from './job-context.js';
 import type { ClipListEdit, EditOutcome } from './protocol.js';
 
 export const EMPTY_OUTCOME: EditOutcome = { changes: [], moved: null, movedInTarget: null };
@@ -32,9 +41,20 @@ export async function stepAfter(context: JobContext, before: Revision, edit: Log
       return { ...withRig(applyClipEdit(opened.rig, edit.edit)), clipKey: clipSources[edit.edit.clip].key };
     }
     case 'attach': {
-      const { clips, notices, file } = context.clipFiles.get(edit.number) as ClipFile;
+      const bound = context.clipFiles.get(edit.number) as ClipFile;
+      const { file } = bound;
+      // They were bound to the bare model, and may move a piece's own joints too.
+      const { clips, notices } =
+        file && opened.rig.source.pieces?.length
+          ? await attachClips({ ...opened.rig, clips: [], notices: [] }, file)
+          : bound;
       const added = file ? clipSourcesOf(edit.number, file, clips) : [];
       return { ...withRig(appendClips(opened.rig, clips, notices)), clipSources: [...clipSources, ...added] };
+    }
+    case 'dress': {
+      const { dress } = await import('../../shared/io/dress/dress.js');
+      const { opened: piece, notices } = context.pieceFiles.get(edit.number) as PieceFile;
+      return piece ? { ...step, opened: await dress(opened, piece) } : withRig(appendClips(opened.rig, [], notices));
     }
     default:
       return { ...step, ...changeClipList(before, edit), clipKey: edit.clipKey };

@@ -115,8 +115,8 @@ export interface DrawnPicture {
 export interface HeadlessPage {
   /** Rejects when that back end cannot start. Resolves to the name of the GPU. */
   start(backend: Backend): Promise<string>;
-  /** Fetches documents that the service has open, in place of any before. Skinning comparisons use the first. */
-  open(ids: readonly string[], outsideImages: boolean): Promise<void>;
+  /** Fetches documents that the service has open, in place of any before. Skinning comparisons use the first. For `hide`, see `findMeshNodes`. */
+  open(ids: readonly string[], outsideImages: boolean, hide: readonly string[]): Promise<void>;
   /** Draws as the window does. */
   drawPicture(request: PictureRequest): Promise<DrawnPicture>;
   /** A contact sheet: one clip at several times, through one camera. */

@@ -14,6 +14,8 @@ export interface JobContext {
   hashes: readonly FileHash[];
   /** By the number of the edit that attaches it. */
   clipFiles: Map<number, ClipFile>;
+  /** By the number of the edit that puts it on. */
+  pieceFiles: Map<number, PieceFile>;
   /** The edits made to `loaded`, each with its outcome. The page shows the last. */
   steps: readonly EditStep[];
   /** The revision that the above amount to. A result should carry this one, as a change may be queued behind it. */
@@ -26,6 +28,14 @@ export interface ClipFile {
   /** Null where it can no longer be read, and so has no clips. */
   readonly file: ModelFile | null;
   readonly clips: readonly Clip[];
+  readonly notices: readonly string[];
+  readonly hashes: readonly FileHash[];
+}
+
+/** Another file, whose meshes the model can wear. */
+export interface PieceFile {
+  /** Null where it can no longer be read or worn. The notices then say why. */
+  readonly opened: OpenedFile | null;
   readonly notices: readonly string[];
   readonly hashes: readonly FileHash[];
 }

@@ -1,4 +1,5 @@
 // The jobs that read files.
+
 import { posix } from 'node:path';
 import type { Asset, ModelFile } from '../../shared/asset/asset.js';
 import { InputError } from '../../shared/errors.js';
@@ -11,6 +12,7 @@ import { sha256Of } from '../files/load-rig.js';
 import { openModelFile } from '../files/model-file.js';
 import { SideFiles } from '../files/side-files.js';
 import { type FileRead, stampOf } from '../files/watch.js';
+import type { FileEdit } from './edit-log.js';
 import { clipSourcesOf, type JobContext } from './job-context.js';
 
 /** A failure is a result too, because the files that it asked for must be watched. */
@@ -39,21 +41,33 @@ export async function load(
   return { ...result, clipsOnly };
 }
 
-/** Reads and binds the clips for the `attach` edit of that number. They show once that edit is applied. */
-export function readClips(
+/** Reads the file of the edit of that number, and tries it on the model. It shows once that edit is applied. */
+export function readAdded(
   context: JobContext,
-  { source, number }: { source: FileSource; number: number },
+  { type, source, number }: FileEdit & { number: number },
 ): Promise<ReadResult> {
   return readSource(context, source, async (file, { hashes }) => {
-    const own = context.loaded.opened.rig;
-    const { clips, notices } = await attachClips({ ...own, notices: [] }, file);
-    context.clipFiles.set(number, { file, clips: clips.slice(own.clips.length), notices, hashes });
+    const model = context.loaded.opened;
+    if (type === 'dress') {
+      const { dress } = await import('../../shared/io/dress/dress.js');
+      const opened = await openFile(file);
+      await dress(model, opened);
+      context.pieceFiles.set(number, { opened, notices: [], hashes });
+      return;
+    }
+    const { clips, notices } = await attachClips({ ...model.rig, notices: [] }, file);
+    context.clipFiles.set(number, { file, clips: clips.slice(model.rig.clips.length), notices, hashes });
   });
 }
 
-/** The `attach` edit of that number then adds a notice instead of clips. */
-export function leaveOutClips(context: JobContext, { number, fault }: { number: number; fault: string }): void {
-  context.clipFiles.set(number, { file: null, clips: [], notices: [`Clips are left out. ${fault}`], hashes: [] });
+/** The edit of that number then adds a notice instead of clips or meshes. */
+export function leaveOut(
+  context: JobContext,
+  { type, number, fault }: { type: FileEdit['type']; number: number; fault: string },
+): void {
+  if (type === 'dress')
+    context.pieceFiles.set(number, { opened: null, notices: [`A piece is left out. ${fault}`], hashes: [] });
+  else context.clipFiles.set(number, { file: null, clips: [], notices: [`Clips are left out. ${fault}`], hashes: [] });
 }
 
 async function readSource(

@@ -6,7 +6,7 @@
 //   POST   /api/open?onto=ID            multipart: one field a file, named by its path inside the drop → OpenResult
 //   POST   /api/open-sample/NAME        → OpenResult
 //   GET    /api/documents/ID/model      → a packet (shared/io/packet.ts) of the Model at its newest revision.
-//                                       With ?generation=N, its materials are empty if that is still the generation.
+//                                       With ?materials=KEY, they are empty if that is still their `materialsKey`.
 //                                       With ?for=file, they lack the images from outside its folder and project
 //   DELETE /api/documents/ID            closes it
 //   …      /api/documents/ID/…          checks and comparisons: background-protocol.ts; edits and saving: below
@@ -15,7 +15,7 @@
 //                                       change, or with null to remove. The rest stays as any window last stored it
 //
 // `onto` is the current character. A file with clips and no meshes gives them to the characters that arrive with it, or
-// else to that one, instead of opening; with `&as=clips` any file does.
+// else to that one, instead of opening; with `&as=clips` any file does. With `&as=pieces` that one wears their meshes.
 // A failed request answers with a status of 400 or more and a Failure.
 // A newer request to open cancels the one under way, which then answers with an empty OpenResult.
 //
@@ -61,6 +61,8 @@ export interface Model {
   readonly clipKeys: readonly string[];
   /** A GLB with only the materials and their images: see shared/asset/materials.ts. */
   readonly materials: Uint8Array<ArrayBuffer>;
+  /** The same for as long as the materials are. */
+  readonly materialsKey: string;
   /** The paths of those images that are from outside the model's folder and project. */
   readonly outsideImages: readonly string[];
 }
@@ -140,7 +142,7 @@ export interface Saved {
 
 export interface OpenOptions {
   readonly onto?: string;
-  readonly as?: 'clips';
+  readonly as?: 'clips' | 'pieces';
 }
 
 /** `window.desktop`, which only Electron's preload defines. `DroppedFile` is the DOM's File. */

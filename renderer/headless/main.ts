@@ -1,3 +1,4 @@
+import { findMeshNodes, withoutMeshes } from '../../shared/rig/shown-meshes.js';
 import { fetchModelForFile } from '../service.js';
 import '@fontsource-variable/inter/wght.css';
 import type { HeadlessPage } from '../../main/service/headless-protocol.js';
@@ -24,8 +25,9 @@ const rigscope: HeadlessPage = {
     });
     return gpuNameOf(viewport.renderer.engine);
   },
-  async open(ids, outsideImages) {
-    const models = await Promise.all(ids.map((id) => (outsideImages ? fetchModel(id) : fetchModelForFile(id))));
+  async open(ids, outsideImages, hide) {
+    const whole = await Promise.all(ids.map((id) => (outsideImages ? fetchModel(id) : fetchModelForFile(id))));
+    const models = whole.map(({ rig, ...model }) => ({ ...model, rig: withoutMeshes(rig, findMeshNodes(rig, hide)) }));
     verifier = new SkinningVerifier(viewport.renderer, models[0]);
     pictures = new PictureRenderer(viewport, poser, models);
   },

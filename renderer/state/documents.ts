@@ -21,8 +21,8 @@ let latest = 0;
  */
 export async function showDocument(document: DocumentInfo, anew = false): Promise<boolean> {
   const ticket = ++latest;
-  const shown = getState().character?.document;
-  const known = shown?.id === document.id ? shown.generation : undefined;
+  const shown = getState().character;
+  const known = shown?.document.id === document.id ? shown.materialsKey : undefined;
   if (known === undefined) setState({ loading: { name: document.name, stage: 'Preparing', fraction: 0.9 } });
   try {
     const model = await fetchModel(document.id, known);
@@ -40,9 +40,10 @@ function showModel(model: Model, anew: boolean): void {
   const before = getState().character;
   const same = before?.document.id === model.document.id;
   if (same && !anew && model.document.revision <= before.document.revision) return;
-  // No edit touches a material, so the service left them out, and the textures on the GPU stay.
   const sameFiles = same && model.document.generation === before.document.generation;
-  const character = characterOf(sameFiles ? { ...model, materials: before.materials } : model);
+  // The service then left them out, and the textures on the GPU stay.
+  const sameMaterials = same && model.materialsKey === before.materialsKey;
+  const character = characterOf(sameMaterials ? { ...model, materials: before.materials } : model);
   noteDocument(model.document);
   if (same) {
     const lost = sameFiles ? null : lostClipOf(getState(), before, character);

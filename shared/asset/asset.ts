@@ -34,10 +34,24 @@ export interface Source {
   readonly segmentScales?: readonly { node: number; keyed: boolean }[];
   /** What the importer left out or approximated, a sentence each. */
   readonly notes: readonly string[];
+  /** In the order in which they were put on. */
+  readonly pieces?: readonly Piece[];
   /** From a Unity .meta beside the model. */
   readonly takeRanges?: readonly TakeRange[];
   /** The node of each humanoid bone, under VRM 1.0's names, as a VRM's table or a Unity .meta states it. */
   readonly humanBones?: { readonly basis: 'table' | 'meta'; readonly nodes: Readonly<Record<string, number>> };
+}
+
+/** Another file, whose meshes the character wears. Its numbers are those of the dressed character. */
+export interface Piece {
+  /** The file's name, with a number if the character has another of that name. */
+  readonly name: string;
+  readonly format: Source['format'];
+  /** Its meshes' nodes and its own joints: one run of numbers. */
+  readonly nodes: readonly number[];
+  readonly images: readonly number[];
+  /** `meshWorld` takes the skin's vertices to where they were modelled, on the body in its bind pose. */
+  readonly skins: readonly { readonly skin: number; readonly meshWorld: Float64Array }[];
 }
 
 /** A clip that Unity cuts from a take, in frames on the take's own axis. */

@@ -1,4 +1,5 @@
-// Where a glTF document refers to its accessors and buffer views.
+// Where a glTF document refers to its accessors, buffer views, textures and images.
+import { isJsonObject } from '../json-object.js';
 import type { GltfJson } from './schema.js';
 
 /** One index in the document: `holder[key]`. */
@@ -17,7 +18,10 @@ const KNOWN_EXTENSIONS =
 export const knowsAllReferences = (json: GltfJson): boolean =>
   (json.extensionsUsed ?? []).every((name) => KNOWN_EXTENSIONS.test(name));
 
-function referencesIn(holder: object | undefined, keys: readonly string[] = Object.keys(holder ?? {})): Reference[] {
+export function referencesIn(
+  holder: object | undefined,
+  keys: readonly string[] = Object.keys(holder ?? {}),
+): Reference[] {
   const record = (holder ?? {}) as Record<string, number>;
   return keys.filter((key) => typeof record[key] === 'number').map((key) => ({ holder: record, key }));
 }
@@ -53,6 +57,18 @@ export function viewReferences(json: GltfJson): Reference[] {
   }
   return references;
 }
+
+/** Every glTF material extension names its texture slots "…Texture". */
+export function textureReferences(material: object): Reference[] {
+  return Object.entries(material).flatMap(([key, child]) => {
+    if (key === 'extras' || !isJsonObject(child)) return [];
+    return key.endsWith('Texture') ? referencesIn(child, ['index']) : textureReferences(child);
+  });
+}
+
+/** A texture's own image, and those that its extensions offer instead. */
+export const imageReferences = (texture: Record<string, unknown>): Reference[] =>
+  [texture, ...Object.values(texture.extensions ?? {})].flatMap((holder) => referencesIn(holder, ['source']));
 
 export const indicesOf = (references: readonly Reference[]): Set<number> =>
   new Set(references.map(({ holder, key }) => holder[key]));

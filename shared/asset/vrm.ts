@@ -1,3 +1,4 @@
+import { type Reference, referencesIn } from './references.js';
 import type { GltfJson } from './schema.js';
 
 /** VRM 1.0 moved each of the thumb's names one bone along. */
@@ -17,3 +18,12 @@ export function vrmBonesOf({ extensions, nodes = [] }: GltfJson): Map<string, nu
   }
   return bones;
 }
+
+/** VRM 0.x's shader settings, by material. `textureProperties` holds texture numbers. */
+export function vrmMaterialsOf({ extensions }: GltfJson): { textureProperties?: Record<string, number> }[] | undefined {
+  const list = (extensions as { VRM?: { materialProperties?: unknown } } | undefined)?.VRM?.materialProperties;
+  return Array.isArray(list) ? list : undefined;
+}
+
+export const vrmTextureReferences = (json: GltfJson): Reference[] =>
+  (vrmMaterialsOf(json) ?? []).flatMap((material) => referencesIn(material?.textureProperties));

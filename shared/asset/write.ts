@@ -53,15 +53,14 @@ export function writeGltf(asset: Asset): Uint8Array<ArrayBuffer> {
 }
 
 function embedImages(json: GltfJson, images: Asset['images'], buffers: (Uint8Array | null)[]): void {
-  const viewsByUri = new Map<string, number>();
+  const views = new Map<Uint8Array, number>();
   for (const [at, image] of (json.images ?? []).entries()) {
     const bytes = images[at];
     if (image.uri === undefined || !bytes) continue;
     json.bufferViews ??= [];
     image.bufferView =
-      viewsByUri.get(image.uri) ??
-      json.bufferViews.push({ buffer: buffers.push(bytes) - 1, byteLength: bytes.length }) - 1;
-    viewsByUri.set(image.uri, image.bufferView);
+      views.get(bytes) ?? json.bufferViews.push({ buffer: buffers.push(bytes) - 1, byteLength: bytes.length }) - 1;
+    views.set(bytes, image.bufferView);
     image.mimeType = imageTypeOf(bytes) ?? image.mimeType;
     image.uri = undefined;
   }

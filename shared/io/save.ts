@@ -3,6 +3,7 @@
 import type { Asset, ModelFile } from '../asset/asset.js';
 import { InputError } from '../errors.js';
 import type { Clip, Track } from '../rig/clip.js';
+import { isImported } from '../rig/pieces.js';
 import type { Rig } from '../rig/rig.js';
 import { counted } from '../text.js';
 import { conformSkins } from './export-skins.js';
@@ -46,12 +47,13 @@ export async function exportModel(asset: Asset, rig: Rig, name: string): Promise
   return { bytes: await writeAsset(skins.asset, name), notes };
 }
 
-/** The character with its edits. A glTF keeps everything else as stored, flaws too; other formats are exported. */
+/** The character with its edits. A glTF keeps everything else as stored, flaws too; other formats, worn ones too, are exported. */
 export async function saveModel(asset: Asset, rig: Rig, name: string): Promise<WrittenFile> {
   if (asset.source.format !== 'gltf') {
     const { bytes, notes } = await exportModel(asset, rig, name);
     return { bytes, notes: [`${asset.name} is saved as GLB, since Rigscope writes no other model format.`, ...notes] };
   }
+  if (isImported(asset.source)) return exportModel(asset, rig, name);
   const written = writeClips(asset, rig);
   return { bytes: await writeAsset(written.asset, name), notes: written.notes };
 }

@@ -7,25 +7,35 @@ import type { Rig } from '../../../shared/rig/rig.js';
 import { extensionOf, printable } from '../../../shared/text.js';
 import { loadRig } from '../../files/load-rig.js';
 import { writeAtomically } from '../../files/write-file.js';
-import { animOption, type ModelArguments, outsideImagesOption, printNotices } from '../options.js';
+import {
+  addedFilesOf,
+  animOption,
+  type ModelArguments,
+  outfitOf,
+  outsideImagesOption,
+  printNotices,
+  withOption,
+} from '../options.js';
 import { guardModelFile } from '../out-file.js';
 
 export function register(program: Command): void {
   program
     .command('convert')
-    .description('write a model, with any attached clips, as one GLB')
+    .description('write a model, with any attached clips and pieces, as one GLB')
     .argument('<file>', 'the model')
     .addOption(animOption())
+    .addOption(withOption())
     .requiredOption('--out <file.glb>', 'where to write')
     .addOption(outsideImagesOption())
-    .action(async (file: string, { anim, out, outsideImages }: ModelArguments & { out: string }) => {
+    .action(async (file: string, options: ModelArguments & { out: string }) => {
+      const { anim, out, outsideImages } = options;
       // This also keeps a typo from replacing an FBX, a texture or a clip. A VRM is a GLB.
       if (!['glb', 'vrm'].includes(extensionOf(out))) {
         throw new InputError(`convert writes GLB, so --out must end in .glb, which ${out} does not.`);
       }
-      // The model may be converted in place, but a clip file would be lost.
-      await guardModelFile(out, file, anim);
-      const { asset, rig } = await loadRig(file, anim);
+      // The model may be converted in place, but a clip file or a piece would be lost.
+      await guardModelFile(out, file, addedFilesOf(options));
+      const { asset, rig } = await loadRig(file, anim, outfitOf(options));
       // The GLB would be empty, and `--out` may well be the character that the clip was meant for.
       if (asset.source.format === 'unity') {
         throw new InputError(

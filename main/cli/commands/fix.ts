@@ -11,6 +11,7 @@ import { REPAIR_RULES, type RepairRule } from '../../../shared/repairs/offers.js
 import { didYouMean } from '../../../shared/suggest.js';
 import { printable } from '../../../shared/text.js';
 import { findConfig, waiverFileOf } from '../../files/find-config.js';
+import { dressFrom } from '../../files/load-rig.js';
 import { openModelFile } from '../../files/model-file.js';
 import { writeAtomically } from '../../files/write-file.js';
 import { describeFix } from '../../report/fix-text.js';
@@ -22,6 +23,7 @@ import {
   outsideImagesOption,
   printNotices,
   targetOption,
+  withOption,
 } from '../options.js';
 import { guardModelFile } from '../out-file.js';
 
@@ -42,6 +44,7 @@ export function register(program: Command): void {
         'right',
       ]),
     )
+    .addOption(withOption())
     .addOption(targetOption())
     .addOption(configOption())
     .addOption(outsideImagesOption())
@@ -62,7 +65,7 @@ async function runFix(path: string, args: FixArguments): Promise<void> {
   }
   if (from !== undefined) rules.push('weight-asymmetry');
   guardOutput(out);
-  await guardModelFile(out, path);
+  await guardModelFile(out, path, args.with);
   const { path: configPath, config } = await findConfig(path, args.config);
   const target = chooseTarget(config, args.target);
   const limit = rules.find((rule) => rule === 'influence-limit' || rule === 'joint-limit');
@@ -70,7 +73,7 @@ async function runFix(path: string, args: FixArguments): Promise<void> {
 
   const file = await openModelFile(path);
   if (isCurveFile(file)) throw new InputError(`fix repairs models, and ${file.name} holds only curves.`);
-  const opened = await openFile(file);
+  const opened = await dressFrom(await openFile(file), args.with);
   const source = args.outsideImages ? { ...opened, asset: allowingOutsideImages(opened.asset) } : opened;
   printNotices(source.rig);
   const fixed = await fixFile(source, { ...config, target, rules, from, file: waiverFileOf(configPath, path) });

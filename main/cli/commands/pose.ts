@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { objLines } from '../../../shared/io/obj.js';
 import { writeAtomically } from '../../files/write-file.js';
+import { addedFilesOf } from '../options.js';
 import { guardTextFile } from '../out-file.js';
 import { addPoseOptions, loadPosedView, type PoseOptions } from '../pose-options.js';
 
@@ -9,7 +10,7 @@ export function register(program: Command): void {
     .argument('<file>', 'the model')
     .requiredOption('--out <file.obj>', 'where to write')
     .action(async (file: string, options: PoseOptions & { out: string }) => {
-      await guardTextFile(options.out, [file, ...(options.anim ?? []), options.config]);
+      await guardTextFile(options.out, [file, ...addedFilesOf(options), options.config]);
       await writeAtomically(options.out, inBlocks(objLines(await loadPosedView(file, options))));
     });
 }

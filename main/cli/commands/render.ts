@@ -26,7 +26,7 @@ import { bytesOf, clipIdOf, HeadlessViewport } from '../../headless/headless-vie
 import { sheetCells } from '../../headless/sheet-cells.js';
 import { findClip } from '../../library/pose.js';
 import type { Backend, ColumnRequest, PictureRequest, SheetRequest } from '../../service/headless-protocol.js';
-import { outsideImagesOption, parseCount, parseNumber, printNotices, rendererOption } from '../options.js';
+import { outfitOf, outsideImagesOption, parseCount, parseNumber, printNotices, rendererOption } from '../options.js';
 import { guardInputs } from '../out-file.js';
 import {
   addPoseOptions,
@@ -127,14 +127,14 @@ async function runRender(file: string, options: RenderArguments): Promise<void> 
   checkUsage(options);
   await guardInputs(options.out, [file]);
   const target = await findTarget(file, options);
-  const { rig, hashes } = await loadHashed(file, options.anim);
+  const { rig, hashes } = await loadHashed(file, options.anim, outfitOf(options));
   if (rig.nodes.count === 0) throw new InputError(`${rig.name}: It has no mesh or skeleton to draw.`);
   printNotices(rig);
   await guardTexture(options.out, hashes);
   const request = requestFor(rig, target, options);
   const viewport = await HeadlessViewport.start(options.renderer, true);
   try {
-    await viewport.open(file, options.anim, options.outsideImages);
+    await viewport.open(file, options.anim, options.outsideImages, outfitOf(options));
     const drawn = 'cells' in request ? viewport.call('drawSheet', request) : viewport.call('drawPicture', request);
     await writeAtomically(options.out, bytesOf((await drawn).url));
   } finally {

@@ -50,9 +50,9 @@ async function step(
 export const documentRoutes = new Hono<DocumentEnv>()
   .get('/model', async (context) => {
     const { document } = context.var;
-    const bare = context.req.query('generation') === `${document.info.generation}`;
+    const known = context.req.query('materials');
     const forFile = context.req.query('for') === 'file';
-    return sendPacket(context, await document.run('model', { info: document.info, bare, forFile }));
+    return sendPacket(context, await document.run('model', { info: document.info, known, forFile }));
   })
   .post('/edits', async (context) => {
     const edit = await parseEdit(context.var.document, await bodyOf(context, EDIT));

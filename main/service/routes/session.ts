@@ -20,7 +20,11 @@ async function listSamples(folder: string): Promise<string[]> {
 }
 
 function requestOf({ req }: Context): OpenRequest {
-  return { onto: req.query('onto'), as: req.query('as') === 'clips' ? 'clips' : undefined, signal: req.raw.signal };
+  return {
+    onto: req.query('onto'),
+    as: (['clips', 'pieces'] as const).find((kind) => kind === req.query('as')),
+    signal: req.raw.signal,
+  };
 }
 
 /** A setting that is an object, such as the panel layouts, changes entry by entry. Null removes an entry. */
