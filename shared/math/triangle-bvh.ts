@@ -1,10 +1,7 @@
 // A bounding volume hierarchy over triangles, for closest points and rays. A segment is a triangle with two equal corners.
 
-import { vec3 } from 'gl-matrix';
-import { maxBy } from '../groups.js';
 import type { Point } from './bounds.js';
-import { clamp } from './clamp.js';
-import { pointAt } from './space.js';
+import { meetRay, nearestOnTriangle } from './triangle.js';
 
 export interface Hit {
   readonly triangle: number;
@@ -13,130 +10,213 @@ export interface Hit {
   readonly corners: Point;
 }
 
+/** Which triangles a search may find. It must not itself search. */
+export type Accept = (triangle: number) => boolean;
+
 /** Fewer triangles are quicker to test than to split. */
-const LEAF_SIZE = 8;
+const LEAF_SIZE = 6;
+/** So many centres of a node's triangles tell along which axis to split it. */
+const AXIS_SAMPLES = 16;
+
+/** Rounding must not take a ray past a box that has no thickness. */
+const SLACK = 1 + 1e-12;
+
+// Searches never nest, so they share these. The stack holds nodes yet to visit, and how far off each is.
+const stack = new Uint32Array(64);
+const stackDistances = new Float64Array(64);
+const weights: Point = [0, 0, 0];
 
 export class TriangleBvh {
-  /** Triangle numbers. Node n holds a range of them, and its children 2n and 2n + 1 hold the two halves. */
+  /** Triangle numbers, leaf by leaf. */
   private readonly order: Uint32Array;
+  /** Their corners, in that order. */
+  private readonly corners: Uint32Array;
+  /** Node n has the children 2n and 2n + 1. The nodes from this number on are the leaves, which share the triangles evenly. */
+  private readonly leaves: number;
   /** By node: min xyz, then max xyz. */
   private readonly boxes: Float64Array;
 
-  /** `triangles` has three indices each into `positions`, which are finite. Neither is copied. */
+  /** `triangles` has three indices each into `positions`, which is not copied. One that is not finite is never found. */
   constructor(
     private readonly positions: ArrayLike<number>,
-    private readonly triangles: ArrayLike<number>,
+    triangles: ArrayLike<number>,
   ) {
     const count = triangles.length / 3;
-    this.order = new Uint32Array(count).map((_, triangle) => triangle);
-    this.boxes = new Float64Array(6 * 2 ** (1 + Math.ceil(Math.log2(Math.max(1, count / LEAF_SIZE)))));
+    this.order = new Uint32Array(count);
+    this.leaves = 2 ** Math.ceil(Math.log2(Math.max(1, count / LEAF_SIZE)));
+    this.boxes = new Float64Array(12 * this.leaves);
     const centres = new Float32Array(count * 3);
-    for (let at = 0; at < triangles.length; at++) {
-      for (let axis = 0; axis < 3; axis++) centres[at - (at % 3) + axis] += positions[triangles[at] * 3 + axis];
+    for (let triangle = 0; triangle < count; triangle++) {
+      this.order[triangle] = triangle;
+      for (let at = triangle * 3; at < triangle * 3 + 3; at++) {
+        for (let axis = 0; axis < 3; axis++) centres[triangle * 3 + axis] += positions[triangles[at] * 3 + axis];
+      }
     }
-    this.build(centres, 1, 0, count);
+    for (let span = this.leaves; span > 1; span /= 2) {
+      for (let leaf = 0; leaf < this.leaves; leaf += span) {
+        const [from, to] = [this.startOf(leaf), this.startOf(leaf + span)];
+        const axis = widestAxis(this.order, centres, from, to);
+        partition(this.order, centres, axis, from, to - 1, this.startOf(leaf + span / 2));
+      }
+    }
+    this.corners = new Uint32Array(count * 3);
+    for (let at = 0; at < count; at++) {
+      for (let corner = 0; corner < 3; corner++) this.corners[at * 3 + corner] = triangles[this.order[at] * 3 + corner];
+    }
+    this.refit();
   }
 
-  /** The nearest point within `reach` on a triangle that `accept` allows. */
-  closest(point: Point, reach: number, accept?: (triangle: number) => boolean): Hit | null {
-    const { boxes } = this;
-    const boxDistance = (at: number): number => {
-      let squared = 0;
-      for (let axis = 0; axis < 3; axis++) {
-        squared += Math.max(0, boxes[at + axis] - point[axis], point[axis] - boxes[at + 3 + axis]) ** 2;
+  /** Call after the positions have changed. Searches stay quick for as long as neighbours stay near each other. */
+  refit(): void {
+    const { boxes, corners, positions, leaves } = this;
+    for (let leaf = 0, at = 0; leaf < leaves; leaf++) {
+      let minX = Infinity;
+      let minY = Infinity;
+      let minZ = Infinity;
+      let maxX = -Infinity;
+      let maxY = -Infinity;
+      let maxZ = -Infinity;
+      for (const end = this.startOf(leaf + 1) * 3; at < end; at++) {
+        const x = positions[corners[at] * 3];
+        const y = positions[corners[at] * 3 + 1];
+        const z = positions[corners[at] * 3 + 2];
+        if (!Number.isFinite(x + y + z)) continue;
+        minX = Math.min(minX, x);
+        minY = Math.min(minY, y);
+        minZ = Math.min(minZ, z);
+        maxX = Math.max(maxX, x);
+        maxY = Math.max(maxY, y);
+        maxZ = Math.max(maxZ, z);
       }
-      return Math.sqrt(squared);
-    };
-    return this.search(reach, boxDistance, (triangle) =>
-      !accept || accept(triangle) ? closestOnTriangle(point, this.cornersOf(triangle)) : null,
-    );
+      const box = (leaves + leaf) * 6;
+      boxes[box] = minX;
+      boxes[box + 1] = minY;
+      boxes[box + 2] = minZ;
+      boxes[box + 3] = maxX;
+      boxes[box + 4] = maxY;
+      boxes[box + 5] = maxZ;
+    }
+    for (let box = (leaves - 1) * 6; box > 0; box -= 6) {
+      for (let axis = 0; axis < 3; axis++) {
+        boxes[box + axis] = Math.min(boxes[box * 2 + axis], boxes[box * 2 + 6 + axis]);
+        boxes[box + 3 + axis] = Math.max(boxes[box * 2 + 3 + axis], boxes[box * 2 + 9 + axis]);
+      }
+    }
+  }
+
+  /** The nearest point within `reach`. */
+  closest(point: Point, reach: number, accept?: Accept): Hit | null {
+    return this.search(point, null, reach, accept, false);
   }
 
   /** The first triangle within `reach` along a ray, from either side. `direction` is of unit length. */
-  raycast(origin: Point, direction: Point, reach: number): Hit | null {
-    const { boxes } = this;
-    const boxDistance = (at: number): number => {
-      let [enter, leave] = [0, Infinity];
-      for (let axis = 0; axis < 3; axis++) {
-        const low = (boxes[at + axis] - origin[axis]) / direction[axis];
-        const high = (boxes[at + 3 + axis] - origin[axis]) / direction[axis];
-        // A ray that runs in the plane of a box's side gives NaN, which limits nothing.
-        if (Math.min(low, high) > enter) enter = Math.min(low, high);
-        if (Math.max(low, high) < leave) leave = Math.max(low, high);
-      }
-      return enter <= leave ? enter : Infinity;
-    };
-    return this.search(reach, boxDistance, (triangle) => rayOnTriangle(origin, direction, this.cornersOf(triangle)));
+  raycast(origin: Point, direction: Point, reach: number, accept?: Accept): Hit | null {
+    return this.search(origin, direction, reach, accept, false);
   }
 
-  private cornersOf(triangle: number): Point[] {
-    return [0, 1, 2].map((corner) => pointAt(this.positions, this.triangles[triangle * 3 + corner]));
+  /** Whether `raycast` would find any, which is quicker to tell. */
+  blocks(origin: Point, direction: Point, reach: number, accept?: Accept): boolean {
+    return this.search(origin, direction, reach, accept, true) !== null;
   }
 
+  private startOf(leaf: number): number {
+    return Math.floor((leaf * this.order.length) / this.leaves);
+  }
+
+  /** Along the direction, or with none in any. */
   private search(
+    from: Point,
+    direction: Point | null,
     reach: number,
-    boxDistance: (at: number) => number,
-    test: (triangle: number) => Omit<Hit, 'triangle'> | null,
+    accept: Accept | undefined,
+    anyWillDo: boolean,
   ): Hit | null {
+    const { boxes, corners, leaves, order, positions } = this;
+    const x = from[0];
+    const y = from[1];
+    const z = from[2];
+    // Finite, so that a ray in the plane of a box's side gives no NaN.
+    const perX = direction ? 1 / (direction[0] || 1e-300) : 0;
+    const perY = direction ? 1 / (direction[1] || 1e-300) : 0;
+    const perZ = direction ? 1 / (direction[2] || 1e-300) : 0;
     let best: Hit | null = null;
     let limit = Math.min(reach, Number.MAX_VALUE);
-    const visit = (node: number, from: number, to: number): void => {
-      if (to - from <= LEAF_SIZE) {
-        for (let at = from; at < to; at++) {
-          const hit = test(this.order[at]);
-          if (!hit || !(hit.distance <= limit)) continue;
-          best = { ...hit, triangle: this.order[at] };
-          limit = hit.distance;
+    stack[0] = 1;
+    stackDistances[0] = 0;
+    for (let size = 1; size > 0; ) {
+      const node = stack[--size];
+      if (stackDistances[size] > limit) continue;
+      if (node >= leaves) {
+        for (let at = this.startOf(node - leaves), end = this.startOf(node - leaves + 1); at < end; at++) {
+          const distance = direction
+            ? meetRay(from, direction, positions, corners, at, weights)
+            : nearestOnTriangle(from, positions, corners, at, weights);
+          if (!(distance <= limit)) continue;
+          const hit: Hit = { triangle: order[at], distance, corners: [weights[0], weights[1], weights[2]] };
+          if (accept && !accept(hit.triangle)) continue;
+          if (anyWillDo) return hit;
+          best = hit;
+          limit = distance;
         }
-        return;
+        continue;
       }
-      const middle = (from + to) >> 1;
-      const first = boxDistance(node * 12);
-      const second = boxDistance(node * 12 + 6);
-      // The nearer half first, so that it may rule out the other.
-      if (second < first && second <= limit) visit(node * 2 + 1, middle, to);
-      if (first <= limit) visit(node * 2, from, middle);
-      if (second >= first && second <= limit) visit(node * 2 + 1, middle, to);
-    };
-    visit(1, 0, this.order.length);
-    return best;
-  }
-
-  private build(centres: Float32Array, node: number, from: number, to: number): void {
-    const { boxes, order, positions, triangles } = this;
-    const box = node * 6;
-    boxes.fill(Infinity, box, box + 3).fill(-Infinity, box + 3, box + 6);
-    const grow = (source: ArrayLike<number>, min: number, max: number): void => {
-      for (let axis = 0; axis < 3; axis++) {
-        boxes[box + axis] = Math.min(boxes[box + axis], source[min + axis]);
-        boxes[box + 3 + axis] = Math.max(boxes[box + 3 + axis], source[max + axis]);
+      const base = size;
+      for (let child = node * 2; child < node * 2 + 2; child++) {
+        const lowX = boxes[child * 6] - x;
+        const lowY = boxes[child * 6 + 1] - y;
+        const lowZ = boxes[child * 6 + 2] - z;
+        const highX = boxes[child * 6 + 3] - x;
+        const highY = boxes[child * 6 + 4] - y;
+        const highZ = boxes[child * 6 + 5] - z;
+        let distance: number;
+        if (direction) {
+          distance = Math.max(
+            (perX > 0 ? lowX : highX) * perX,
+            (perY > 0 ? lowY : highY) * perY,
+            (perZ > 0 ? lowZ : highZ) * perZ,
+          );
+          const leave = Math.min(
+            (perX > 0 ? highX : lowX) * perX || Infinity,
+            (perY > 0 ? highY : lowY) * perY || Infinity,
+            (perZ > 0 ? highZ : lowZ) * perZ || Infinity,
+          );
+          if (leave < 0 || distance > leave * SLACK) continue;
+        } else {
+          const awayX = Math.max(0, lowX, -highX);
+          const awayY = Math.max(0, lowY, -highY);
+          const awayZ = Math.max(0, lowZ, -highZ);
+          distance = Math.sqrt(awayX * awayX + awayY * awayY + awayZ * awayZ);
+        }
+        if (!(distance <= limit)) continue;
+        // The nearer child goes on top, so that it may rule out the other.
+        let at = size++;
+        if (at > base && distance > stackDistances[base]) {
+          stack[at] = stack[base];
+          stackDistances[at--] = stackDistances[base];
+        }
+        stack[at] = child;
+        stackDistances[at] = distance;
       }
-    };
-    if (to - from <= LEAF_SIZE) {
-      for (let at = from * 3; at < to * 3; at++) {
-        const start = triangles[order[Math.floor(at / 3)] * 3 + (at % 3)] * 3;
-        grow(positions, start, start);
-      }
-      return;
     }
-    const middle = (from + to) >> 1;
-    partition(order, centres, widestAxis(order, centres, from, to), from, to - 1, middle);
-    this.build(centres, node * 2, from, middle);
-    this.build(centres, node * 2 + 1, middle, to);
-    for (const child of [box * 2, box * 2 + 6]) grow(boxes, child, child + 3);
+    return best;
   }
 }
 
 function widestAxis(order: Uint32Array, centres: Float32Array, from: number, to: number): number {
-  return maxBy([0, 1, 2], (axis) => {
-    let [min, max] = [Infinity, -Infinity];
-    for (let at = from; at < to; at++) {
-      const value = centres[order[at] * 3 + axis];
-      if (value < min) min = value;
-      if (value > max) max = value;
+  const step = Math.ceil((to - from) / AXIS_SAMPLES);
+  let widest = 0;
+  for (let axis = 0, most = 0; axis < 3; axis++) {
+    let min = Infinity;
+    let max = -Infinity;
+    for (let at = from; at < to; at += step) {
+      min = Math.min(min, centres[order[at] * 3 + axis]);
+      max = Math.max(max, centres[order[at] * 3 + axis]);
     }
-    return max - min;
-  });
+    if (!(max - min > most)) continue;
+    most = max - min;
+    widest = axis;
+  }
+  return widest;
 }
 
 /** Quickselect: afterwards no centre before `nth` is greater along the axis than one after it. */
@@ -150,7 +230,8 @@ function partition(
 ): void {
   for (let low = first, high = last; low < high; ) {
     const pivot = centres[order[nth] * 3 + axis];
-    let [i, j] = [low, high];
+    let i = low;
+    let j = high;
     while (i <= j) {
       while (centres[order[i] * 3 + axis] < pivot) i++;
       while (centres[order[j] * 3 + axis] > pivot) j--;
@@ -162,43 +243,4 @@ function partition(
     if (j < nth) low = i;
     if (nth < i) high = j;
   }
-}
-
-const minus = (a: Point, b: Point): Point => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
-
-export function closestOnTriangle(point: Point, corners: readonly Point[]): Omit<Hit, 'triangle'> {
-  const normal = vec3.cross([0, 0, 0], minus(corners[1], corners[0]), minus(corners[2], corners[0]));
-  if (vec3.length(normal) > 0) {
-    vec3.normalize(normal, normal);
-    const height = vec3.dot(normal, minus(point, corners[0]));
-    const inside = rayOnTriangle(point, vec3.scale(normal, normal, height > 0 ? -1 : 1) as Point, corners);
-    if (inside) return inside;
-  }
-  const onEdges = corners.map((from, edge) => {
-    const along = minus(corners[(edge + 1) % 3], from);
-    const fraction = clamp(vec3.dot(minus(point, from), along) / vec3.squaredLength(along) || 0, 0, 1);
-    const weights: Point = [0, 0, 0];
-    weights[edge] = 1 - fraction;
-    weights[(edge + 1) % 3] = fraction;
-    return { distance: vec3.distance(point, vec3.scaleAndAdd(along, from, along, fraction)), corners: weights };
-  });
-  return maxBy(onEdges, ({ distance }) => -distance);
-}
-
-/** Möller and Trumbore's test. */
-export function rayOnTriangle(
-  origin: Point,
-  direction: Point,
-  [a, b, c]: readonly Point[],
-): Omit<Hit, 'triangle'> | null {
-  const [ab, ac, fromA] = [minus(b, a), minus(c, a), minus(origin, a)];
-  const p = vec3.cross([0, 0, 0], direction, ac);
-  const q = vec3.cross([0, 0, 0], fromA, ab);
-  const determinant = vec3.dot(ab, p);
-  const u = vec3.dot(fromA, p) / determinant;
-  const v = vec3.dot(direction, q) / determinant;
-  const distance = vec3.dot(ac, q) / determinant;
-  // A ray that starts on the triangle may come out a rounding error behind it.
-  if (!(u >= 0 && v >= 0 && u + v <= 1 && distance > -Number.EPSILON)) return null;
-  return { distance: Math.max(0, distance), corners: [1 - u - v, u, v] };
 }
