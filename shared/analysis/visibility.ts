@@ -5,6 +5,7 @@ import { getOrInsert, sampleEvenly } from '../groups.js';
 import type { Point } from '../math/bounds.js';
 import { isFiniteAt, pointAt } from '../math/space.js';
 import { TriangleBvh } from '../math/triangle-bvh.js';
+import type { Part } from '../rig/rig.js';
 import { fastPositions } from '../skin/fast.js';
 import { isMirrored } from '../skin/skin.js';
 import { createView, poseView } from '../skin/view.js';
@@ -26,6 +27,13 @@ const DIRECTIONS = Array.from({ length: SIGHT_LINES }, (_, at): Point => {
   const [radius, angle] = [Math.sqrt(1 - y * y), at * Math.PI * (3 - Math.sqrt(5))];
   return [radius * Math.cos(angle), y, radius * Math.sin(angle)];
 });
+
+/** Nothing shows through it. Cut-outs, as of hair cards, count as see-through. */
+export function isOpaque({ asset }: RigAnalysis, { geometry }: Part): boolean {
+  const { alphaMode = 'OPAQUE', extensions } = asset.json.materials?.[geometry.material] ?? {};
+  const glass = extensions as { KHR_materials_transmission?: { transmissionFactor?: number } } | undefined;
+  return alphaMode === 'OPAQUE' && !glass?.KHR_materials_transmission?.transmissionFactor;
+}
 
 /** Takes a vertex numbered as in the BindSpaceMesh. */
 type IsExposed = (vertex: number) => boolean;
@@ -51,8 +59,9 @@ function exposedIn(analysis: RigAnalysis, { clip, time }: ClipTime): IsExposed {
   const windings: number[] = [];
   for (const [part, { node, skin, geometry }] of rig.parts.entries()) {
     fastPositions(view, part, positions.subarray(starts[part] * 3, starts[part + 1] * 3));
-    const { alphaMode = 'OPAQUE', doubleSided } = asset.json.materials?.[geometry.material] ?? {};
-    if (geometry.topology !== 'triangles' || alphaMode !== 'OPAQUE' || (skin < 0 && !carried[node])) continue;
+    const { doubleSided } = asset.json.materials?.[geometry.material] ?? {};
+    if (geometry.topology !== 'triangles' || !isOpaque(analysis, rig.parts[part]) || (skin < 0 && !carried[node]))
+      continue;
     windings[part] = doubleSided ? 0 : isMirrored(view, part) ? -1 : 1;
     for (let at = 0; at < geometry.indices.length; at += 3) {
       const corners = [0, 1, 2].map((corner) => starts[part] + geometry.indices[at + corner]);

@@ -28,6 +28,7 @@ import { modelSize } from './rules/model-size.js';
 import { morphRange } from './rules/morph-range.js';
 import { normals } from './rules/normals.js';
 import { overshoot } from './rules/overshoot.js';
+import { pokeThrough } from './rules/poke-through.js';
 import { pop } from './rules/pop.js';
 import { rotationFlip } from './rules/rotation-flip.js';
 import { seamSplit } from './rules/seam-split.js';
@@ -78,6 +79,7 @@ export const ALL_RULES: readonly Rule[] = [
   clipBounds,
   collapse,
   stretch,
+  pokeThrough,
   influenceLimit,
   jointLimit,
   engineDifference,

@@ -84,6 +84,7 @@ const HEADLINES: { readonly [Id in RuleId]: Sentence | Readonly<Record<FindingKi
   'clip-bounds': ({ clip }) => `An engine may cull the mesh in ${clip}.`,
   collapse: ({ node }) => `The skin pinches at ${node}.`,
   stretch: ({ node, other }) => `The skin stretches between ${other} and ${node}.`,
+  'poke-through': ({ mesh, node }) => `${mesh} shows through its cover near ${node}.`,
   'influence-limit': ({ mesh }) => `The target drops weights of ${mesh}.`,
   'joint-limit': (_, { kind }) =>
     kind === 'root-weights'

@@ -25,7 +25,13 @@ export interface CheckOptions extends AnalysisOptions {
 const MAX_NODES = 4;
 
 /** Rough fractions of the time, so that progress moves evenly. Other rules count 1. */
-const COSTS: Partial<Record<RuleId, number>> = { 'unweighted-vertex': 4, collapse: 10, stretch: 40, 'gltf-spec': 15 };
+const COSTS: Partial<Record<RuleId, number>> = {
+  'unweighted-vertex': 4,
+  collapse: 10,
+  stretch: 40,
+  'poke-through': 30,
+  'gltf-spec': 15,
+};
 
 export async function runChecks(opened: OpenedFile, options: CheckOptions = {}): Promise<CheckResult> {
   const rules = ALL_RULES.flatMap((rule) => {

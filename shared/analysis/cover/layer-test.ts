@@ -1,0 +1,84 @@
+// Which surfaces that lie one under the other are meant to stay so, and which are meant to move in and out of view.
+
+import { getOrInsert } from '../../groups.js';
+import { readJointName } from '../../humanoid/joint-names.js';
+import { rangeOfMotionSteps } from '../../humanoid/range-of-motion.js';
+import { withDescendants } from '../../rig/hierarchy.js';
+import { isWithin } from '../../rig/skeleton.js';
+import { cached, type RigAnalysis, skeletonOf } from '../analysis.js';
+import { bindSpaceMeshOf } from '../bind-space-mesh.js';
+import { deformationOf } from '../deformation/deformation.js';
+import { heaviestAt } from '../weights/weights.js';
+import type { Layers } from './layers.js';
+
+/** Two pieces are no layers where each lies under the other, and the lesser area is this share of the greater. */
+const MUTUAL = 0.3;
+
+/** The joint that a vertex follows most, or the node of a rigid one. */
+export function carrierOf(analysis: RigAnalysis, vertex: number): number {
+  const joint = heaviestAt(deformationOf(analysis).weights, vertex);
+  return joint >= 0 ? joint : analysis.rig.parts[bindSpaceMeshOf(analysis).partOf[vertex]].node;
+}
+
+/** The joints of the trunk and limbs, and all above them. */
+const bodyOf = cached(({ rig }): Set<number> => {
+  const body = new Set(rangeOfMotionSteps(rig).flatMap(({ nodes, reachable }) => (reachable ? nodes : [])));
+  for (const node of body) if (rig.nodes.parents[node] >= 0) body.add(rig.nodes.parents[node]);
+  return body;
+});
+
+/** A joint of no known purpose that moves no limb, such as that of a wing or a skirt. */
+export const isAppendage = (analysis: RigAnalysis, joint: number): boolean =>
+  readJointName(analysis.rig.nodes.names[joint]).role === 'unknown' && !bodyOf(analysis).has(joint);
+
+/** By the `pieces` of a level, then by piece. */
+const pieceJointsOf = cached(() => new Map<Uint32Array, Map<number, Set<number>>>());
+
+/** The joints that the vertex's whole piece has any weight on. */
+export function jointsOfPiece(analysis: RigAnalysis, { probes, pieces }: Layers, vertex: number): ReadonlySet<number> {
+  const byPiece = getOrInsert(pieceJointsOf(analysis), pieces, () => {
+    const { starts, nodes } = deformationOf(analysis).weights;
+    const found = new Map<number, Set<number>>();
+    for (const each of probes) {
+      const joints = getOrInsert(found, pieces[each], () => new Set());
+      for (let at = starts[each]; at < starts[each + 1]; at++) joints.add(nodes[at]);
+    }
+    return found;
+  });
+  return byPiece.get(pieces[vertex]) ?? new Set();
+}
+
+/** The result takes a vertex and one that lies over it. `over` has the face over each probe, or -1. */
+export function layerTest(
+  analysis: RigAnalysis,
+  layers: Layers,
+  over: Int32Array,
+): (inner: number, outer: number) => boolean {
+  const { rig } = analysis;
+  const { probes, pieces, triangles, areas } = layers;
+  const { weights } = deformationOf(analysis);
+  const skeleton = skeletonOf(analysis);
+  const keyOf = (inner: number, outer: number): number => pieces[inner] * probes.length + pieces[outer];
+  const under = new Map<number, number>();
+  for (const [probe, vertex] of probes.entries()) {
+    if (over[probe] < 0) continue;
+    const key = keyOf(vertex, triangles[over[probe] * 3]);
+    under.set(key, (under.get(key) ?? 0) + areas[probe]);
+  }
+  const isRigid = (vertex: number): boolean => jointsOfPiece(analysis, layers, vertex).size <= 1;
+  const heads = [...rig.nodes.order].filter((node) => readJointName(rig.nodes.names[node]).role === 'head');
+  const inHead = withDescendants(rig, heads);
+  return (inner, outer) => {
+    const [own, other] = [carrierOf(analysis, inner), carrierOf(analysis, outer)];
+    // A prop may be drawn from its sheath, and eyes, teeth and tongue are meant to come into view.
+    if (heaviestAt(weights, inner) < 0 || inHead[own]) return false;
+    // The rigid pieces of a robot or a puppet are meant to slide in each other.
+    if (isRigid(inner) && isRigid(outer) && own !== other) return false;
+    // Folded wings and feathers merely lie on each other.
+    const isApart = !isWithin(skeleton, own, other) && !isWithin(skeleton, other, own);
+    if (isApart && !jointsOfPiece(analysis, layers, outer).has(own) && isAppendage(analysis, own)) return false;
+    // Alternatives that are stacked in one place weave in and out of each other.
+    const [area, reverse] = [keyOf(inner, outer), keyOf(outer, inner)].map((key) => under.get(key) ?? 0);
+    return pieces[inner] === pieces[outer] || reverse < MUTUAL * area;
+  };
+}
