@@ -31,7 +31,9 @@ export function limbsByNames(joints: readonly Joint[]): Limbs | null {
         first && maxBy(first, (joint) => Number(joint.vertices > 0) * joints.length - nearest * pathTo(joint).length)
       );
     };
-    const end = pick(ends);
+    const last = pick(ends);
+    // A palm is the hand where it comes first.
+    const end = last?.parent?.name.role === 'palm' ? last.parent : last;
     const lower = end && pick(lowers, end);
     const upper = lower && pick(uppers, lower);
     return upper && !isAbove(lower, upper) && !isAbove(end, lower) ? [upper, lower, end] : null;

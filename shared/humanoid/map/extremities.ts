@@ -30,32 +30,34 @@ function findToes(leg: Limb): Joint | undefined {
   const foot = leg[2];
   const options = foot.children.filter((child) => lengthOf(foot, child) > MIN_FOOT * limbLength(leg));
   const named = options.find(({ name }) => name.role === 'toe');
-  return (
-    named ??
-    maxBy(
-      options.filter((joint) => joint.vertices > 0 || joint.children.length > 0),
-      (joint) => lengthOf(foot, joint) + joint.reach,
-    )
-  );
+  return named ?? maxBy(options, (joint) => lengthOf(foot, joint) + joint.reach);
 }
 
-/** In the order of `DIGITS`. The numbers are those of 3ds Max's Biped. */
-const DIGIT_NAMES = [
-  /thumb|finger 0/,
-  /index|pointer|finger 1/,
-  /\bmid|finger 2/,
-  /\bring|finger 3/,
-  /pink|little|finger 4/,
-];
+/** In the order of `DIGITS`. */
+const DIGIT_NAMES = [/thumb/, /index|pointer/, /\bmid(?!dle hand)/, /\bring/, /pink|little/];
+
+/** 3ds Max's Biped numbers them from the thumb's 0. -1 where the names do not say. */
+function digitOf(chain: readonly Joint[], numbered: boolean): number {
+  if (numbered) return Number(/\bfinger (\d)\b/.exec(chain[0].name.stem)?.[1] ?? -1);
+  return DIGIT_NAMES.findIndex((pattern) => chain.some(({ name }) => pattern.test(name.stem)));
+}
 
 /** A thumb starts nearer the wrist than this share of the way to the knuckles. */
-const THUMB_START = 0.75;
+const THUMB_START = 0.85;
 
 /** In the order of `DIGITS`, each from the wrist outwards. One that the hand lacks is empty. */
 function findDigits(hand: Joint): Joint[][] {
   const chains = chainsBelow(hand, 0);
-  const named = DIGIT_NAMES.map((pattern) => chains.find((chain) => chain.some(({ name }) => pattern.test(name.stem))));
-  if (named.some(Boolean)) return named.map((chain = [], i) => (i === 0 ? chain : fromKnuckle(hand, chain)));
+  const numbered = chains.some((chain) => digitOf(chain, true) === 0);
+  const named = DIGITS.map(
+    (_, digit) =>
+      maxBy(
+        chains.filter((chain) => digitOf(chain, numbered) === digit),
+        (chain) => chain.length,
+      ) ?? [],
+  );
+  if (named.slice(1).some((chain) => chain.length > 0))
+    return named.map((chain, i) => (i === 0 ? chain : fromKnuckle(hand, chain)));
 
   const digits = chains
     .filter((chain) => chain.length > 1)

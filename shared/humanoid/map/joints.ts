@@ -1,7 +1,7 @@
 // A skeleton as the humanoid map sees it: places and lengths alone, never local axes.
 
 import { vec3 } from 'gl-matrix';
-import { maxBy, maxOf } from '../../groups.js';
+import { maxBy, maxOf, sumBy } from '../../groups.js';
 import type { Point } from '../../math/bounds.js';
 import { originAt } from '../../math/space.js';
 import { jointNodesOf, nearestAbove } from '../../rig/hierarchy.js';
@@ -47,6 +47,9 @@ export function subtreeOf(top: Joint, levels = Infinity): Joint[] {
   return found;
 }
 
+/** Under this, the mesh is a clip file's placeholder or a prop, and tells nothing of which joints matter. */
+const MIN_WEIGHTED_JOINTS = 4;
+
 /** Parents first. Where there are meshes, it leaves out controls and end markers, which move none of them. */
 export function findJoints(rig: Rig, worlds: Float64Array): Joint[] {
   const { order, parents, names, meshes, inScene } = rig.nodes;
@@ -60,6 +63,7 @@ export function findJoints(rig: Rig, worlds: Float64Array): Joint[] {
     const carrier = isJoint(node) ? node : above[node];
     if (skin < 0 && carrier >= 0) vertices[carrier] += geometry.vertexCount;
   }
+  if (vertices.filter((count) => count >= 1).length < MIN_WEIGHTED_JOINTS) vertices.fill(0);
   const centres = weightedCentres(rig, worlds);
   const byNode = new Map<number, Joint>();
   for (const node of order.filter(isJoint)) {
@@ -72,8 +76,7 @@ export function findJoints(rig: Rig, worlds: Float64Array): Joint[] {
     parent?.children.push(joint);
     byNode.set(node, joint);
   }
-  const all = [...byNode.values()];
-  const joints = all.filter((joint) => joint.vertices > 0).length < MIN_WEIGHTED_JOINTS ? all : withoutIdle(all);
+  const joints = withoutIdle([...byNode.values()]);
   attachLooseEnds(joints);
   const ordered = joints.filter((joint) => !joint.parent).flatMap((root) => subtreeOf(root));
   for (const joint of ordered.toReversed()) {
@@ -83,50 +86,59 @@ export function findJoints(rig: Rig, worlds: Float64Array): Joint[] {
   return ordered;
 }
 
-/** Under this, the mesh is a clip file's placeholder, a prop or one garment, and tells nothing of which joints matter. */
-const MIN_WEIGHTED_JOINTS = 8;
-
-/** A joint that moves nothing stays only as the hand or foot of one that does, as on a shirt's own skeleton. */
+/**
+ * A joint that moves nothing is a control if it hangs on none that does, and an end marker if it is a leaf, unless its
+ * name gives it a role. The rest stay, such as the fingers of a mitten.
+ */
 function withoutIdle(joints: readonly Joint[]): Joint[] {
-  const used = new Set<Joint>();
+  const skinned = joints.some(({ vertices }) => vertices > 0);
+  const inBody = new Set<Joint>();
+  for (const joint of joints)
+    if (!skinned || joint.vertices > 0 || (joint.parent && inBody.has(joint.parent))) inBody.add(joint);
+  const kept = new Set<Joint>();
   for (const joint of joints.toReversed()) {
-    if (joint.vertices > 0 || joint.children.some((child) => used.has(child))) used.add(joint);
+    const { name, children, vertices } = joint;
+    joint.children = children.filter((child) => kept.has(child));
+    if (children.length === 1 && joint.children.length === 0) joint.tail = children[0].head;
+    const marksEnd =
+      /\b(end|nub|top)\b/.test(name.stem) || (skinned && children.length === 0 && name.role === 'unknown');
+    if (vertices > 0 || joint.children.length > 0 || ((inBody.has(joint) || name.role !== 'unknown') && !marksEnd))
+      kept.add(joint);
   }
-  for (const joint of used) {
-    const kept = joint.children.filter((child) => used.has(child));
-    if (kept.length === 0 && joint.children.length === 1 && vec3.equals(joint.tail, joint.head))
-      joint.tail = joint.children[0].head;
-    joint.children = kept;
-  }
-  return joints.filter((joint) => used.has(joint));
+  return joints.filter((joint) => kept.has(joint));
 }
 
-/** A joint this near a bone's end, as a share of that bone, carries it on. An end guessed from vertices is rough. */
-const NEAR_END = 0.75;
+/** A joint this near a bone's end, as a share of the way from that bone's start, carries it on. */
+const NEAR_END = 0.6;
+/** A foot or a hand is no larger than this, in the bones that lead to it. A trunk or a whole leg is. */
+const MAX_END_SIZE = 1.5;
 /** Pairing is quadratic, and a flat list of more joints than this is no control rig. */
 const MAX_LOOSE_ENDS = 64;
 
 /** Control rigs hang feet and hands on the root, as IK targets. This hangs each on the limb that ends where it is. */
 function attachLooseEnds(joints: readonly Joint[]): void {
-  const leaves = joints.filter(({ children }) => children.length === 0);
-  const loose = joints.filter(
-    (joint) => joint.vertices > 0 && joint.parent && subtreeOf(joint, 6).length < 32 && isOnRoot(joint),
-  );
+  const loose = joints.filter((joint) => joint.vertices > 0 && joint.parent && isOnRoot(joint.parent));
   for (const joint of loose.slice(0, MAX_LOOSE_ENDS)) {
-    const gapTo = (leaf: Joint): number => vec3.distance(leaf.tail, joint.head) / vec3.distance(leaf.tail, leaf.head);
-    const near = leaves.filter((leaf) => leaf.children.length === 0 && gapTo(leaf) < NEAR_END && !isOnRoot(leaf));
-    const ends = near.filter(
-      (leaf) => !pathTo(leaf).includes(joint) && lengthOf(leaf, joint) > gapTo(leaf) * leaf.reach,
+    const { parent } = joint;
+    const size = maxOf(subtreeOf(joint), (below) => lengthOf(joint, below));
+    const gapTo = (leaf: Joint): number => vec3.distance(leaf.tail, joint.head);
+    const ends = joints.filter(
+      (leaf) =>
+        leaf.children.length === 0 &&
+        gapTo(leaf) < NEAR_END * lengthOf(leaf, joint) &&
+        size < MAX_END_SIZE * lengthOf(leaf, joint) &&
+        !loose.includes(leaf) &&
+        !isAbove(joint, leaf),
     );
-    if (ends.length === 0 || !joint.parent) continue;
-    joint.parent.children = joint.parent.children.filter((child) => child !== joint);
+    if (ends.length === 0 || !parent) continue;
+    parent.children = parent.children.filter((child) => child !== joint);
     joint.parent = maxBy(ends, (leaf) => -gapTo(leaf));
     joint.parent.children.push(joint);
   }
 }
 
-/** A root moves few vertices or none, and then only by stray weights. */
-const isOnRoot = (joint: Joint): boolean =>
-  pathTo(joint)
-    .slice(0, -1)
-    .every(({ vertices }) => vertices < 1);
+/** A root moves no vertex, but for stray weights. */
+const isOnRoot = (joint: Joint): boolean => pathTo(joint).every(({ vertices }) => vertices < 1);
+
+/** How many vertices follow it or a joint below it. */
+export const verticesBelow = (top: Joint): number => sumBy(subtreeOf(top), ({ vertices }) => vertices);

@@ -3,7 +3,7 @@
 import { vec3 } from 'gl-matrix';
 import { maxBy, maxOf } from '../../groups.js';
 import type { HumanBone } from '../human-bones.js';
-import { isAbove, type Joint, pathTo, subtreeOf } from './joints.js';
+import { isAbove, type Joint, lengthOf, pathTo, subtreeOf, verticesBelow } from './joints.js';
 import { type Limbs, leftOf, middleOf, trunkOf } from './limbs.js';
 
 export type Mapped = [HumanBone, Joint | undefined];
@@ -11,6 +11,8 @@ export type Mapped = [HumanBone, Joint | undefined];
 // Lengths here are in trunks: from between the hips to between the shoulders.
 /** A joint further than this from between the hips is a root on the floor. */
 const NEAR_HIPS = 0.6;
+/** Joints nearer each other than this are in one place. */
+const SAME_PLACE = 0.1;
 /** A neck starts no further below the shoulders. */
 const NECK_DROP = 0.15;
 /** A joint of the trunk is nearer than this to the body's middle plane, even when it leans. */
@@ -30,16 +32,25 @@ export function mapTrunk(joints: readonly Joint[], limbs: Limbs): Mapped[] | nul
   const head =
     high.find(({ name, vertices }) => name.role === 'head' && name.side === 0 && vertices > 0) ??
     high.find(({ name }) => name.role === 'head' && name.side === 0) ??
-    headByShape(high.filter((joint) => !carriesArm(joint) && isCentral(joint)));
+    headByShape(
+      high.filter((joint) => !carriesArm(joint) && isCentral(joint)),
+      vec3.length(trunk),
+    );
   if (!head) return null;
 
-  const path = pathTo(head).slice(0, -1);
+  const above = pathTo(head).slice(0, -1);
+  // Rigify hangs the head on controls, and keeps the spine that bends the skin as a chain apart.
+  const apart = above.some((joint) => joint.vertices > 0 && heightOf(joint) < 1 - NECK_DROP)
+    ? []
+    : joints.filter(
+        (joint) => joint.vertices > 0 && joint.name.role === 'spine' && joint.name.side === 0 && !above.includes(joint),
+      );
+  const path = apart.length > 0 ? [...apart, ...above.filter(({ vertices }) => vertices > 0)] : above;
   const near = path.filter((joint) => vec3.length(fromBase(joint)) < NEAR_HIPS);
-  const carriers = near.filter((joint) => limbs.legs.every(([upper]) => isAbove(joint, upper)));
-  // 3ds Max's Biped hangs the thighs on the first joint of the spine.
+  const carriers = near.filter((joint) => limbs.legs.every(([upper]) => isAbove(joint, upper))).reverse();
+  // Not always the legs' parent: 3ds Max's Biped hangs them on the first joint of the spine.
   const hips =
-    carriers.findLast(({ name }) => name.role !== 'spine') ??
-    carriers.at(-1) ??
+    maxBy(carriers, (joint) => -Math.round(vec3.length(fromBase(joint)) / SAME_PLACE)) ??
     near.find(({ vertices }) => vertices > 0) ??
     near[0];
   if (!hips) return null;
@@ -61,16 +72,25 @@ export function mapTrunk(joints: readonly Joint[], limbs: Limbs): Mapped[] | nul
   ];
 }
 
-/** `joints` are those above the shoulders, parents first. */
-function headByShape(joints: readonly Joint[]): Joint | undefined {
-  const tops = joints.filter(({ parent }) => !parent || !joints.includes(parent));
-  if (tops.length === 0) return undefined;
-  const sizeOf = (top: Joint): number => subtreeOf(top).reduce((sum, { vertices }) => sum + 1 + vertices, 0);
-  // The neck runs on until the face and hair branch from it.
-  const chain = [maxBy(tops, sizeOf)];
-  for (let last = chain[0]; last.children.length === 1; last = last.children[0]) chain.push(last.children[0]);
+/** No neck is longer, in trunks. */
+const MAX_NECK = 0.75;
+/** The first joint above the shoulders is a neck, unless it carries this many times the vertices of any after it. */
+const NECKLESS = 6;
+
+/** `joints` are the central ones above the shoulders, and `trunk` is in metres. */
+function headByShape(joints: readonly Joint[], trunk: number): Joint | undefined {
+  const high = new Set(joints);
+  const largest = (options: readonly Joint[]): Joint | undefined =>
+    maxBy(options, (top) => verticesBelow(top) + subtreeOf(top).length);
+  const chain: Joint[] = [];
+  for (let next = largest(joints.filter(({ parent }) => !parent || !high.has(parent))); next; ) {
+    chain.push(next);
+    // The face and the hair branch from the head.
+    if (next.children.length > 2) return next;
+    next = largest(next.children.filter((child) => high.has(child) && lengthOf(chain[0], child) < MAX_NECK * trunk));
+  }
   if (maxOf(chain, ({ vertices }) => vertices) > 0)
-    return maxBy(chain, (joint) => joint.vertices + (joint.children.length > 1 ? sizeOf(joint) : 0));
+    return maxBy(chain, (joint) => joint.vertices / (joint === chain[0] ? NECKLESS : 1));
   // With no mesh to tell by, a last joint that follows a neck and a head marks the crown.
   return chain.at(chain.length > 2 && chain[chain.length - 1].children.length === 0 ? -2 : -1);
 }
