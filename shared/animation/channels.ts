@@ -23,6 +23,8 @@ export interface Channel {
     readonly track: number;
     readonly component: number;
   } | null;
+  /** On a muscle, which has no target: the node that it turns. */
+  readonly joint?: number;
   /** Whether its values are Euler angles. */
   readonly inDegrees: boolean;
 }
@@ -33,11 +35,12 @@ export function listChannels(rig: Rig, clip: Clip): Channel[] {
     return { node, property, track, component };
   };
   if (clip.namedCurves) {
-    return clip.namedCurves.map(({ path, property, binding, eulerOrder }, index) => ({
+    return clip.namedCurves.map(({ path, property, binding, joint, eulerOrder }, index) => ({
       id: `curve/${index}`,
       path,
       property,
       target: binding ? targetOf(binding.track, binding.component) : null,
+      joint,
       inDegrees: eulerOrder !== undefined,
     }));
   }

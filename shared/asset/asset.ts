@@ -38,6 +38,7 @@ export interface Source {
   readonly pieces?: readonly Piece[];
   /** From a Unity .meta beside the model. */
   readonly takeRanges?: readonly TakeRange[];
+  readonly avatar?: AvatarSettings;
   /** The node of each humanoid bone, under VRM 1.0's names, as a VRM's table or a Unity .meta states it. */
   readonly humanBones?: { readonly basis: 'table' | 'meta'; readonly nodes: Readonly<Record<string, number>> };
 }
@@ -52,6 +53,18 @@ export interface Piece {
   readonly images: readonly number[];
   /** `meshWorld` takes the skin's vertices to where they were modelled, on the body in its bind pose. */
   readonly skins: readonly { readonly skin: number; readonly meshWorld: Float64Array }[];
+}
+
+/** How much of its own twist each limb bone shows, from 0 to 1, under Unity's names. */
+export type TwistShares = Readonly<Partial<Record<'armTwist' | 'foreArmTwist' | 'upperLegTwist' | 'legTwist', number>>>;
+
+/** How Unity poses a humanoid by its muscles. */
+export interface AvatarSettings {
+  /** Local transforms in the model's axes. Lengths are in Unity's units, which an import scale may have changed. */
+  readonly tPose: readonly { node: number; translation: readonly number[]; rotation: readonly number[] }[];
+  /** By bone, where they are not the defaults: degrees of twist, side and hinge. */
+  readonly limits: Readonly<Record<string, { min: readonly number[]; max: readonly number[] }>>;
+  readonly twistShares: TwistShares;
 }
 
 /** A clip that Unity cuts from a take, in frames on the take's own axis. */

@@ -1,6 +1,8 @@
 // glTF's extensions and animation pointers: which of them Rigscope applies, and what it says of the rest.
+
 import { InputError } from '../errors.js';
 import type { GltfChannelTarget, GltfJson, GltfNode } from './schema.js';
+import { animatedNodesOf } from './vrm/animation.js';
 import { springBonesOf } from './vrm/spring-bones.js';
 
 const APPLIED =
@@ -8,7 +10,7 @@ const APPLIED =
 
 /** These say how a surface is shaded, or what it means, and never where it is. MSFT_lod's levels are read as nodes. */
 const INERT =
-  /^(KHR_node_(selectability|hoverability)|MSFT_lod|VRM|VRMC_vrm|EXT_(mesh_features|structural_metadata))$|_(materials?|texture|lights?|xmp|audio)(_|$)/;
+  /^(KHR_node_(selectability|hoverability)|MSFT_lod|VRM|VRMC_vrm(_animation)?|EXT_(mesh_features|structural_metadata))$|_(materials?|texture|lights?|xmp|audio)(_|$)/;
 
 /** What the model is shown without. It is still the model, so a file may require any of these. */
 const NOT_APPLIED: readonly (readonly [extension: RegExp, what: string])[] = [
@@ -16,7 +18,6 @@ const NOT_APPLIED: readonly (readonly [extension: RegExp, what: string])[] = [
   [/_physics(_|$)/, 'Physics is not simulated'],
   [/_techniques?(_|$)/, "The file's own shaders are not run"],
   [/_displacement$/, 'Displacement maps are not applied'],
-  [/^VRMC_vrm_animation$/, 'Expressions and gaze are not played'],
 ];
 
 const INSTANCING = 'EXT_mesh_gpu_instancing';
@@ -41,6 +42,7 @@ export function noticesOfUnapplied(json: GltfJson): string[] {
   if (json.extensionsUsed?.includes('VRM') && springBonesOf(json).length > 0) {
     notices.push('Spring bones are not simulated (VRM).');
   }
+  if (animatedNodesOf(json).gaze !== undefined) notices.push('The gaze is not played (VRMC_vrm_animation).');
   const targets = (json.animations ?? []).flatMap(({ channels = [] }) => channels.map(({ target }) => target));
   const path = targets.find((target) => !CHANNEL_PATHS.includes(target.path))?.path;
   if (path !== undefined) notices.push(`Tracks are left out whose path glTF does not know, such as "${path}".`);

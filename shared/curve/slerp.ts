@@ -60,3 +60,13 @@ export function slerp(
   out[offset + 2] = az * weightA + bz * weightB;
   out[offset + 3] = aw * weightA + bw * weightB;
 }
+
+/** Negates quaternion keys in place until neighbours agree in sign, for players that do not pick the shorter arc. */
+export function alignSigns(keys: Float32Array): Float32Array {
+  for (let at = 4; at < keys.length; at += 4) {
+    let dot = 0;
+    for (let i = at; i < at + 4; i++) dot += keys[i] * keys[i - 4];
+    for (let i = at; dot < 0 && i < at + 4; i++) keys[i] = -keys[i];
+  }
+  return keys;
+}

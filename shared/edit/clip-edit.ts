@@ -6,6 +6,7 @@ import { keysOf, packKeys } from '../curve/keys.js';
 import { editCurve, operationSchema } from '../curve/operations.js';
 import { withKeysAt } from '../curve/split.js';
 import { InputError } from '../errors.js';
+import { playMuscles } from '../humanoid/muscles/play.js';
 import { type Clip, type NamedCurve, TRANSFORM_CURVE, type Track, withCurve, withTracks } from '../rig/clip.js';
 import type { Rig } from '../rig/rig.js';
 
@@ -62,7 +63,10 @@ export function applyClipEdit(rig: Rig, edit: ClipEdit): Rig {
     }
   }
   for (const named of edited) for (const [other, curve] of repeatingAs(clip, named)) setNamed(other, curve);
-  return { ...rig, clips: rig.clips.with(edit.clip, withTracks(original, tracks, namedCurves)) };
+  // Baked tracks follow their muscles, and so have no say in the clip's span.
+  const { start, end } = withTracks(original, original.muscles ? [] : tracks, namedCurves);
+  const changed = playMuscles(rig, { ...clip, start, end }, original);
+  return { ...rig, clips: rig.clips.with(edit.clip, changed) };
 }
 
 /**

@@ -4,6 +4,7 @@ import type { Clip } from '../rig/clip.js';
 import type { Rig } from '../rig/rig.js';
 import { counted } from '../text.js';
 import { bindClips } from './bind-clips.js';
+import { withExpressions, withoutExpressions } from './bind-expressions.js';
 import { formatOf } from './formats.js';
 import { openFile } from './open.js';
 import { bindUnityClip } from './unity/bind.js';
@@ -21,17 +22,22 @@ export async function attachClips(rig: Rig, file: ModelFile): Promise<Rig> {
   });
   const curves = await formatOf(file.name)?.readCurves?.(file);
   if (!curves) {
-    const { rig: donor } = await openFile(file);
+    const opened = await openFile(file);
+    const donor = withoutExpressions(opened);
     if (donor.clips.length === 0) throw new ReadError(file.name, 'It has no clips. Export it with its animation.');
-    const { clips, fits } = await reading(file.name, () => bindClips(donor, rig));
+    const { clips: bound, fits } = await reading(file.name, () => bindClips(donor, rig));
+    const clips = await reading(file.name, () => withExpressions(bound, opened, rig));
+    // A model's own notices are about what stays behind, such as its textures.
+    const notices =
+      formatOf(file.name)?.holds === 'clips' ? donor.notices.map((notice) => `${file.name}: ${notice}`) : [];
     const mismatch = `${file.name} will look wrong, as it would in an engine: its joints' axes and its rest pose both differ from the character's. Export both from one rig.`;
-    return attach(clips, [...reportUnbound(rig, file, clips), ...(fits ? [] : [mismatch])]);
+    return attach(clips, [...notices, ...reportUnbound(rig, file, clips), ...(fits ? [] : [mismatch])]);
   }
-  const { kind, whyNothingMoves } = curves;
-  if (kind === 'presets') throw new ReadError(file.name, 'It has no clips, only curve presets. Open it by itself.');
-  const bound = bindUnityClip(rig, curves);
+  if (curves.kind === 'presets')
+    throw new ReadError(file.name, 'It has no clips, only curve presets. Open it by itself.');
+  const bound = await reading(file.name, () => bindUnityClip(rig, curves));
   const [clips, notices] = [[bound.clip], [...curves.notices, ...bound.notices]];
-  if (kind === 'humanoid') return attach(clips, [`${file.name}: ${whyNothingMoves}`, ...notices]);
+  if (bound.clip.muscles && bound.clip.tracks.length === 0) return attach(clips, notices);
   return attach(clips, [...reportUnbound(rig, file, clips, notices), ...notices]);
 }
 

@@ -2,7 +2,7 @@ import type { Clip } from '../rig/clip.js';
 
 /** A file that holds one clip of named curves, and no nodes. */
 export interface CurveFile {
-  readonly kind: 'clip' | 'humanoid' | 'presets';
+  readonly kind: 'clip' | 'presets';
   /** It has named curves and no tracks. */
   readonly clip: Clip;
   /** Set where its paths and values are known to be those of Unity's own importer, whatever the model's format. */

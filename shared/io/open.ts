@@ -6,6 +6,7 @@ import { compileRig } from '../rig/compile.js';
 import type { OpenedFile } from '../rig/rig.js';
 import { FORMATS, formatOf } from './formats.js';
 import { isLfsPointer, lfsRefusal } from './lfs.js';
+import { canHaveMeta } from './unity/importer.js';
 
 /**
  * Reads and compiles any file that Rigscope opens. Throws a ReadError only when it is unreadable. A .anim or .curves
@@ -53,9 +54,9 @@ export function readAsset(file: ModelFile): Promise<Asset> {
   });
 }
 
-/** Unity cuts clips from the takes of FBX and COLLADA files alone. Most models have no .meta. */
+/** Most models have no .meta. */
 async function withSettingsBeside(asset: Asset, file: ModelFile): Promise<Asset> {
-  if (!['fbx', 'collada'].includes(asset.source.format) || !asset.json.animations?.length) return asset;
+  if (!canHaveMeta(asset.source)) return asset;
   const name = `${file.name}.meta`;
   // The model does not name this file, so a program that supplies side files may refuse it in any way.
   const bytes = await (async () => file.readSideFile(name, 'buffer'))().catch(() => null);

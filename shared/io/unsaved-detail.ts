@@ -5,7 +5,8 @@ import { groupBy } from '../groups.js';
 import type { Clip, NamedCurve } from '../rig/clip.js';
 import { counted } from '../text.js';
 
-const isEditedAndUnbound = ({ edited, binding }: NamedCurve): boolean => Boolean(edited) && !binding;
+const isEditedAndUnbound = ({ edited, binding, joint }: NamedCurve): boolean =>
+  Boolean(edited) && !binding && joint === undefined;
 
 /** Whether a GLB holds the clip, with every edit to it. */
 export const fitsGltf = ({ origin, tracks, visibility = [], namedCurves = [] }: Clip): boolean =>
@@ -40,7 +41,10 @@ export function unityNotesOn(clip: Clip): string[] {
         .filter((vector) => vector.some(({ edited }) => edited))
         .map((vector) => vector.map(({ curve }) => curve))
     : clip.tracks.filter(({ edited, property }) => edited && property !== 'weights').map(({ curves }) => curves);
-  return notesOn(clip, 'Unity', vectors, vectors);
+  const bound = new Set(clip.namedCurves?.map(({ binding }) => binding?.track));
+  const repaired = clip.muscles && clip.tracks.some(({ edited }, track) => edited && !bound.has(track));
+  const lost = `A humanoid clip holds muscles, so ${clip.name} is saved without the repairs to its joints. Save it in a GLB to keep them.`;
+  return [...(repaired ? [lost] : []), ...notesOn(clip, 'Unity', vectors, vectors)];
 }
 
 type Tracks = readonly (readonly Curve[])[];

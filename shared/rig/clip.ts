@@ -57,6 +57,8 @@ export interface NamedCurve {
   readonly authored?: Curve;
   /** Where it drives the character: curve `component` of that track is this one times `factor`. */
   readonly binding?: { readonly track: number; readonly component: number; readonly factor: number };
+  /** On a muscle, or the body's place: the joint that it drives. It has no binding, since its tracks are baked. */
+  readonly joint?: number;
   readonly edited?: boolean;
 }
 
@@ -74,6 +76,8 @@ export interface Clip extends ClipRate {
   readonly unbound?: readonly string[];
   /** On a clip from a Unity file: all its curves, bound or not, in the file's order. */
   readonly namedCurves?: readonly NamedCurve[];
+  /** On a Unity humanoid clip: its settings. Unless it `keepsStart`, it starts above the origin. */
+  readonly muscles?: { readonly isMirrored: boolean; readonly keepsStart: boolean };
   /** Set once the user has given it another name than its file has, or another frame rate. */
   readonly renamed?: boolean;
   readonly rateEdited?: boolean;

@@ -13,9 +13,11 @@ import { exportModel } from '../../shared/io/save.js';
 import { posedBounds } from '../../shared/skin/skin.js';
 import { createView, poseView } from '../../shared/skin/view.js';
 import { memoryFile } from '../fixtures/load.js';
+import { vrmWithFace } from '../fixtures/vrma.js';
 import { GLB } from './seeds.js';
 
 const character = await openFile(memoryFile('tube.glb', GLB));
+const humanoid = await openFile(memoryFile('face.vrm', vrmWithFace().toGlb()));
 
 /** The wording of errors that no code meant to throw. */
 const UNFORESEEN =
@@ -27,9 +29,10 @@ const UNFORESEEN =
  */
 export async function exercise(file: ModelFile, deep: boolean): Promise<boolean> {
   try {
-    const { asset, rig } = isCurveFile(file)
-      ? { asset: character.asset, rig: await attachClips(character.rig, file) }
-      : await openFile(file);
+    const opened = await openFile(file);
+    const forHumanoid = opened.rig.clips[0]?.muscles || file.name.endsWith('.vrma');
+    const base = forHumanoid ? humanoid : isCurveFile(file) ? character : null;
+    const { asset, rig } = base ? { asset: base.asset, rig: await attachClips(base.rig, file) } : opened;
     for (const notice of rig.notices) assert.doesNotMatch(notice, UNFORESEEN);
     for (const { geometry } of rig.parts) assert.ok(geometry.indices.every((vertex) => vertex < geometry.vertexCount));
     summarise(rig);

@@ -12,7 +12,7 @@ import {
   mutateWords,
   mutateXml,
 } from './mutations.js';
-import { ANIM, BVH, COLLADA, fbx, GLB, GLTF, PACKED, PRESETS, SIDE_FILES } from './seeds.js';
+import { ANIM, BVH, COLLADA, fbx, GLB, GLTF, MUSCLES, PACKED, PRESETS, SIDE_FILES, VRMA } from './seeds.js';
 
 const [ASCII, DEFLATED, PLAIN] = [
   fbx().ascii(),
@@ -37,6 +37,10 @@ const RECIPES: [extension: string, make: (dice: Dice) => Uint8Array | string][] 
   ['anim', (dice) => (dice.below(3) ? mutateWords(dice, ANIM) : mutateBytes(dice, Buffer.from(ANIM)))],
   ['bvh', (dice) => dice.pick([mutateWords, mutateLines])(dice, BVH)],
   ['bvh', (dice) => (dice.below(3) ? mutateWords(dice, BVH) : mutateBytes(dice, Buffer.from(BVH)))],
+  ['anim', (dice) => mutateWords(dice, MUSCLES)],
+  ['anim', (dice) => mutateLines(dice, MUSCLES)],
+  ['vrma', (dice) => mutateGlbJson(dice, VRMA)],
+  ['vrma', (dice) => mutateGlbData(dice, VRMA)],
 ];
 
 export const SOUND_FILES = Object.entries({
@@ -49,6 +53,8 @@ export const SOUND_FILES = Object.entries({
   'sound.dae': COLLADA,
   'sound.anim': ANIM,
   'sound.bvh': BVH,
+  'muscles.anim': MUSCLES,
+  'sound.vrma': VRMA,
 }).map(([name, content]) => memoryFile(name, content, SIDE_FILES));
 
 /** The damaged file that a number stands for. */

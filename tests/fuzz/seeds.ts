@@ -1,5 +1,5 @@
 // Small sound files that between them use most of what each reader knows.
-import { animText, presetsText } from '../fixtures/anim.js';
+import { animText, muscleCurves, presetsText } from '../fixtures/anim.js';
 import { bvhText, STEP } from '../fixtures/bvh.js';
 import { animation, daeArm, rows } from '../fixtures/collada.js';
 import { doubles, fbxArm, integers, layerElement, properties } from '../fixtures/fbx.js';
@@ -7,6 +7,7 @@ import { packDraco, packMeshopt } from '../fixtures/packed.js';
 import { png } from '../fixtures/service.js';
 import { asGltf } from '../fixtures/triangle.js';
 import { buildTube } from '../fixtures/tube.js';
+import { vrma } from '../fixtures/vrma.js';
 
 function tube() {
   const options = { rings: 3, sides: 3, influences: 5, joints: 5, morph: true, secondSkin: true, socket: true };
@@ -132,5 +133,10 @@ export const ANIM = animText({
 export const PRESETS = presetsText([{ name: 'Ease', keys: between(0, 1) }]);
 
 export const BVH = bvhText(STEP, { bones: 'offsets' });
+
+export const MUSCLES = animText({
+  m_FloatCurves: muscleCurves({ 'RootT.y': [1, 0.9], 'RootQ.w': 1, 'Left Arm Down-Up': [0, 1] }),
+});
+export const VRMA = vrma({ happy: [0, 1], blink: [1, 0] }, 0.1).toGlb();
 
 export const SIDE_FILES = { 'tube.bin': GLTF.binary, 'maps/skin.png': png() };

@@ -31,16 +31,17 @@ export const isQuaternionRow = (row: ClipRow): boolean => row.angle !== undefine
 function clipRows(rig: Rig, clip: Clip, degrees: boolean): ClipRow[] {
   const channels = listChannels(rig, clip);
   const rowOf = (channel: Channel, at: number): ClipRow => {
-    const { id, path, property, target, inDegrees } = channel;
+    const { id, path, property, target, joint, inDegrees } = channel;
+    const node = target?.node ?? joint ?? null;
     const suffix = /\.([xyzwrgba])$/.exec(property)?.[1];
     return {
       id,
       label: channelLabel(clip, channel),
       path,
-      node: target?.node ?? null,
+      node,
       colour: suffix ? AXIS_COLOURS['xyzwrgba'.indexOf(suffix) % 4] : OTHER_COLOURS[at % OTHER_COLOURS.length],
       inDegrees,
-      unbound: target === null && rig.nodes.names.length > 0,
+      unbound: node === null && rig.nodes.names.length > 0,
     };
   };
   return [

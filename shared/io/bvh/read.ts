@@ -1,6 +1,6 @@
-import { quat } from 'gl-matrix';
 import type { Asset, ModelFile } from '../../asset/asset.js';
 import { OUTPUT_TYPES } from '../../asset/components.js';
+import { alignSigns } from '../../curve/slerp.js';
 import { enforceLimit } from '../../limits.js';
 import { IDENTITY_MATRIX, Z_UP_TO_Y_UP } from '../../math/transform.js';
 import { DEFAULT_FRAME_RATE } from '../../rig/frames.js';
@@ -41,15 +41,12 @@ function addClip(scene: ImportedScene, bvh: Bvh, added: readonly boolean[]): voi
   const samplers = targets.map(({ node, path }) => {
     const width = widthOf(path);
     const values = new Float32Array(frames * width);
-    let factor = path === 'translation' ? scene.metresPerUnit : 1;
-    let previous: number[] | undefined;
+    const factor = path === 'translation' ? scene.metresPerUnit : 1;
     for (let frame = 0; frame < frames; frame++) {
       const value = transformAt(bvh, node, frame, added[node])[path];
-      // q and -q are one rotation. Neighbours must agree in sign for players that do not pick the shorter arc.
-      if (path === 'rotation' && previous && quat.dot(value, previous) < 0) factor = -factor;
       for (let i = 0; i < width; i++) values[frame * width + i] = value[i] * factor;
-      previous = value;
     }
+    if (path === 'rotation') alignSigns(values);
     return { input, output: builder.addAccessor(values, OUTPUT_TYPES[path]), interpolation: 'LINEAR' as const };
   });
   const channels = targets.map((target, sampler) => ({ sampler, target }));

@@ -2,13 +2,16 @@
 
 import { EMPTY_CURVE, scaleCurve } from '../../curve/curve.js';
 import { groupBy } from '../../groups.js';
+import { avatarOf } from '../../humanoid/muscles/avatar.js';
+import { avatarNodes, playMuscles } from '../../humanoid/muscles/play.js';
+import { isHumanoidCurve } from '../../humanoid/muscles/table.js';
 import { type Clip, createTrack, type NamedCurve, TRANSFORM_CURVE, type Track, unboundLabel } from '../../rig/clip.js';
 import { nearestAbove, visibleParents } from '../../rig/hierarchy.js';
 import { matchMorphs, matchNodes, NO_MATCH } from '../../rig/match-names.js';
 import type { Rig } from '../../rig/rig.js';
 import { findMorphNode } from '../bind-clips.js';
 import type { CurveFile } from '../files.js';
-import { type Importer, importerOf, modelImporter, soleRoot } from './importer.js';
+import { canHaveMeta, type Importer, importerOf, modelImporter, soleRoot } from './importer.js';
 import { BLEND_SHAPE, type ComponentMap, nodeSpace } from './space.js';
 import { inferLengthUnit, inferMorphUnit } from './units.js';
 
@@ -26,7 +29,10 @@ const axisOf = ({ property }: NamedCurve): number => 'xyzw'.indexOf(property.sli
  */
 export function bindUnityClip(rig: Rig, { clip, forModelImporter }: CurveFile): { clip: Clip; notices: string[] } {
   const curves = clip.namedCurves ?? [];
-  const byPath = groupBy(curves, ({ path }) => path);
+  const avatar = clip.muscles && avatarOf(rig);
+  const posedByAvatar = avatar && avatarNodes(rig, avatar);
+  const ordinary = avatar ? curves.filter(({ path, property }) => path || !isHumanoidCurve(property)) : curves;
+  const byPath = groupBy(ordinary, ({ path }) => path);
   const implied = importerOf(rig);
   const importer = forModelImporter ? modelImporter(rig) : implied;
   const nodes = matchPaths(rig, importer, byPath.keys());
@@ -64,7 +70,7 @@ export function bindUnityClip(rig: Rig, { clip, forModelImporter }: CurveFile): 
     const node = nodes.get(path) ?? NO_MATCH;
     const transforms = groupBy(named, ({ property }) => TRANSFORM_CURVE.exec(property)?.[1] ?? '');
     transforms.delete('');
-    for (const [name, sources] of node >= 0 ? transforms : []) {
+    for (const [name, sources] of node >= 0 && !posedByAvatar?.[node] ? transforms : []) {
       const property = PROPERTIES[name];
       const space = nodeSpace(rig, node, inserted);
       const { eulerOrder } = sources[0];
@@ -99,13 +105,16 @@ export function bindUnityClip(rig: Rig, { clip, forModelImporter }: CurveFile): 
   }
   const namedCurves = curves.map((curve) => (bindings.has(curve) ? { ...curve, binding: bindings.get(curve) } : curve));
   const overdriven = morphUnit !== implied.morphUnit && tracks.some(({ property }) => property === 'weights');
+  const notices = [
+    overdriven &&
+      `${clip.name} plays with blend shapes that run to ${morphUnit}. Those of ${implied.name} run to ${implied.morphUnit}, so there they would go much too far.`,
+    avatar === null && `${clip.name} holds muscle values, which move only a humanoid, and ${rig.name} is not one.`,
+    avatar?.isGuessed === true &&
+      `${clip.name} plays on a guess at the T-pose of ${rig.name}, so limbs can be some degrees from where Unity puts them.${canHaveMeta(rig.source) ? ' Keep the .meta of its humanoid import beside it.' : ''}`,
+  ].filter((notice) => notice !== false);
   return {
-    clip: { ...clip, origin: 'attached', tracks, namedCurves, unbound: [...unbound] },
-    notices: overdriven
-      ? [
-          `${clip.name} plays with blend shapes that run to ${morphUnit}. Those of ${implied.name} run to ${implied.morphUnit}, so there they would go much too far.`,
-        ]
-      : [],
+    clip: playMuscles(rig, { ...clip, origin: 'attached', tracks, namedCurves, unbound: [...unbound] }),
+    notices,
   };
 }
 

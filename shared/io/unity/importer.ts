@@ -1,5 +1,6 @@
 // What Unity makes of a model, which a clip's paths and values must follow. It depends on the importer.
 import { pathName } from '../../animation/channels.js';
+import type { Source } from '../../asset/asset.js';
 import { getOrInsert } from '../../groups.js';
 import { visibleParents } from '../../rig/hierarchy.js';
 import { morphNamesOf, type Rig } from '../../rig/rig.js';
@@ -17,6 +18,9 @@ export interface Importer {
 
 /** A blend shape's usual range in Unity. */
 export const PERCENT = 100;
+
+/** Unity keeps clip ranges and an Avatar in the .meta of the formats that it imports itself. */
+export const canHaveMeta = ({ format }: Source): boolean => format === 'fbx' || format === 'collada';
 
 /** The scene's only top node, or -1. */
 export function soleRoot(rig: Rig): number {

@@ -1,6 +1,7 @@
 import type { ModelFile } from '../../asset/asset.js';
 import { playable } from '../../curve/curve.js';
 import { reading } from '../../errors.js';
+import { isMuscle } from '../../humanoid/muscles/table.js';
 import { EULER_ORDERS } from '../../math/euler.js';
 import { type Clip, createClip, type NamedCurve } from '../../rig/clip.js';
 import { isFrameRate } from '../../rig/frames.js';
@@ -22,7 +23,6 @@ import {
 } from './document.js';
 
 const ANIMATOR = '95';
-const MUSCLE = /(Front-Back|Left-Right|Down-Up|Up-Down|In-Out|Stretch|Stretched|Spread|Close)$/;
 
 /** Reads a .anim or .curves file, told apart by content. */
 export function readUnityFile(file: ModelFile): Promise<CurveFile> {
@@ -38,8 +38,10 @@ export function readUnityFile(file: ModelFile): Promise<CurveFile> {
     const rate = numberOf(body.m_SampleRate, 'sample rate');
     const clip = createClip(name, 'file', [], isFrameRate(rate) ? rate : null, curves);
     const humanoid = listIn(body, 'm_FloatCurves').some(
-      ({ classID, attribute }) => classID === ANIMATOR && MUSCLE.test(textOf(attribute)),
+      ({ classID, attribute }) => classID === ANIMATOR && isMuscle(textOf(attribute)),
     );
+    const settings = body.m_AnimationClipSettings as Mapping | undefined;
+    const muscles = { isMirrored: settings?.m_Mirror === '1', keepsStart: settings?.m_KeepOriginalPositionXZ !== '0' };
     const compressed = listIn(body, 'm_CompressedRotationCurves').length;
     const references = listIn(body, 'm_PPtrCurves').length;
     const notices = [
@@ -48,7 +50,10 @@ export function readUnityFile(file: ModelFile): Promise<CurveFile> {
       references > 0 && `${name} has ${counted(references, 'curve')} of object references, such as sprites, left out.`,
       document.others > 0 && `${file.name} holds ${counted(document.others + 1, 'clip')}; only the first is read.`,
     ].filter((notice) => notice !== false);
-    return { ...curveFile(humanoid ? 'humanoid' : 'clip', clip, notices), forModelImporter: isFromFirstRelease(body) };
+    return {
+      ...curveFile('clip', humanoid ? { ...clip, muscles } : clip, notices),
+      forModelImporter: isFromFirstRelease(body),
+    };
   });
 }
 
@@ -90,8 +95,6 @@ function readNamedCurves(document: UnityDocument): NamedCurve[] {
 
 const WHY_NOTHING_MOVES: Readonly<Record<CurveFile['kind'], string>> = {
   clip: 'A Unity clip holds only curves, so no character moves. Open its character, then add the clip to it.',
-  humanoid:
-    "A humanoid clip holds muscle values, which only Unity's Avatar turns into joint rotations, so they move no character. Export it as FBX to see it play.",
   presets: 'A library of curve presets animates nothing, so no character moves.',
 };
 
