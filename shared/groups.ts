@@ -25,8 +25,7 @@ export function maxBy<T>(items: readonly T[], scoreOf: (item: T) => number): T {
 }
 
 /** The upper of the two middle ones where their number is even, and NaN where there are none. */
-export const median = (numbers: ArrayLike<number>): number =>
-  Float64Array.from(numbers).sort()[numbers.length >> 1] ?? Number.NaN;
+export const median = (numbers: ArrayLike<number>): number => quantile(numbers, 0.5);
 
 /** At most `count` of the items, evenly spread. */
 export function sampleEvenly<T>(items: readonly T[], count: number): readonly T[] {
@@ -122,3 +121,14 @@ export const sumBy = <T>(items: readonly T[], numberOf: (item: T) => number): nu
 /** The greatest of the items' numbers, and never less than `floor`. */
 export const maxOf = <T>(items: readonly T[], numberOf: (item: T) => number, floor = 0): number =>
   items.reduce((max, item) => Math.max(max, numberOf(item)), floor);
+
+/** From the least of the numbers to the greatest. */
+export const rangeOf = (numbers: readonly number[]): number =>
+  maxOf(numbers, (number) => number, -Infinity) + maxOf(numbers, (number) => -number, -Infinity);
+
+/** NaN where there are none. */
+export const mean = (numbers: readonly number[]): number => sumBy(numbers, (number) => number) / numbers.length;
+
+/** The number that this fraction of them are below. The fraction is less than 1. */
+export const quantile = (numbers: ArrayLike<number>, fraction: number): number =>
+  Float64Array.from(numbers).sort()[Math.floor(numbers.length * fraction)] ?? Number.NaN;

@@ -13,7 +13,7 @@ export const VIEW_NAMES = [
   'facing',
 ] as const;
 export const CAMERA_NAMES = ['three-quarter', 'front', 'back', 'right', 'left', 'top', 'bottom'] as const;
-export const OVERLAY_NAMES = ['skeleton', 'names', 'axes', 'wire', 'grid', 'ghosts', 'trails'] as const;
+export const OVERLAY_NAMES = ['skeleton', 'names', 'axes', 'wire', 'grid', 'ghosts', 'trails', 'footprints'] as const;
 export const RAMPS_NAMES = ['spectrum', 'colour-blind'] as const;
 export type ViewName = (typeof VIEW_NAMES)[number];
 export type CameraName = (typeof CAMERA_NAMES)[number];

@@ -29,3 +29,6 @@ export function extensionOf(fileName: string): string {
 export function firstFew(lines: readonly string[], most = 3): string {
   return [...lines.slice(0, most), ...(lines.length > most ? [`…and ${lines.length - most} more.`] : [])].join('\n');
 }
+
+/** Three digits, since it is typed into a game. */
+export const formatSpeed = (metresASecond: number): string => `${Number(metresASecond.toPrecision(3))} m/s`;

@@ -1,5 +1,5 @@
 import type { RigSummary } from '../../shared/inspect/summary.js';
-import { counted, formatLength, printable } from '../../shared/text.js';
+import { counted, formatLength, formatSpeed, printable } from '../../shared/text.js';
 import { table } from './terminal.js';
 
 export function infoText(summary: RigSummary): string {
@@ -49,6 +49,13 @@ export function infoText(summary: RigSummary): string {
       'Spring bones, not simulated',
       ['node', 'name'],
       springBones.map(({ node, name }) => [node, name]),
+    ),
+    ...section(
+      'Gaits',
+      ['index', 'name', 'speed', 'plays'],
+      clips.flatMap(({ name, gait }, index) =>
+        gait ? [[index, name, formatSpeed(gait.speed), gait.inPlace ? 'in place' : 'with root motion']] : [],
+      ),
     ),
     ...(notices.length > 0 ? ['', 'Notices', ...notices.map((notice) => `  ${printable(notice)}`)] : []),
   ].join('\n');

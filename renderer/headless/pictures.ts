@@ -93,6 +93,7 @@ export class PictureRenderer {
         grid: shows('grid'),
         ghosts: shows('ghosts'),
         trails: shows('trails'),
+        footprints: shows('footprints'),
       },
       node: request.node ?? null,
     };

@@ -113,7 +113,7 @@ function OverlayMenu(): ReactNode {
   const settings = useStore((state) => state.settings);
   return (
     <Menu label="Overlays" icon={Layers}>
-      {(['skeleton', 'names', 'axes', 'wire', 'grid', 'ghosts', 'trails'] as const).map((flag) => (
+      {(['skeleton', 'names', 'axes', 'wire', 'grid', 'ghosts', 'trails', 'footprints'] as const).map((flag) => (
         <MenuCommand key={flag} command={flag} checked={settings[flag]} />
       ))}
     </Menu>

@@ -15,6 +15,7 @@ const schema = z.looseObject({
   grid: flag(true),
   ghosts: flag(false),
   trails: flag(false),
+  footprints: flag(false),
   loop: flag(true),
   follow: flag(false),
   /** Whether the curve editor is unfolded. */

@@ -33,7 +33,8 @@ export function changeSettings(change: Partial<Settings>): void {
     .catch((error) => notify('error', `Your settings could not be saved. ${messageOf(error)}`, 'settings'));
 }
 
-type SettingFlag = 'skeleton' | 'names' | 'axes' | 'wire' | 'grid' | 'ghosts' | 'trails' | 'loop' | 'follow' | 'curves';
+type SettingFlag =
+  'skeleton' | 'names' | 'axes' | 'wire' | 'grid' | 'ghosts' | 'trails' | 'footprints' | 'loop' | 'follow' | 'curves';
 
 export function toggleSetting(name: SettingFlag): void {
   const on = !getState().settings[name];

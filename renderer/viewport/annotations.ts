@@ -1,4 +1,4 @@
-// What is drawn over a pose to explain it: ghosts, a motion trail, measured distances, and skin that is faded.
+// What is drawn over a pose to explain it: ghosts, a motion trail, measured distances, footprints and skin that is faded.
 import { type VertexRef, vertexPosition } from '../../shared/inspect/explain-vertex.js';
 import type { Bounds, Point } from '../../shared/math/bounds.js';
 import { transformed, worldAt } from '../../shared/math/space.js';
@@ -49,10 +49,18 @@ export interface Annotations {
   readonly ghosts: readonly Ghost[];
   readonly trails: readonly Trail[];
   readonly gaps: readonly Gap[];
+  readonly footprints: boolean;
   /** In world space. */
   readonly box: Bounds | null;
   /** By part. */
   readonly fades: ReadonlyMap<number, Fade>;
 }
 
-export const NO_ANNOTATIONS: Annotations = { ghosts: [], trails: [], gaps: [], box: null, fades: new Map() };
+export const NO_ANNOTATIONS: Annotations = {
+  ghosts: [],
+  trails: [],
+  gaps: [],
+  footprints: false,
+  box: null,
+  fades: new Map(),
+};

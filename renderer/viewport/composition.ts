@@ -5,6 +5,8 @@ import { frontYawOf } from '../../shared/rig/rig.js';
 import type { View } from '../../shared/skin/view.js';
 import { NO_ANNOTATIONS } from './annotations.js';
 import { PaneCamera } from './camera.js';
+import { drawFootprints } from './footprints/draw.js';
+import { footprintsOf } from './footprints/prints.js';
 import { ghostsOf, withGhosts } from './ghosts.js';
 import { drawBox, drawGaps, drawTrail } from './overlays/annotations.js';
 import type { Context2D, Pixel } from './overlays/canvas.js';
@@ -87,6 +89,7 @@ export class Composition {
       viewState.vertex !== null ||
       viewState.highlights.length > 0 ||
       overlays.trails ||
+      overlays.footprints ||
       viewState.annotations !== NO_ANNOTATIONS;
     this.stillOverlays = onPose ? null : [orbit, overlays.grid, this.legend, posed.length, ...this.labels];
     this.panes = posed.map((column, index) => {
@@ -114,9 +117,13 @@ export class Composition {
       if (this.request.grid) drawGroundLine(ctx, camera);
       skeleton.draw(ctx, here?.node ?? null);
       const marks = drawVertices(ctx, camera, this.posed[index].view, this.paneStates[index]);
-      const { annotations, time } = this.paneStates[index];
+      const { annotations, overlays, time } = this.paneStates[index];
+      const footprints =
+        (overlays.footprints || annotations.footprints) &&
+        footprintsOf(this.posed[index].column, this.paneStates[index]);
       if (annotations.box) drawBox(ctx, camera, annotations.box);
       const tags = [
+        ...(footprints ? drawFootprints(ctx, camera, footprints) : []),
         ...this.contents[index].trails.flatMap((trail) => drawTrail(ctx, camera, trail, time)),
         ...drawGaps(ctx, camera, this.posed[index].view, annotations.gaps),
       ];

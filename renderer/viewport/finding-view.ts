@@ -31,6 +31,7 @@ import {
   slowLoopOf,
   timingFocus,
 } from './findings/timing.js';
+import { footprintFocus } from './footprints/focus.js';
 import { type PosedColumn, Poser } from './poser.js';
 import type { Column, Highlight, Posing, ViewportState } from './viewport-state.js';
 import { besideTarget, PLAIN_VIEW } from './viewport-state.js';
@@ -93,6 +94,7 @@ function focusOf(shot: Shot): Focus {
   if (isTiming(shot.finding)) return timingFocus(shot);
   if (rule === 'seam-split') return seamFocus(shot);
   if (kind === 'controls') return controlFocus(shot);
+  if (rule === 'foot-slide' || rule === 'ground-contact') return footprintFocus(shot);
   if (rule === 'collapse') return collapseFocus(shot);
   if (rule === 'missing-tracks') return missingTracksFocus(shot);
   if (rule === 'left-behind') return leftBehindFocus(shot);

@@ -64,6 +64,7 @@ export interface Overlays {
   readonly grid: boolean;
   readonly ghosts: boolean;
   readonly trails: boolean;
+  readonly footprints: boolean;
 }
 
 /** Vertices to mark, such as those of a finding. */
@@ -94,7 +95,16 @@ export interface ViewportState extends Posing {
 export const PLAIN_VIEW = {
   follow: false,
   ramps: RAMP_SETS.spectrum,
-  overlays: { skeleton: false, names: false, axes: false, wire: false, grid: true, ghosts: false, trails: false },
+  overlays: {
+    skeleton: false,
+    names: false,
+    axes: false,
+    wire: false,
+    grid: true,
+    ghosts: false,
+    trails: false,
+    footprints: false,
+  },
   hidden: null,
   vertex: null,
   highlights: [],

@@ -7,7 +7,9 @@ import { collapse } from './rules/collapse.js';
 import { duplicateJoint } from './rules/duplicate-joint.js';
 import { duplicateName } from './rules/duplicate-name.js';
 import { engineDifference } from './rules/engine-difference.js';
+import { footSlide } from './rules/foot-slide.js';
 import { gltfSpec } from './rules/gltf-spec.js';
+import { groundContact } from './rules/ground-contact.js';
 import { importNote } from './rules/import-note.js';
 import { influenceLimit } from './rules/influence-limit.js';
 import { inverseBindCount } from './rules/inverse-bind-count.js';
@@ -69,6 +71,8 @@ export const ALL_RULES: readonly Rule[] = [
   keyInvalid,
   clipScale,
   clipOffset,
+  groundContact,
+  footSlide,
   staticClip,
   rotationFlip,
   pop,

@@ -69,6 +69,11 @@ const HEADLINES: { readonly [Id in RuleId]: Sentence | Readonly<Record<FindingKi
   'key-invalid': ({ node, clip }) => `${node} has a broken key in ${clip}.`,
   'clip-scale': ({ clip }) => `The keys of ${clip} do not fit this skeleton.`,
   'clip-offset': ({ clip }) => `${clip} plays away from where the character stands.`,
+  'ground-contact': ({ clip }, { kind }) => `${clip} ${kind === 'floats' ? 'floats above' : 'sinks into'} the floor.`,
+  'foot-slide': {
+    travel: ({ clip }) => `The travel of ${clip} does not fit its stride.`,
+    foot: ({ node, clip }) => `${node} slides in ${clip}.`,
+  },
   'static-clip': ({ clip }, { kind }) =>
     `${clip} ${kind === 'unbound' ? 'misses most of' : 'does not move'} the character.`,
   'rotation-flip': {

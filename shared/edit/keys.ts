@@ -1,7 +1,8 @@
 // Small edits to the keys of any curve: one of glTF's wide ones, or one component's.
 import { quat } from 'gl-matrix';
-import type { Curve } from '../curve/curve.js';
+import { type Curve, createCurve } from '../curve/curve.js';
 import { evaluateCurve } from '../curve/evaluate.js';
+import { quaternionToEuler } from '../math/euler.js';
 import type { Track } from '../rig/clip.js';
 import type { Rig } from '../rig/rig.js';
 import type { RigPatch } from './patch.js';
@@ -42,6 +43,26 @@ export function aimTangents(curve: Curve, key: number): void {
     for (let i = 0; i < width; i++)
       if (Number.isFinite(tangent[i])) tangent[i] = span > 0 ? (to[i] - from[i]) / span : 0;
   }
+}
+
+/** Curves of the rotation track's own kind, Euler angles or quaternions, that play these rotations at these times. */
+export function rotationCurves(track: Track, times: readonly number[], rotations: readonly number[][]): Curve[] {
+  const { curves, eulerOrder, parentTurn = [0, 0, 0, 1] } = track;
+  const unturn = quat.conjugate([0, 0, 0, 1], [...parentTurn]);
+  let previous = curves.flatMap((curve) => [...curveAt(curve, times[0])]);
+  const values = rotations.map((rotation) => {
+    const own = [...quat.normalize([0, 0, 0, 1], quat.multiply([0, 0, 0, 1], unturn, rotation))];
+    if (eulerOrder) previous = quaternionToEuler(own, eulerOrder, previous);
+    else previous = quat.dot(own, previous) < 0 ? own.map((part) => -part) : own;
+    return previous;
+  });
+  return curves.map(({ interpolation, width, preWrap, postWrap }, at) => {
+    const own = values.flatMap((value) => value.slice(at, at + width));
+    const flat = own.map(() => 0);
+    const curve = { ...createCurve(interpolation, width, [times, own, flat, flat]), preWrap, postWrap };
+    if (interpolation === 'cubic') for (const key of times.keys()) aimTangents(curve, key);
+    return curve;
+  });
 }
 
 /** Stores other curves in these tracks of the Rig's clips. */

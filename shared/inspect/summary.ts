@@ -1,3 +1,5 @@
+import { footingOf } from '../analysis/gait/contacts.js';
+import { isNamedOffItsFeet } from '../analysis/motion/clip-names.js';
 import type { Pose } from '../animation/pose.js';
 import type { Constraint } from '../asset/vrm/constraints.js';
 import { groupBy, sumBy } from '../groups.js';
@@ -39,7 +41,13 @@ export interface RigSummary {
     morphs: readonly string[];
   }[];
   readonly skins: readonly { name: string; slots: readonly { slot: number; node: number; name: string }[] }[];
-  readonly clips: readonly (Omit<Clip, 'tracks'> & { tracks: number; firstFrame: number; lastFrame: number })[];
+  readonly clips: readonly (Omit<Clip, 'tracks'> & {
+    tracks: number;
+    firstFrame: number;
+    lastFrame: number;
+    /** On a walk or a run: the metres a second at which its feet carry the body, and whether it lacks root motion. */
+    gait?: { speed: number; inPlace: boolean };
+  })[];
   /** These three are a VRM's, and empty for any other file. */
   readonly expressions: readonly string[];
   readonly constraints: readonly (Pick<Constraint, 'node' | 'kind' | 'source' | 'weight'> & { name: string })[];
@@ -70,6 +78,12 @@ export function totalsOf(rig: Rig): RigTotals {
   };
 }
 
+function gaitField(rig: Rig, clip: Clip): Pick<RigSummary['clips'][number], 'gait'> {
+  const footing = isNamedOffItsFeet(clip) ? null : footingOf(rig, clip);
+  if (!footing || footing.kind === 'stands') return {};
+  return { gait: { speed: Number(footing.speed.toPrecision(4)), inPlace: footing.kind === 'in-place' } };
+}
+
 export function summarise(rig: Rig): RigSummary {
   return {
     file: rig.name,
@@ -90,7 +104,7 @@ export function summarise(rig: Rig): RigSummary {
       name,
       slots: Array.from(joints, (node, slot) => ({ slot, node, name: nodeName(rig, node) })),
     })),
-    clips: rig.clips.map(({ name, origin, tracks, start, end, frameRate, frameRateBasis }) => ({
+    clips: rig.clips.map(({ name, origin, tracks, start, end, frameRate, frameRateBasis }, index) => ({
       name,
       origin,
       tracks: tracks.length,
@@ -100,6 +114,7 @@ export function summarise(rig: Rig): RigSummary {
       frameRateBasis,
       firstFrame: frameAt(start, frameRate),
       lastFrame: frameAt(end, frameRate),
+      ...gaitField(rig, rig.clips[index]),
     })),
     expressions: rig.expressions.filter(({ binds }) => binds.length > 0).map(({ name }) => name),
     constraints: rig.constraints.solved.map(({ node, kind, source, weight }) => ({

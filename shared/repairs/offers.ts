@@ -5,6 +5,8 @@ import { InputError } from '../errors.js';
 import { bindPoseMismatch } from './bind-pose-mismatch.js';
 import { clipOffset } from './clip-offset.js';
 import { clipScale } from './clip-scale.js';
+import { footSlide } from './foot-slide.js';
+import { groundContact } from './ground-contact.js';
 import { influenceLimit } from './influence-limit.js';
 import { jointOrder } from './joint-order.js';
 import { keyOrder } from './key-order.js';
@@ -43,6 +45,8 @@ export const REPAIRS = {
   'rotation-flip': rotationFlip,
   pop,
   'loop-gap': loopGap,
+  'ground-contact': groundContact,
+  'foot-slide': footSlide,
   'late-start': lateStart,
   'influence-limit': influenceLimit,
   'unused-joint': unusedJoint,

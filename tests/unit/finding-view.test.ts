@@ -3,7 +3,9 @@ import { anchorPosition } from '../../renderer/viewport/annotations.js';
 import { axesOf, PaneCamera } from '../../renderer/viewport/camera.js';
 import { characterOf } from '../../renderer/viewport/character.js';
 import { viewOfFinding } from '../../renderer/viewport/finding-view.js';
+import { footprintsOf } from '../../renderer/viewport/footprints/prints.js';
 import { Poser } from '../../renderer/viewport/poser.js';
+import { NO_HAND_POSE } from '../../shared/animation/hand-pose.js';
 import { headlineOf } from '../../shared/checks/headline.js';
 import { runChecks } from '../../shared/checks/run-checks.js';
 import { sampledPoints } from '../../shared/inspect/extent.js';
@@ -11,6 +13,7 @@ import { openFile } from '../../shared/io/open.js';
 import { pointAt } from '../../shared/math/space.js';
 import { Doll } from '../fixtures/doll.js';
 import { FLAWS, STRICT_TARGET } from '../fixtures/flaws.js';
+import { SPEED, walker } from '../fixtures/gaits.js';
 import { memoryFile } from '../fixtures/load.js';
 
 async function shown(rule, flaw, target = null) {
@@ -59,6 +62,30 @@ test('a piece that is left far behind is shown with the whole body', async () =>
   const points = sampledPoints(view);
   expect(state.annotations.gaps).toHaveLength(1);
   expect(Array.from({ length: points.length / 3 }, (_, at) => pointAt(points, at)).every(inFrame)).toBe(true);
+});
+
+test('a slide is shown by the print of the planted foot, with its whole skid in view', async () => {
+  const { finding, state, inFrame } = await shown('foot-slide', (doll) => walker({ doll, travel: 1.5 * SPEED }));
+  const { prints } = footprintsOf(state.columns[0], state);
+  const { skid, outline } = prints.find(
+    ({ isPlanted, contact }) => isPlanted && contact.foot.node === finding.nodes[0],
+  );
+  expect(state.annotations.footprints).toBe(true);
+  expect(skid.at(-1)[2] - skid[0][2]).toBeCloseTo(finding.metres, 3);
+  expect([...skid, ...outline].every(inFrame)).toBe(true);
+});
+
+test.each([0, SPEED])('prints lie under the planted feet all through a walk that travels at %f', async (travel) => {
+  const { rig } = await walker({ travel }).open();
+  const columns = [{ character: characterOf({ rig }), clip: rig.clips[0], method: 'file', target: null }];
+  for (const time of [0, 0.05, 0.3, 0.55, 0.8, 1]) {
+    const posing = { columns, basis: 'clip', time, hand: NO_HAND_POSE };
+    const [{ view }] = new Poser().pose(posing);
+    const planted = footprintsOf(columns[0], posing).prints.filter(({ isPlanted }) => isPlanted);
+    expect(planted).not.toEqual([]);
+    for (const { contact, skid } of planted)
+      expect(skid[0][2]).toBeCloseTo(view.pose.worlds[contact.foot.node * 16 + 14], 1);
+  }
 });
 
 test('a clip that stands aside has a ghost of the rest pose, with both places in view', async () => {

@@ -16,7 +16,7 @@ export interface Tag {
 }
 
 /** Breaks the line where a point is behind the camera or not finite. */
-function strokePoints(
+export function strokePoints(
   ctx: Context2D,
   camera: PaneCamera,
   points: readonly Point[],

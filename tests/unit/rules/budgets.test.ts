@@ -15,6 +15,8 @@ const KEY_RULES = [
   'key-invalid',
   'clip-scale',
   'clip-offset',
+  'ground-contact',
+  'foot-slide',
   'static-clip',
   'rotation-flip',
   'pop',
