@@ -78,3 +78,6 @@ export function createLighting(scene: Scene): (orbit: Orbit) => void {
     }
   };
 }
+
+/** The first and brightest of the lights. */
+export const keyLightOf = (scene: Scene): DirectionalLight => scene.lights[0] as DirectionalLight;

@@ -13,6 +13,7 @@ import type { GltfJson } from '../../shared/asset/schema.js';
 import { relinkTextures } from '../../shared/asset/texture-slots.js';
 import { messageOf } from '../../shared/errors.js';
 import { firstFew } from '../../shared/text.js';
+import { registerMToon } from './mtoon.js';
 import { SkinningPlugin } from './skinning/plugin.js';
 import '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
 // Transmission is left out: it redraws the scene into a second target, and hides the surface under inspection.
@@ -26,6 +27,8 @@ import '@babylonjs/loaders/glTF/2.0/Extensions/KHR_materials_sheen.js';
 import '@babylonjs/loaders/glTF/2.0/Extensions/KHR_materials_specular.js';
 import '@babylonjs/loaders/glTF/2.0/Extensions/KHR_materials_unlit.js';
 import '@babylonjs/loaders/glTF/2.0/Extensions/KHR_texture_transform.js';
+
+registerMToon();
 
 /** A file's PBR materials, each skinned by our plugin. */
 export class MaterialSet {

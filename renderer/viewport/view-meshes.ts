@@ -7,6 +7,7 @@ import { drawOrder } from '../../shared/rig/draw-order.js';
 import type { Part, Primitive } from '../../shared/rig/rig.js';
 import { createSkinned, isMirrored, skinPart } from '../../shared/skin/skin.js';
 import type { MaterialSet } from './materials.js';
+import { renderQueueOf } from './mtoon.js';
 import type { Paint, Pane, RenderRequest } from './render-request.js';
 import { GpuSkin, sameData } from './skinning/gpu-skin.js';
 import { skinBindings } from './skinning/plugin.js';
@@ -198,6 +199,7 @@ function createMesh(scene: Scene, geometry: Primitive, material: Material, refer
     mesh.setVerticesData(UV_KINDS[set], uvs);
   mesh.hasVertexAlpha = geometry.colours !== null && material.transparencyMode !== 0 && geometry.material >= 0;
   mesh.setIndices(indicesOf(geometry, !reference && !material.needAlphaBlendingForMesh(mesh)));
+  mesh.alphaIndex = renderQueueOf(material) ?? mesh.alphaIndex;
   mesh.overrideRenderingFillMode = FILL_MODES[geometry.topology];
   return mesh;
 }

@@ -4,6 +4,7 @@ import { GltfBuilder } from './builder.js';
 import { imageTypeOf, requireImageSize } from './images/image-type.js';
 import { relinkTextures } from './texture-slots.js';
 import { imageLabel } from './uri.js';
+import { MTOON, materialsWithMToon } from './vrm/mtoon.js';
 
 /** The images that a texture may have, quickest to decode first. The empty name stands for its own `source`. */
 const IMAGE_CHOICES = ['EXT_texture_webp', 'EXT_texture_avif', '', 'KHR_texture_basisu'];
@@ -51,9 +52,11 @@ export async function extractMaterials(
     const sampler = json.samplers?.[texture.sampler ?? -1] && texture.sampler;
     textures.push(source === undefined ? undefined : builder.add('textures', { source, sampler }));
   }
-  builder.json.materials = relinkTextures(json.materials, (texture) => textures[texture]);
+  builder.json.materials = relinkTextures(materialsWithMToon(json), (texture) => textures[texture]);
   builder.json.samplers = json.samplers;
-  builder.json.extensionsUsed = json.extensionsUsed?.filter((name) => /^KHR_(materials_|texture_transform)/.test(name));
+  const used = json.extensionsUsed?.filter((name) => /^KHR_(materials_|texture_transform)/.test(name)) ?? [];
+  const isToon = json.extensionsUsed?.some((name) => name === 'VRM' || name === MTOON);
+  builder.json.extensionsUsed = isToon ? [...new Set([...used, 'KHR_texture_transform', MTOON])] : used;
   builder.json.extras = { notices };
   return builder.toGlb();
 }

@@ -2,7 +2,7 @@ import { isJsonObject } from '../json-object.js';
 import type { GltfJson } from './schema.js';
 
 /** Babylon has this many UV sets. */
-const UV_SETS = 6;
+export const UV_SETS = 6;
 const ALPHA_MODES: readonly unknown[] = ['OPAQUE', 'MASK', 'BLEND'];
 
 /**

@@ -10,6 +10,7 @@ import { engineDifference } from './rules/engine-difference.js';
 import { footSlide } from './rules/foot-slide.js';
 import { gltfSpec } from './rules/gltf-spec.js';
 import { groundContact } from './rules/ground-contact.js';
+import { humanoid } from './rules/humanoid.js';
 import { importNote } from './rules/import-note.js';
 import { influenceLimit } from './rules/influence-limit.js';
 import { inverseBindCount } from './rules/inverse-bind-count.js';
@@ -88,6 +89,7 @@ export const ALL_RULES: readonly Rule[] = [
   jointLimit,
   engineDifference,
   gltfSpec,
+  humanoid,
   modelSize,
   importNote,
 ];

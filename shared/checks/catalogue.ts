@@ -60,6 +60,7 @@ export const RULES = {
   'joint-limit': rule('Target', 'error', 'Too many joints for the target', 'joints'),
   'engine-difference': rule('Target', 'warning', 'Plays differently in the target', 'metres'),
   'gltf-spec': rule('File', 'warning', 'Breaks the glTF specification', 'places'),
+  humanoid: rule('File', 'warning', 'VRM humanoid is unsound', 'bones, or degrees'),
   'model-size': rule('File', 'warning', 'Implausible size', 'ratio'),
   'import-note': rule('File', 'info', 'Left out or approximated on reading', 'notes'),
 } as const satisfies Record<string, RuleInfo>;
@@ -99,6 +100,7 @@ export const KINDS = {
   'joint-limit': ['too-many', 'unused-joints', 'root-weights'],
   'engine-difference': ['dual-quaternions', 'shared-name', 'segment-scale', 'several-roots'],
   'gltf-spec': ['validator', 'float-slots'],
+  humanoid: ['missing-bone', 'shared-node', 'order', 'facing', 'swapped-sides', 'misplaced', 't-pose'],
 } as const satisfies Partial<Record<RuleId, readonly string[]>>;
 
 export type FindingKind<Id extends RuleId = RuleId> = Id extends keyof typeof KINDS ? (typeof KINDS)[Id][number] : Id;

@@ -103,6 +103,15 @@ const HEADLINES: { readonly [Id in RuleId]: Sentence | Readonly<Record<FindingKi
   },
   'gltf-spec': (_, { kind, subject }) =>
     kind === 'validator' ? `The validator reports ${subject}.` : 'Slots are stored as floats.',
+  humanoid: {
+    'missing-bone': () => 'The VRM lacks a required bone.',
+    'shared-node': ({ node }) => `${node} stands for more than one bone.`,
+    order: ({ node }) => `${node} is out of order among the VRM's bones.`,
+    facing: () => 'The VRM faces the wrong way.',
+    'swapped-sides': () => 'The VRM has left and right swapped.',
+    misplaced: ({ node, other }) => `The VRM takes ${node} for ${other}.`,
+    't-pose': () => 'The VRM does not rest in a T-pose.',
+  },
   'model-size': () => 'The model may be in the wrong unit.',
   // A note is a sentence already, and there is nothing else to tell one from the next.
   'import-note': (_, { message }) => message,

@@ -117,6 +117,29 @@ test('a skeleton that follows controls is not keyed by the range of motion, nor 
   expect((await check(doll)).alarms).toEqual([]);
 });
 
+test('limbs whose skin follows roll and aim joints, and not the bones themselves, raise no alarm', async () => {
+  const doll = new VrmDoll();
+  for (const side of ['L', 'R']) {
+    const [arm, elbow, hand] = ['Arm', 'Elbow', 'Hand'].map((joint) => `${joint}.${side}`);
+    const helpers = [
+      { name: `Sleeve.${side}`, parent: 'Chest', translation: doll.node(arm).translation, twin: arm },
+      { name: `Helper.${side}`, parent: elbow, translation: [0, 0, 0], twin: elbow },
+    ];
+    for (const { twin, ...helper } of helpers) {
+      const slot = doll.list.indexOf(twin);
+      doll.nodes.push(helper);
+      doll.matrices.push(doll.matrices[slot]);
+      const own = doll.list.push(helper.name) - 1;
+      for (const vertex of doll.vertices) vertex.slots = vertex.slots.map((old) => (old === slot ? own : old));
+    }
+    doll.constrain(`Sleeve.${side}`, 'aim', elbow, { aimAxis: side === 'L' ? 'PositiveX' : 'NegativeX' });
+    doll.constrain(`Helper.${side}`, 'roll', hand, { rollAxis: 'X', weight: 0.5 });
+  }
+  expect((await check(doll)).alarms).toEqual([]);
+  doll.tracks = [];
+  expect((await check(doll)).alarms).toEqual([]);
+});
+
 test('spring bones are the listed joints of VRM 1.0, and all below the listed ones of 0.x', async () => {
   const [old, current] = [new VrmDoll(0), new VrmDoll(1)];
   const node = old.nodeNumber('Elbow.L');

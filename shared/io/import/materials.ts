@@ -1,15 +1,14 @@
 // Materials and their images, as both importers write them.
+
 import { textureLeftOut } from '../../asset/asset.js';
 import { imageTypeOf, isTga, requireImageSize } from '../../asset/images/image-type.js';
 import { encodePng } from '../../asset/images/png.js';
 import { readFirst } from '../../asset/uri.js';
 import { InputError } from '../../errors.js';
 import { clamp } from '../../math/clamp.js';
+import { srgbToLinear } from '../../math/colour.js';
 import { decodeBmp, decodeTga } from './bitmaps.js';
 import type { ImportedScene } from './scene.js';
-
-export const srgbToLinear = (value: number): number =>
-  value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4;
 
 /** Neither format names its colour space. Blender and Maya store linear values; other tools what the picker shows. */
 export const linearColour = (stored: readonly number[], writer: string): number[] =>

@@ -4,8 +4,8 @@ import type { GltfPrimitive } from '../../asset/schema.js';
 import { InputError } from '../../errors.js';
 import { enforceLimit } from '../../limits.js';
 import { clamp } from '../../math/clamp.js';
+import { srgbToLinear } from '../../math/colour.js';
 import { determinantAt, identityMatrix } from '../../math/transform.js';
-import { srgbToLinear } from './materials.js';
 import {
   type CornerValues,
   type PointInfluences,
