@@ -159,11 +159,13 @@ function poseBoth({ before, after, transfer, nodeMap }: Comparison, { clip, time
       const at = node * TRANSFORM_SIZE;
       if (nodeMap[node] < 0) pose.locals.set(after.rig.nodes.restLocals.subarray(at, at + TRANSFORM_SIZE), at);
     }
+    // First, so that the rotations which constraints set are copied too.
+    updateWorlds(after.rig, pose);
     transfer.copyRotations(pose, before.view.pose);
   } else {
     samplePose(before.rig, old.clip, old.time, before.view.pose);
     updateWorlds(before.rig, before.view.pose);
+    updateWorlds(after.rig, pose);
   }
-  updateWorlds(after.rig, pose);
   transfer.follow(pose);
 }

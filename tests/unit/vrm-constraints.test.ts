@@ -3,6 +3,7 @@ import { quat, vec3 } from 'gl-matrix';
 import { expect, test } from 'vitest';
 import { createPose, updateWorlds } from '../../shared/animation/pose.js';
 import { GltfBuilder } from '../../shared/asset/builder.js';
+import { diffFiles } from '../../shared/diff/diff-files.js';
 import { rangeOfMotionClip } from '../../shared/humanoid/range-of-motion.js';
 import { summarise } from '../../shared/inspect/summary.js';
 import { degreesBetween } from '../../shared/math/euler.js';
@@ -138,6 +139,18 @@ test('limbs whose skin follows roll and aim joints, and not the bones themselves
   expect((await check(doll)).alarms).toEqual([]);
   doll.tracks = [];
   expect((await check(doll)).alarms).toEqual([]);
+});
+
+test('a diff finds a changed constraint, and nothing in one that stays', async () => {
+  const open = (weight, tracks) => {
+    const doll = new VrmDoll();
+    doll.constrain('Hand.L', 'rotation', 'Elbow.L', { weight });
+    if (!tracks) doll.tracks = [];
+    return doll.open();
+  };
+  const differs = async (weight, tracks) =>
+    (await diffFiles(await open(1, tracks), await open(weight, tracks))).result.differs;
+  expect([await differs(1, false), await differs(1, true), await differs(0.2, true)]).toEqual([false, false, true]);
 });
 
 test('spring bones are the listed joints of VRM 1.0, and all below the listed ones of 0.x', async () => {

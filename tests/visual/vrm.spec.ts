@@ -46,7 +46,7 @@ for (const renderer of ['webgl2', 'webgpu'] as const) {
       const { url, camera } = await viewport.call('drawPicture', { ...REQUEST, camera: { from: 'front' } });
       const { data } = PNG.sync.read(bytesOf(url));
       const pure = (own, other) =>
-        data.filter((_, at) => at % 4 === 0 && data[at + own] > 200 && data[at + other] + data[at + 1] < 120).length;
+        data.filter((_, at) => at % 4 === 0 && data[at + own] > 250 && data[at + other] + data[at + 1] < 120).length;
       return { lit: pure(0, 2), shaded: pure(2, 0), yaw: camera.yaw };
     };
     try {
