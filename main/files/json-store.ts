@@ -2,6 +2,7 @@ import { readFile, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../../shared/errors.js';
 import { isJsonObject, type JsonObject } from '../../shared/json-object.js';
+import { withLock } from './lock.js';
 import { writeAtomically } from './write-file.js';
 
 const VERSION = 1;
@@ -27,21 +28,23 @@ export class JsonStore {
   /** Changes the values as they are in the file by then, since another process may share it. Calls land in order. */
   update(change: (stored: JsonObject) => JsonObject): Promise<void> {
     const written = this.#writing.then(async () => {
-      if (this.folder === null) {
-        this.#unsaved = change(this.#unsaved);
-        return;
-      }
-      const { path, damaged, values: stored = {} } = await this.#load(this.folder);
-      const values = change(stored);
-      if (damaged) {
-        const kept = `${path}.damaged-${Date.now()}`;
-        await rename(path, kept);
-        this.warn(`${path} was damaged, and is kept as ${kept}.`);
-      }
-      await writeAtomically(path, `${JSON.stringify({ version: VERSION, values }, null, 2)}\n`);
+      const { folder } = this;
+      if (folder === null) this.#unsaved = change(this.#unsaved);
+      else await withLock(join(folder, `${this.name}.json`), () => this.#rewrite(folder, change));
     });
     this.#writing = written.catch(() => {});
     return written;
+  }
+
+  async #rewrite(folder: string, change: (stored: JsonObject) => JsonObject): Promise<void> {
+    const { path, damaged, values: stored = {} } = await this.#load(folder);
+    const values = change(stored);
+    if (damaged) {
+      const kept = `${path}.damaged-${Date.now()}`;
+      await rename(path, kept);
+      this.warn(`${path} was damaged, and is kept as ${kept}.`);
+    }
+    await writeAtomically(path, `${JSON.stringify({ version: VERSION, values }, null, 2)}\n`);
   }
 
   /** A file from a later release stays as it is, for that release; this one then keeps NAME.v1.json beside it. */

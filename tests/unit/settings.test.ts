@@ -1,4 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { JsonStore } from '../../main/files/json-store.js';
@@ -49,7 +51,7 @@ test("settings live in the system's usual folder", () => {
   expect(configFolder({ RIGSCOPE_CONFIG_DIR: 'here', XDG_CONFIG_HOME: '/xdg' }, 'linux')).toBe(resolve('here'));
 });
 
-test('two processes each change only their own settings, down to the entries of one', async () => {
+test('two services each change only their own settings, down to the entries of one', async () => {
   const settingsFolder = folderWith('{"version":1,"values":{"later":[1],"layouts":{"old":{"a":1}}}}');
   const services = await Promise.all([0, 1].map(() => startService(onTestFinished, { settingsFolder })));
   const patch = (at, values) => services[at].request('api/settings', { method: 'PATCH', body: JSON.stringify(values) });
@@ -61,4 +63,29 @@ test('two processes each change only their own settings, down to the entries of 
     wire: true,
     layouts: { rows: { a: 2 }, columns: { a: 3 } },
   });
+});
+
+test('two processes that write at the same moment lose nothing', async () => {
+  const folder = scratchFolder(onTestFinished);
+  const script = `
+    const { JsonStore } = await import(${JSON.stringify(new URL('../../main/files/json-store.ts', import.meta.url))});
+    const store = new JsonStore(process.argv[1], 'settings');
+    console.log('ready');
+    for await (const _ of process.stdin);
+    for (let i = 0; i < 25; i++) await store.update(({ count = 0 }) => ({ count: count + 1 }));`;
+  const children = [0, 1].map(() =>
+    spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script, folder]),
+  );
+  await Promise.all(children.map((child) => once(child.stdout, 'data')));
+  for (const child of children) child.stdin.end();
+  await Promise.all(children.map((child) => once(child, 'exit')));
+  expect(await new JsonStore(folder, 'settings').read()).toEqual({ count: 50 });
+});
+
+test('the lock of a process that was killed is taken over', async () => {
+  const folder = scratchFolder(onTestFinished);
+  mkdirSync(join(folder, 'settings.json.lock'));
+  utimesSync(join(folder, 'settings.json.lock'), 1, 1);
+  await new JsonStore(folder, 'settings').update(() => ({ speed: 1 }));
+  expect(readdirSync(folder)).toEqual(['settings.json']);
 });
