@@ -1,14 +1,16 @@
 // The page's side of main/service/protocol.ts.
 import type { AbortHeader, DesktopBridge, Failure, Model } from '../main/service/protocol.js';
+import { InputError } from '../shared/errors.js';
 import { unpack } from '../shared/io/packet.js';
 
-/** Rejects with the service's own message when it refuses. */
+/** Rejects with the service's own message when it fails, as an InputError when it refuses. */
 export async function request(path: string, init?: RequestInit): Promise<Response> {
   const response = await (desktop && init?.signal
     ? fetchNamed(`api/${path}`, init, init.signal)
     : fetch(`api/${path}`, init));
-  if (!response.ok) throw new Error(((await response.json()) as Failure).error);
-  return response;
+  if (response.ok) return response;
+  const { error } = (await response.json()) as Failure;
+  throw response.status === 422 ? new InputError(error) : new Error(error);
 }
 
 /** Electron does not pass an abort on to the service, so a second request does. */

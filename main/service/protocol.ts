@@ -26,6 +26,7 @@
 //                      All three take DocumentInfo's ?generation=N, and are refused if the files have been read since
 //   POST revert        reads the files again and discards the repairs and curve edits; the outcome arrives as an event
 //   POST waivers       a WaiverRequest → Accepted
+//   POST withdraw      a waiver's file, rule and subject → Accepted
 //   POST export        a SaveRequest → a packet of an Exported. Nothing is written
 //   POST saved         an Exported's `edits`, once its bytes are safe in a file → DocumentInfo
 import type { WorstDifference } from '../../shared/analysis/target-difference.js';

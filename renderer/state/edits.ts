@@ -2,7 +2,7 @@
 
 import type { Edit, EditResult } from '../../main/service/protocol.js';
 import { applyClipEdit, type ClipEdit } from '../../shared/edit/clip-edit.js';
-import { messageOf } from '../../shared/errors.js';
+import { InputError, messageOf } from '../../shared/errors.js';
 import { post, requestJson } from '../service.js';
 import { noteDocument, showDocument } from './documents.js';
 import { chooseClip } from './framing.js';
@@ -19,11 +19,19 @@ let diverged = false;
 /** Resolves once the service has every edit made so far. */
 export const editsSent = (): Promise<unknown> => queue;
 
-/**
- * Sends one step, after those before it. `shown` says that the page has already made it, so that no model need be
- * fetched. Null, after a notice, when the service refuses.
- */
-function send(action: 'edits' | 'undo' | 'redo', edit: Edit | undefined, shown: boolean): Promise<EditResult | null> {
+interface EditOptions {
+  /** The page has already made it, so no model need be fetched. */
+  readonly shown?: boolean;
+  /** Takes the service's reason, in place of a notice. */
+  onRefused?(reason: string): void;
+}
+
+/** Sends one step, after those before it. Null, after a notice, when it was not made. */
+function send(
+  action: 'edits' | 'undo' | 'redo',
+  edit: Edit | undefined,
+  { shown = false, onRefused }: EditOptions = {},
+): Promise<EditResult | null> {
   const document = getState().character?.document;
   if (!document) return Promise.resolve(null);
   waiting++;
@@ -32,7 +40,8 @@ function send(action: 'edits' | 'undo' | 'redo', edit: Edit | undefined, shown: 
   const sent = queue.then(async () => {
     const path = `documents/${document.id}/${action}?generation=${document.generation}`;
     const result = await requestJson<EditResult>(path, post(edit)).catch((error) => {
-      notify('error', messageOf(error), 'edit');
+      if (onRefused && error instanceof InputError) onRefused(error.message);
+      else notify('error', messageOf(error), 'edit');
       return null;
     });
     diverged ||= !shown || !result;
@@ -53,7 +62,7 @@ function send(action: 'edits' | 'undo' | 'redo', edit: Edit | undefined, shown: 
 
 /** Nothing is undone out of sight: the window goes to the clip, and says so. */
 async function retrace(action: 'undo' | 'redo', label: string): Promise<void> {
-  const result = await send(action, undefined, false);
+  const result = await send(action, undefined);
   const { character, clip } = getState();
   if (!result || character?.document.id !== result.document.id) return;
   const edited = result.clip ?? character.clipKeys.indexOf(result.clipKey ?? '');
@@ -88,10 +97,10 @@ export function followUndoLog(): void {
 }
 
 /** Makes an edit as one step of Undo. */
-export async function makeEdit(label: string, edit: Edit, shown = false): Promise<EditResult | null> {
+export async function makeEdit(label: string, edit: Edit, options?: EditOptions): Promise<EditResult | null> {
   const step = stepFor(label);
   record(step);
-  const result = await send('edits', edit, shown);
+  const result = await send('edits', edit, options);
   if (!result) forget(step);
   return result;
 }
@@ -106,7 +115,7 @@ export function editClip(label: string, edit: ClipEdit): void {
       character: { ...character, rig, clips: character.clips.with(edit.clip, rig.clips[edit.clip]) },
       previewClip: null,
     });
-    void makeEdit(label, { type: 'clip', edit }, true);
+    void makeEdit(label, { type: 'clip', edit }, { shown: true });
   } catch (error) {
     setState({ previewClip: null });
     notify('error', messageOf(error), 'edit');

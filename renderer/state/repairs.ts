@@ -3,20 +3,31 @@ import type { EditOutcome } from '../../main/service/protocol.js';
 import type { RepairOffer } from '../../shared/repairs/offers.js';
 import type { ReportedFinding } from '../../shared/report/report.js';
 import { makeEdit } from './edits.js';
-import { goToFinding } from './findings.js';
+import { goToFinding, keyOf } from './findings.js';
 import { goToWorst } from './go-to.js';
-import { getState, setState } from './store.js';
+import { getState, type State, setState } from './store.js';
 
 interface Repaired extends EditOutcome {
   /** The id of the target that `movedInTarget` is for. */
   readonly target?: string;
 }
 
-/** `last` is what the latest repair did. It is shown for as long as its comparison is. */
-export const useRepair = create<{ readonly busy: boolean; readonly last: Repaired | null }>(() => ({
-  busy: false,
-  last: null,
-}));
+interface RepairState {
+  readonly busy: boolean;
+  /** What the latest repair did. It is shown for as long as its comparison is. */
+  readonly last: Repaired | null;
+  /** By `attemptOf`: why the service would not make it. */
+  readonly refusals: ReadonlyMap<string, string>;
+}
+
+export const useRepair = create<RepairState>(() => ({ busy: false, last: null, refusals: new Map() }));
+
+/** What a repair is judged on. After another edit, or for another target, it may do no harm. */
+export const groundsOf = ({ character, target }: State): string =>
+  `${character?.document.id} ${character?.document.revision} ${target?.id}`;
+
+export const attemptOf = (grounds: string, finding: ReportedFinding, { label }: RepairOffer): string =>
+  `${grounds} ${keyOf(finding)} ${label}`;
 
 /** Repairs at once, and shows before beside after where the skin moves most. */
 export async function repair(finding: ReportedFinding, offer: RepairOffer): Promise<void> {
@@ -24,11 +35,11 @@ export async function repair(finding: ReportedFinding, offer: RepairOffer): Prom
   if (!before || useRepair.getState().busy) return;
   goToFinding(finding);
   useRepair.setState({ busy: true });
-  const result = await makeEdit(offer.label.toLowerCase(), {
-    type: 'repair',
-    request: offer.request,
-    target: target?.id ?? 'authored',
-  });
+  const attempt = attemptOf(groundsOf(getState()), finding, offer);
+  const onRefused = (reason: string): void =>
+    useRepair.setState(({ refusals }) => ({ refusals: new Map(refusals).set(attempt, reason) }));
+  const edit = { type: 'repair', request: offer.request, target: target?.id ?? 'authored' } as const;
+  const result = await makeEdit(offer.label.toLowerCase(), edit, { onRefused });
   useRepair.setState({ busy: false, last: result && { ...result, target: target?.id } });
   const shown = getState().character?.document;
   if (!result || shown?.id !== result.document.id || shown.revision !== result.document.revision) return;

@@ -98,3 +98,18 @@ test('closing, opening another file, leaving and a re-export all ask before edit
   await expect(window.button('File: tube.glb')).toBeVisible();
   await expect(verdict(page)).toHaveText('1 error');
 });
+
+test('a refused repair gives way to its reason, for that target', async ({ open, window, page, problems }) => {
+  await open('tube.glb', flawed);
+  // No repair does a tube any harm, so the service's answer is a mock.
+  await page.route(/\/edits\?/, (route) => route.fulfill({ status: 422, json: { error: 'It would tear.' } }));
+  await page.getByRole('button', { name: /^error Vertices without weights/ }).click();
+  await window.button(/^Fix: /).click();
+  await expect(page.getByRole('list', { name: 'Errors and warnings' })).toContainText('It would tear.');
+  await expect(window.button('File: tube.glb')).toBeVisible();
+  await expect(window.button('Accept…')).toBeEnabled();
+  await expect(window.button(/^Fix: /)).toBeHidden();
+  expect(problems.splice(0)).toEqual([expect.stringContaining('422')]);
+  await window.choose('Target', 'Unity');
+  await expect(window.button(/^Fix: /)).toBeEnabled();
+});

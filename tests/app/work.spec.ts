@@ -109,7 +109,7 @@ test('two windows keep each other’s settings', async ({ window, page, host }) 
   await expect.poll(stored).toEqual({ navigation: 'blender', ramps: 'colour-blind' });
 });
 
-test('Accept writes the waiver, and makes the config if there is none', async ({
+test('Accept writes the waiver, in a new config if there is none, and it can be withdrawn', async ({
   open,
   write,
   window,
@@ -134,6 +134,11 @@ test('Accept writes the waiver, and makes the config if there is none', async ({
   await open('art/other.glb', flawed);
   await accept('Meant');
   expect(await config()).toContain(`${typed},\r\n\t"waivers": [\r\n\t\t{ "file": "art/other.glb"`);
+
+  await page.getByRole('button', { name: /^Waived/ }).click();
+  await window.button('Withdraw waiver').click();
+  await expect(verdict(page)).toHaveText('1 error');
+  expect(await config()).toBe(`${typed},\r\n\t"waivers": []\r\n}`);
 });
 
 test('a dropped file says that it is a copy, and Accept gives a whole config', async ({ write, window, page }) => {

@@ -6,7 +6,7 @@ import { pack } from '../../../shared/io/packet.js';
 import { parseRepairRequest } from '../../../shared/repairs/offers.js';
 import { isFrameRate } from '../../../shared/rig/frames.js';
 import { ruleOptionsOf } from '../../files/find-config.js';
-import { accept } from '../accept.js';
+import { accept, withdraw } from '../accept.js';
 import type { Document } from '../document.js';
 import type { EditLog, ReplayableEdit } from '../edit-log.js';
 import type { EditResult } from '../protocol.js';
@@ -20,6 +20,7 @@ const EDIT = z.discriminatedUnion('type', [
   z.object({ type: z.literal('frame-rate'), clipKey: z.string(), frameRate: z.number().check(z.refine(isFrameRate)) }),
 ]);
 const WAIVER = z.object({ rule: z.enum(RULE_IDS), subject: z.string(), magnitude: z.number(), reason: z.string() });
+const WAIVER_NAME = z.object({ file: z.optional(z.string()), rule: z.enum(RULE_IDS), subject: z.string() });
 const SAVE = z.discriminatedUnion('format', [
   z.object({ format: z.literal('glb'), outsideImages: z.optional(z.boolean()) }),
   z.object({ format: z.literal('unity'), clip: z.int() }),
@@ -62,6 +63,9 @@ export const documentRoutes = new Hono<DocumentEnv>()
   .post('/redo', async (context) => context.json(await step(context, (log) => log.redo())))
   .post('/revert', (context) => context.var.document.revert().then(() => context.json({})))
   .post('/waivers', async (context) => context.json(await accept(context.var.document, await bodyOf(context, WAIVER))))
+  .post('/withdraw', async (context) =>
+    context.json(await withdraw(context.var.document, await bodyOf(context, WAIVER_NAME))),
+  )
   .post('/export', async (context) =>
     sendPacket(context, pack(await context.var.document.export(await bodyOf(context, SAVE)))),
   )

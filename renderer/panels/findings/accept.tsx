@@ -3,15 +3,26 @@ import { type FormEvent, type ReactNode, useState } from 'react';
 import { RULES } from '../../../shared/checks/catalogue.js';
 import { messageOf } from '../../../shared/errors.js';
 import type { ReportedFinding } from '../../../shared/report/report.js';
-import { acceptFinding } from '../../state/accepting.js';
+import { acceptFinding, withdrawWaiver } from '../../state/accepting.js';
 import { useFindings } from '../../state/findings.js';
 import { useStore } from '../../state/store.js';
 import { Button } from '../../ui/button.js';
 
-export function Accept({ finding, waived }: { finding: ReportedFinding; waived: boolean }): ReactNode {
+/** A waiver that names no file serves other models too, and is left for the user to edit. */
+export function Withdraw({ finding: { waiver } }: { finding: ReportedFinding }): ReactNode {
+  const fresh = useFindings((state) => state.fresh);
+  if (waiver?.file === undefined) return <span>Waived for every model, in the config</span>;
+  return (
+    <Button className="link" disabled={!fresh} onClick={() => withdrawWaiver(waiver)}>
+      Withdraw waiver
+    </Button>
+  );
+}
+
+export function Accept({ finding }: { finding: ReportedFinding }): ReactNode {
   const [open, setOpen] = useState(false);
   const fresh = useFindings((state) => state.fresh);
-  if (waived || finding.severity === 'info') return null;
+  if (finding.severity === 'info') return null;
   return (
     <Dialog.Root open={open} onOpenChange={setOpen}>
       <Dialog.Trigger asChild>

@@ -3,15 +3,15 @@ import { type ReactNode, useEffect, useMemo, useRef } from 'react';
 import { RULES } from '../../../shared/checks/catalogue.js';
 import type { Severity } from '../../../shared/checks/finding.js';
 import { headlineOf } from '../../../shared/checks/headline.js';
-import { offersFor } from '../../../shared/repairs/offers.js';
+import { offersFor, type RepairOffer } from '../../../shared/repairs/offers.js';
 import { lapseOf, type ReportedFinding } from '../../../shared/report/report.js';
 import { formatLength } from '../../../shared/text.js';
 import { toggleSlowLoop } from '../../state/explanation.js';
 import { goToFinding, keyOf, useFindings } from '../../state/findings.js';
-import { repair, useRepair } from '../../state/repairs.js';
+import { attemptOf, groundsOf, repair, useRepair } from '../../state/repairs.js';
 import { getState, useStore } from '../../state/store.js';
 import { Button, useShortcut } from '../../ui/button.js';
-import { Accept } from './accept.js';
+import { Accept, Withdraw } from './accept.js';
 
 interface FindingCardProps {
   readonly finding: ReportedFinding;
@@ -22,7 +22,6 @@ interface FindingCardProps {
 export function FindingCard({ finding, waived = false, onShow = goToFinding }: FindingCardProps): ReactNode {
   const open = useFindings((state) => state.chosen === keyOf(finding));
   const fresh = useFindings((state) => state.fresh);
-  const busy = useRepair((state) => state.busy);
   const ref = useRef<HTMLLIElement>(null);
   useEffect(() => {
     if (open) ref.current?.scrollIntoView({ block: 'nearest' });
@@ -30,7 +29,6 @@ export function FindingCard({ finding, waived = false, onShow = goToFinding }: F
   const { rule, severity, message, fix, metres } = finding;
   // A finding's numbers are those of the revision that was checked, which may no longer be the one on show.
   const headline = useMemo(() => headlineOf(finding, getState().character?.rig), [finding]);
-  const offers = waived ? [] : offersFor(finding);
   const note = waived ? `Waived: ${finding.waiver?.reason}` : lapseOf(finding);
   return (
     <li className={`finding ${open ? 'open' : ''}`} ref={ref}>
@@ -45,32 +43,52 @@ export function FindingCard({ finding, waived = false, onShow = goToFinding }: F
         <div className="finding-detail">
           {message !== headline && <p className="lead">{message}</p>}
           <SlowLoopButton />
-          {offers.length > 0 && (
-            <div className="actions">
-              {offers.map((offer) => (
-                <Button
-                  key={offer.label}
-                  className="button primary"
-                  title={offer.description}
-                  disabled={!fresh || busy}
-                  onClick={() => void repair(finding, offer)}
-                >
-                  <Wrench aria-hidden /> Fix: {offer.label}
-                </Button>
-              ))}
-            </div>
-          )}
-          {offers.some(({ guesses }) => guesses) && (
-            <p className="faint">The fix guesses at what was meant, so look before you save.</p>
-          )}
+          {!waived && <Fixes finding={finding} />}
           <p>{fix}</p>
           <p className="footnote">
             <span>{rule}</span>
-            <Accept finding={finding} waived={waived} />
+            {waived ? <Withdraw finding={finding} /> : <Accept finding={finding} />}
           </p>
         </div>
       )}
     </li>
+  );
+}
+
+/** A repair that was refused gives way to the reason. */
+function Fixes({ finding }: { finding: ReportedFinding }): ReactNode {
+  const fresh = useFindings((state) => state.fresh);
+  const { busy, refusals } = useRepair();
+  const grounds = useStore(groundsOf);
+  const refusalOf = (offer: RepairOffer): string | undefined => refusals.get(attemptOf(grounds, finding, offer));
+  const all = offersFor(finding);
+  const offers = all.filter((offer) => !refusalOf(offer));
+  return (
+    <>
+      {offers.length > 0 && (
+        <div className="actions">
+          {offers.map((offer) => (
+            <Button
+              key={offer.label}
+              className="button primary"
+              title={offer.description}
+              disabled={!fresh || busy}
+              onClick={() => void repair(finding, offer)}
+            >
+              <Wrench aria-hidden /> Fix: {offer.label}
+            </Button>
+          ))}
+        </div>
+      )}
+      {offers.some(({ guesses }) => guesses) && (
+        <p className="faint">The fix guesses at what was meant, so look before you save.</p>
+      )}
+      {all.filter(refusalOf).map((offer) => (
+        <p key={offer.label} role="alert" className="severity-warning">
+          {offer.label}: {refusalOf(offer)}
+        </p>
+      ))}
+    </>
   );
 }
 

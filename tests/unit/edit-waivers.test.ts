@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { addWaiver, EMPTY_CONFIG } from '../../shared/config/add-waiver.js';
 import { parseConfig } from '../../shared/config/config.js';
+import { addWaiver, EMPTY_CONFIG, removeWaiver } from '../../shared/config/edit-waivers.js';
 import { waiverText } from '../../shared/config/waivers.js';
 
 const line = (subject, magnitude = 1, reason = 'Meant') =>
@@ -24,7 +24,7 @@ test.each([
   expect(addWaiver(config, B)).toBe(expected);
 });
 
-test('any names and reasons are added to a config of 0.1.0, and nothing else changes', () => {
+test('any names and reasons are added to a config of 0.1.0 and removed, and nothing else changes', () => {
   const stored = readFileSync(new URL('../fixtures/stored-v1/rigscope.config.json', import.meta.url), 'utf8');
   const text = fc.string({ unit: fc.constantFrom(...'"\\[]{},:$& é\n') });
   const property = fc.property(fc.uniqueArray(text, { maxLength: 4 }), text, (subjects, reason) => {
@@ -36,6 +36,17 @@ test('any names and reasons are added to a config of 0.1.0, and nothing else cha
       waivers: [...before.waivers, ...lines.map((each) => JSON.parse(each))],
     });
     expect(lines.reduce((rest, each) => rest.replace(`,\n    ${each}`, ''), config)).toBe(stored);
+    expect(lines.map((each) => JSON.parse(each)).reduce(removeWaiver, config)).toBe(stored);
   });
   fc.assert(property, { seed: 1, numRuns: 50 });
+});
+
+test.each([
+  [`[\n  ${B}\n]`, '[]'],
+  [`[\n  ${B},\n  ${A}\n]`, `[\n  ${A}\n]`],
+  [`[${B}, ${A} , ${line('B', 9)} ]`, `[${A} ]`],
+  [`[${B.replace('a.glb', 'b.glb')}]`, `[${B.replace('a.glb', 'b.glb')}]`],
+])('a waiver is removed from %j', (before, after) => {
+  const config = (list) => `{"waivers":${list},"version":1}`;
+  expect(removeWaiver(config(before), JSON.parse(B))).toBe(config(after));
 });
