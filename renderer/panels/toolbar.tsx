@@ -225,7 +225,12 @@ function BackendMenu(): ReactNode {
   const running = useStore((state) => state.backend);
   const chosen = useStore((state) => state.settings.backend);
   return (
-    <Menu label="Renderer" icon={Cpu} text={running ? BACKEND_LABELS[running] : 'Starting'} className="quiet">
+    <Menu
+      label="Renderer"
+      icon={Cpu}
+      text={running ? BACKEND_LABELS[running] : 'Starting'}
+      className="quiet renderer-name"
+    >
       <MenuChoices
         value={chosen}
         choices={[

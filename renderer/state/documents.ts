@@ -7,7 +7,7 @@ import { fetchModel, request } from '../service.js';
 import { facing, HOME_ORBIT } from '../viewport/camera.js';
 import { type Character, characterOf, openingClipOf } from '../viewport/character.js';
 import { carryOver, lostClipOf } from './carry-over.js';
-import { chooseClip, frameAll } from './framing.js';
+import { chooseClip, frameAll, frameMotion } from './framing.js';
 import { dismiss, notify, notifyAll } from './notices.js';
 import { clipOf, getState, NO_DOCUMENT, type State, setState } from './store.js';
 import { mayDiscard } from './unsaved.js';
@@ -90,7 +90,8 @@ function begin(character: Character): void {
   });
   if (character.rig.nodes.count === 0 && clips.length > 0)
     setState({ settings: { ...getState().settings, curves: true } });
-  frameAll();
+  if (first) frameMotion();
+  else frameAll();
 }
 
 /** Records what the service now says of an open document. */

@@ -57,7 +57,7 @@ export function frameAll(): void {
 const [MOTION_POSES, MOTION_VERTICES] = [24, 400];
 
 /** Every pose of the clip, as the camera sees it: in place while that follows the body. */
-function frameMotion(): void {
+export function frameMotion(): void {
   reframe = frameMotion;
   const state = getState();
   const column = inspectedOf(state)?.column;

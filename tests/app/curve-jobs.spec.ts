@@ -59,9 +59,14 @@ test('a whole turn typed into a quaternion is played, and keys are copied and pa
   await window.type('Frame', 60);
   await expect(editor.channel('Rotation Z')).toContainText('180.0°');
   await expect(editor.channel('Rotation Y')).toHaveText(/Y0.0°/);
+
+  await window.type('Frame', 0);
+  await editor.press('Escape', 'ArrowRight');
+  await window.type('Key value', 200);
+  await expect(window.notices.filter({ hasText: 'A quaternion stores no count of turns' })).toBeVisible();
 });
 
-test('Unity files open after each other and with their model, and a wrapped axis saves', async ({
+test('Unity files open after each other and with their model, and an edited axis saves with notes on what is lost', async ({
   open,
   write,
   window,
@@ -85,6 +90,23 @@ test('Unity files open after each other and with their model, and a wrapped axis
   await editor.press('ArrowRight', 'ArrowRight', 'Control+ArrowRight');
   const { bytes } = await downloaded(page, () => editor.press('Control+s'));
   expect(bytes.toString()).toContain('m_PostInfinity: 1');
+
+  const note = (text: string) => window.notices.filter({ hasText: text });
+  await window.choose('Tangents', 'Linear');
+  await downloaded(page, () => editor.press('Control+s'));
+  await expect(note('tangent modes such as Linear are saved as free tangents')).toBeVisible();
+  // With the key back on the frame of the others, the axes agree until it is deleted.
+  await editor.press('Control+ArrowLeft');
+  await downloaded(page, () => editor.press('Control+s'));
+  await expect(note('each axis gets a key')).toBeHidden();
+  await editor.press('Delete');
+  await downloaded(page, () => editor.press('Control+s'));
+  await expect(note('each axis gets a key wherever another has one')).toBeVisible();
+
+  await editor.press('Control+z', 'Escape', 'ArrowRight', 'ArrowRight', 'Control+x');
+  await window.type('Frame', 30);
+  await editor.press('Control+v');
+  await expect(editor.selection).toHaveText('Position X, key 2 of 2, at frame 30: 1');
 });
 
 test('a curve, a colour and a ramp are saved as textures', async ({ open, window, page }) => {
@@ -129,6 +151,10 @@ test('a curve, a colour and a ramp are saved as textures', async ({ open, window
     255,
   ]);
   await expect(window.notices.filter({ hasText: 'seconds 0 to 1, values 0 to 1' })).toBeVisible();
+  const json = await downloaded(page, () => window.choose('Bake', 'Save curve as JSON…'));
+  const { texels, ...facts } = JSON.parse(json.bytes.toString());
+  expect([json.name, texels[0], texels.at(-1)]).toEqual(['Lamp m_Color.r.json', 1, 0]);
+  expect(facts).toMatchObject({ version: 1, path: 'Lamp', start: 0, end: 1, width: texels.length });
   await window.choose('Curves of', 'Weight ramp');
   expect(await bake('Save colour strip as PNG…')).toEqual([
     'Weight ramp.png',
@@ -161,17 +187,28 @@ test('in a small window every tool shows, and selecting a key leaves the graph i
   expect(await editor.graph.boundingBox()).toEqual(before);
   await window.choose('Bake', 'Within an error');
   expect(await editor.root.locator('.curve-tools').evaluate((bar) => bar.scrollWidth - bar.clientWidth)).toBe(0);
+
+  await window.choose('Skinning method', 'Dual quaternion');
+  await window.choose('View', 'Face orientation');
+  const toolbar = page.locator('.toolbar');
+  const cut = (labels: Element[]) => labels.filter((label) => label.scrollWidth > label.clientWidth).length;
+  expect(await toolbar.locator('button span').evaluateAll(cut)).toBe(0);
+  expect(await toolbar.evaluate((bar) => bar.scrollWidth - bar.clientWidth)).toBe(0);
 });
 
-test('undoing an edit of another clip goes to that clip', async ({ open, window, page }) => {
+test('undoing an edit of another clip goes to that clip, and says so', async ({ open, window, page }) => {
   const tube = buildTube({ rings: 5, sides: 4 });
   tube.json.animations.push({ ...tube.json.animations[0], name: 'Other' });
   await open('tube.glb', tube.toGlb());
   await window.press('k');
   await editorOf(window).press('ArrowRight', 'Control+ArrowUp');
-  for (const key of ['Control+z', 'Control+y']) {
+  for (const [key, said] of [
+    ['Control+z', /Undid “.+” in Bend/],
+    ['Control+y', /Redid “.+” in Bend/],
+  ] as const) {
     await window.selectClip('Other');
     await window.press(key);
     await expect(page.getByRole('option', { name: 'Bend', exact: true })).toHaveAttribute('aria-selected', 'true');
+    await expect(window.notices).toContainText(said);
   }
 });

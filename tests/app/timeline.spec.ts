@@ -105,7 +105,7 @@ test('keys are stepped through as frames are: within the range, and round it whi
   }
 });
 
-test('Follow centres a character that has run and climbed away, and choosing a clip frames its motion', async ({
+test('Follow centres a character that has run and climbed away, and opening or choosing a clip frames its motion', async ({
   window,
   open,
 }) => {
@@ -115,7 +115,9 @@ test('Follow centres a character that has run and climbed away, and choosing a c
   clip.samplers = [{ input: clip.samplers[0].input, output }];
   clip.channels = [{ sampler: 0, target: { node: 0, path: 'translation' } }];
   await open('tube.glb', tube.toGlb());
-  await window.press('a', 'Shift+1');
+  await window.button('Last frame').click();
+  expect((await tubeExtent(window)).height).toBeGreaterThan(20);
+  await window.press('Shift+ArrowLeft', 'a', 'Shift+1');
   const start = await tubeExtent(window);
   await window.button('Last frame').click();
   await window.button('Follow root motion').click();
