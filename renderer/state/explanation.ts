@@ -22,8 +22,8 @@ export function explainedOf({
   const { annotations, looping, slowLoop } = explanation;
   const span = looping && !settings.follow ? spanAt(slowLoop, time) : undefined;
   return {
-    // A ghost that stands still would hide the motion.
-    annotations: playing ? { ...annotations, ghosts: [] } : annotations,
+    // A ghost that stands still would hide the motion. A corrected skin moves along.
+    annotations: playing ? { ...annotations, ghosts: annotations.ghosts.filter(({ skins }) => skins) } : annotations,
     orbit: span ? shifted(orbit, span.travel) : orbit,
   };
 }

@@ -3,6 +3,7 @@ import { type VertexRef, vertexPosition } from '../../shared/inspect/explain-ver
 import type { Bounds, Point } from '../../shared/math/bounds.js';
 import { transformed, worldAt } from '../../shared/math/space.js';
 import type { Clip } from '../../shared/rig/clip.js';
+import type { Skin } from '../../shared/rig/rig.js';
 import type { View } from '../../shared/skin/view.js';
 
 /** A point that moves with the pose: a vertex, or a point in a node's own space. Node -1 is the world. */
@@ -25,6 +26,8 @@ export interface Ghost {
   readonly nodes?: readonly number[];
   /** Moved by the root motion between the two poses, as a loop's next cycle is. */
   readonly inPlace?: boolean;
+  /** Skinned with these in place of the rig's own. */
+  readonly skins?: readonly Skin[];
 }
 
 /** The path of a point over some seconds of the view's clip. */

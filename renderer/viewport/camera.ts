@@ -184,7 +184,11 @@ export function framedOn(orbit: Orbit, points: ArrayLike<number>, aspect: number
     ys.push(vec3.dot(offset, up));
     zs.push(orbit.orthographic ? 0 : vec3.dot(offset, back));
   }
-  const most = (value: (i: number) => number): number => zs.reduce((best, _, i) => Math.max(best, value(i)), -Infinity);
+  const most = (value: (i: number) => number): number => {
+    let best = -Infinity;
+    for (let i = 0; i < zs.length; i++) best = Math.max(best, value(i));
+    return best;
+  };
   // Two opposite sides of the frustum each touch a point, and meet at the eye.
   const distanceFor = (across: number[], slope: number): number =>
     (most((i) => zs[i] + across[i] / slope) + most((i) => zs[i] - across[i] / slope)) / 2;

@@ -11,11 +11,13 @@ import { profileFor, type TargetProfile } from '../../shared/skin/targets/profil
 import { NO_ANNOTATIONS } from './annotations.js';
 import { framed, framedOn, grownTo, type Orbit } from './camera.js';
 import type { Character } from './character.js';
+import { bindingFocus, isBinding } from './findings/binding.js';
 import {
   CONTEXT,
   collapseFocus,
   engineFocus,
   type Focus,
+  isLost,
   leftBehindFocus,
   placeFocus,
   restFocus,
@@ -78,11 +80,30 @@ const UNNORMALISED: TargetProfile = {
   renormalise: 'none',
 };
 
+/** The same leaves out a slot past the end of the list, as a shader does that reads zeros there. */
+const STORED_SLOTS: TargetProfile = { ...UNNORMALISED, id: 'stored-slots', label: 'Slots as stored' };
+
+/** Stands for any engine that neither sorts nor mends keys. It skins as authored, so that only the keys differ. */
+const STORED_KEYS: TargetProfile = {
+  ...USUAL_ENGINE,
+  id: 'stored-keys',
+  label: 'Keys as stored',
+  influences: Infinity,
+  unweighted: 'mesh',
+  dualQuaternions: true,
+  storedKeys: true,
+};
+
 /** Rules whose faults look different in each engine. */
 const SKINNED_BY_TARGET: readonly RuleId[] = ['stretch', 'collapse', 'unweighted-vertex'];
 
+/** Rules whose faults an engine shows so plainly that they need no heat map. */
+const PLAIN_IN_ENGINE: readonly RuleId[] = [...SKINNED_BY_TARGET, 'key-invalid', 'joint-index-out-of-range'];
+
 /** The engine to draw beside the authored skin, if the fault is one that an engine shows. */
 export function engineOf({ rig }: Character, finding: Finding, target: TargetProfile | null): TargetProfile | null {
+  if (finding.rule === 'key-invalid' || finding.kind === 'backwards') return STORED_KEYS;
+  if (finding.rule === 'joint-index-out-of-range') return STORED_SLOTS;
   if (finding.rule !== 'weight-sum')
     return finding.view === 'target' || SKINNED_BY_TARGET.includes(finding.rule) ? target : null;
   if (finding.metres === undefined) return null;
@@ -91,7 +112,9 @@ export function engineOf({ rig }: Character, finding: Finding, target: TargetPro
 
 function focusOf(shot: Shot): Focus {
   const { rule, kind } = shot.finding;
+  if (rule === 'key-invalid' && isLost(shot.posed.view)) return engineFocus(shot);
   if (isTiming(shot.finding)) return timingFocus(shot);
+  if (isBinding(shot.finding)) return bindingFocus(shot);
   if (rule === 'seam-split') return seamFocus(shot);
   if (kind === 'controls') return controlFocus(shot);
   if (rule === 'foot-slide' || rule === 'ground-contact') return footprintFocus(shot);
@@ -129,8 +152,8 @@ export function viewOfFinding(
   const highlights = highlightsOf(character, finding);
   const own = highlights.flatMap(({ part, vertices }) => vertices.map((vertex) => ({ part, vertex })));
   const shot = { finding, character, posing, posed, vertices: own };
-  const heat = engine !== null && !SKINNED_BY_TARGET.includes(finding.rule);
-  const focus = heat ? engineFocus(shot) : focusOf(shot);
+  const heat = engine !== null && !PLAIN_IN_ENGINE.includes(finding.rule);
+  const focus: Focus = heat ? { ...engineFocus(shot), shading: 'difference' } : focusOf(shot);
   const { side, fades } = findSight(posed.view, character.size, focus.vertices, focus.moves ?? []);
   const annotations = { ...NO_ANNOTATIONS, ...focus.annotations, fades };
   const isAgainstBones = finding.rule === 'missing-joint' || finding.rule === 'unweighted-joint';
@@ -144,7 +167,7 @@ export function viewOfFinding(
       FAR_REACHING.includes(finding.kind) ? { framed: [...focus.framed, ...sampledPoints(posed.view)] } : focus,
       aspect / posing.columns.length,
     ),
-    shading: heat ? 'difference' : finding.view === 'target' ? 'influences' : finding.view,
+    shading: focus.shading ?? (finding.view === 'target' ? 'influences' : finding.view),
     differenceRange: heat ? rangeFor(finding.metres ?? 0) : null,
     overlays: { ...PLAIN_VIEW.overlays, skeleton: node !== null && showsSkeleton },
     node,

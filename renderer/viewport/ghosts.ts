@@ -66,11 +66,12 @@ function poseLike(view: View, from: View, except: readonly number[]): void {
 
 /** A `poser` serves only ghosts with the same `nodes` and `inPlace`, since those change its view. */
 export function poseGhost(poser: Poser, ghost: Ghost, solid: PosedColumn, { hand }: Posing): PosedColumn {
-  const { time, nodes, inPlace, clip = solid.column.clip } = ghost;
-  const columns = [{ ...solid.column, clip }];
+  const { character } = solid.column;
+  const { time, nodes, inPlace, clip = solid.column.clip, skins = character.rig.skins } = ghost;
+  const columns = [{ ...solid.column, clip, character: { ...character, rig: { ...character.rig, skins } } }];
   const [posed] = poser.pose({ columns, basis: time === null ? 'rest' : 'clip', time: time ?? 0, hand });
   if (nodes) poseLike(posed.view, solid.view, nodes);
-  if (inPlace) translateView(posed.view, travelBetween(solid.column.character.bodyNode, posed.view, solid.view));
+  if (inPlace) translateView(posed.view, travelBetween(character.bodyNode, posed.view, solid.view));
   // Stamps only grow, so the sum changes with either.
   return { ...posed, poseStamp: posed.poseStamp + solid.poseStamp };
 }

@@ -43,14 +43,16 @@ export class Poser {
       // An edit to a clip gives a new Rig with the same parts, which need not go to the GPU again.
       const fits =
         before?.view.rig.parts === column.character.rig.parts &&
+        before.view.rig.skins === column.character.rig.skins &&
         before.column.method === column.method &&
         before.column.target === column.target;
       if (fits && still && before.column.clip === column.clip && before.column.shift === column.shift)
         return { ...before, column };
       const view = fits ? before.view : createTargetView(column.character.rig, column.target, column.method);
       sampleBasis(column, posing, view.pose);
+      const clip = posing.basis === 'clip' ? column.clip : null;
       if (posing.basis !== 'bind')
-        view.target.replay?.(column.character.rig, posing.basis === 'clip' ? column.clip : null, view.pose);
+        view.target.replay?.(column.character.rig, clip, posing.time + (column.shift ?? 0), view.pose);
       applyHandPose(column.character.rig, handFor(column, posing.hand), view.pose);
       if (posing.basis === 'bind' && posing.hand.nodes.size === 0) updateBoundView(view);
       else updateView(view);

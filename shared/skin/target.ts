@@ -12,8 +12,8 @@ export interface Target {
    * A vertex with only zeros follows its mesh node.
    */
   influences(rig: Rig, part: Part): Influences;
-  /** Changes a pose that has just been sampled from the clip into the one that the engine would show. */
-  replay?(rig: Rig, clip: Clip | null, pose: Pose): void;
+  /** Changes a pose that has just been sampled from the clip at that time into the one that the engine would show. */
+  replay?(rig: Rig, clip: Clip | null, seconds: number, pose: Pose): void;
 }
 
 /** As authoring tools skin: every influence counts, divided by the vertex's sum. */

@@ -73,7 +73,7 @@ export function updatePalettes(view: View): void {
 /** Puts the view at a time in a clip, or at rest without one. */
 export function poseView(view: View, clip: Clip | null, seconds: number): void {
   samplePose(view.rig, clip, seconds, view.pose);
-  view.target.replay?.(view.rig, clip, view.pose);
+  view.target.replay?.(view.rig, clip, seconds, view.pose);
   updateView(view);
 }
 

@@ -134,3 +134,19 @@ test('weights that do not sum to 1 are drawn as stored, though no target is chos
   await window.press('Escape');
   await expect(window.viewport).toHaveAttribute('aria-description', '');
 });
+
+test('a broken key is drawn as stored, and a wrong bind with a ghost that plays along', async ({
+  open,
+  window,
+  page,
+}) => {
+  const brokenKey = (doll) => doll.track('Arm.L').values.splice(12, 1, [Number.NaN, 0, 0, 1]);
+  await open('doll.glb', glbOf(brokenKey, FLAWS['joint-order']));
+  await card(page, 'Broken keys').click();
+  await expect(window.viewport).toHaveAttribute('aria-description', /^As authored. Keys as stored/);
+  await card(page, 'Joint list out of order').click();
+  expect((await pixels(window, isAfter)).length).toBeGreaterThan(1000);
+  await window.press('l');
+  await expect(window.button('Slow loop (L)')).toHaveAttribute('aria-pressed', 'true');
+  await expect(window.viewport).toHaveAttribute('aria-description', /Bound correctly/);
+});

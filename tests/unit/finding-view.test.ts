@@ -1,16 +1,24 @@
+import fc from 'fast-check';
+import { mat3, vec3 } from 'gl-matrix';
 import { expect, test } from 'vitest';
 import { anchorPosition } from '../../renderer/viewport/annotations.js';
-import { axesOf, PaneCamera } from '../../renderer/viewport/camera.js';
+import { axesOf, HOME_ORBIT, PaneCamera } from '../../renderer/viewport/camera.js';
 import { characterOf } from '../../renderer/viewport/character.js';
 import { viewOfFinding } from '../../renderer/viewport/finding-view.js';
 import { footprintsOf } from '../../renderer/viewport/footprints/prints.js';
+import { PosedSkin } from '../../renderer/viewport/findings/posed-skin.js';
+import { poseGhost } from '../../renderer/viewport/ghosts.js';
 import { Poser } from '../../renderer/viewport/poser.js';
 import { NO_HAND_POSE } from '../../shared/animation/hand-pose.js';
 import { headlineOf } from '../../shared/checks/headline.js';
 import { runChecks } from '../../shared/checks/run-checks.js';
+import { worldPosition } from '../../shared/inspect/explain-joint.js';
 import { sampledPoints } from '../../shared/inspect/extent.js';
 import { openFile } from '../../shared/io/open.js';
 import { pointAt } from '../../shared/math/space.js';
+import { rayOnTriangle } from '../../shared/math/triangle-bvh.js';
+import { fastPositions } from '../../shared/skin/fast.js';
+import { createView, poseView } from '../../shared/skin/view.js';
 import { Doll } from '../fixtures/doll.js';
 import { FLAWS, STRICT_TARGET } from '../fixtures/flaws.js';
 import { SPEED, walker } from '../fixtures/gaits.js';
@@ -98,4 +106,87 @@ test('a pop on the first frame has a ghost of the second', async () => {
   const { state } = await shown('pop', (doll) => doll.turn('Knee.L', [1, 0, 0], (frame) => (frame === 0 ? 0 : 60)));
   expect(state.annotations.ghosts).toMatchObject([{ label: 'Next key', time: Math.fround(1 / 30) }]);
   expect(state.annotations.trails[0].mark).toEqual({ time: 0, label: 'Frame 0' });
+});
+
+const placeOf = ({ rig, pose }, name) => worldPosition(pose, rig.nodes.names.indexOf(name));
+
+test('a key that is not a number takes away the limb in the engine alone', async () => {
+  const { state, view, inFrame } = await shown('key-invalid', (doll) => {
+    doll.track('Arm.R').values[12] = [Number.NaN, 0, 0, 1];
+  });
+  expect(state.columns.map(({ label }) => label)).toEqual(['As authored', 'Keys as stored']);
+  expect(['Hand.R', 'Hand.L'].map((name) => placeOf(view, name).every(Number.isFinite))).toEqual([false, true]);
+  expect(inFrame(placeOf(new Poser().pose(state)[0].view, 'Hand.R'))).toBe(true);
+});
+
+test('a quaternion that is too long stretches the limb as the usual formula does', async () => {
+  const long = [0, 0, 0.9, 1.1];
+  const { view, rig } = await shown('key-invalid', (doll) => {
+    doll.key('Arm.R', 'rotation', [0], [long]);
+  });
+  const [arm, elbow] = ['Arm.R', 'Elbow.R'].map((name) => placeOf(view, name));
+  const rest = createView(rig);
+  const bone = vec3.subtract([], placeOf(rest, 'Elbow.R'), placeOf(rest, 'Arm.R'));
+  expect(vec3.distance(arm, elbow)).toBeCloseTo(vec3.length(vec3.transformMat3([], bone, mat3.fromQuat([], long))), 5);
+  expect(vec3.distance(arm, elbow)).toBeGreaterThan(2 * vec3.length(bone));
+});
+
+test('a key that is out of order is reached late, part of the way along its segment', async () => {
+  const { view, rig } = await shown('key-order', (doll) => {
+    const places = [0, 1, 2, 3].map((x) => [x, 0.8, 0]);
+    doll.key('Hips', 'translation', [0, 20, 10, 30], places);
+  });
+  const xs = [10, 19, 21, 30].map((frame) => {
+    poseView(view, rig.clips[0], frame / 30);
+    return placeOf(view, 'Hips')[0];
+  });
+  expect(xs).toEqual([0.5, 0.95, 2.55, 3].map((x) => expect.closeTo(x, 4)));
+});
+
+test('a slot past the end of the list takes its share of the vertex to the origin', async () => {
+  const { finding, state, view } = await shown('joint-index-out-of-range', (doll) => {
+    Object.assign(doll.patch('Hips', 1)[0], { slots: [0, 99], weights: [0.25, 0.75] });
+  });
+  const at = { part: 0, vertex: finding.vertices[0] };
+  const authored = anchorPosition(new Poser().pose(state)[0].view, at);
+  expect(anchorPosition(view, at)).toEqual(authored.map((metres) => expect.closeTo(metres / 4, 5)));
+});
+
+test.each([
+  ['bind-pose-mismatch', FLAWS['bind-pose-mismatch']],
+  ['joint-order', FLAWS['joint-order']],
+  ['inverse-bind-invalid', (doll) => doll.matrices[doll.list.indexOf('Hand.R')].fill(0)],
+  ['inverse-bind-invalid', (doll) => doll.matrices[doll.list.indexOf('Hand.R')].fill(Number.NaN)],
+  ['inverse-bind-count', (doll) => doll.matrices.pop()],
+])('%s has a ghost where the sound skin is', async (rule, flaw) => {
+  const { state } = await shown(rule, flaw);
+  const ghost = poseGhost(new Poser(), state.annotations.ghosts[0], new Poser().pose(state)[0], state).view;
+  const sound = createView((await new Doll().open()).rig);
+  poseView(sound, state.columns[0].clip, state.time);
+  const expected = fastPositions(sound, 0);
+  expect(Math.max(...fastPositions(ghost, 0).map((metres, at) => Math.abs(metres - expected[at])))).toBeLessThan(1e-3);
+});
+
+test('lines meet the faces that testing every one finds', async () => {
+  const view = createView((await new Doll().open()).rig);
+  const [positions, { indices }] = [fastPositions(view, 0), view.rig.parts[0].geometry];
+  const faces = Array.from({ length: indices.length / 3 }, (_, face) =>
+    [0, 1, 2].map((corner) => pointAt(positions, indices[face * 3 + corner])),
+  );
+  const met = (point, direction) => faces.filter((corners) => rayOnTriangle(point, direction, corners)).length;
+  const skin = new PosedSkin(view, 0);
+  // Off round numbers, where the doll has its edges.
+  const between = (min, max) => fc.integer({ min, max }).map((cm) => cm / 100 + 1e-4 * Math.PI);
+  const points = fc.array(fc.tuple(between(-20, 20), between(0, 160), between(-20, 20)), {
+    size: 'max',
+    maxLength: 40,
+  });
+  const property = fc.property(points, between(0, 36000), (lines, yaw) => {
+    const side = { ...HOME_ORBIT, yaw };
+    const { back } = axesOf(side);
+    expect(skin.crossingsOf(lines, side).map(({ before, behind }) => [before.length, behind.length])).toEqual(
+      lines.map((point) => [met(point, back), met(point, vec3.negate([], back))]),
+    );
+  });
+  fc.assert(property, { seed: 1, numRuns: 10 });
 });

@@ -18,7 +18,7 @@ import type { Character } from '../character.js';
 import { travelBetween } from '../ghosts.js';
 import { COLOURS } from '../overlays/canvas.js';
 import { type PosedColumn, Poser } from '../poser.js';
-import type { Posing } from '../viewport-state.js';
+import type { Posing, Shading } from '../viewport-state.js';
 
 /** A finding, posed. */
 export interface Shot {
@@ -33,6 +33,8 @@ export interface Shot {
 
 export interface Focus {
   readonly annotations?: Partial<Annotations>;
+  /** In place of the finding's own. */
+  readonly shading?: Shading;
   /** The skin that must be in sight. */
   readonly vertices: readonly VertexRef[];
   /** World xyz of all that must be in the frame. None for a finding about the whole model. */
@@ -47,6 +49,8 @@ export interface Focus {
 const NEAR_WORST = 0.5;
 /** Of a seam's vertices, so many are matched with the other side. More lines would fill the gap. */
 const MAX_GAPS = 400;
+/** So many vertices outline a wide fault within the margin that framing leaves. */
+const MAX_FRAMED = 5000;
 /** The two sides of a seam are this near in the bind pose, as a fraction of the model's size. */
 const SEAM_WELD = 2e-4;
 /** Round a seam, this many of its widths are in view, so that the gap is several pixels wide. */
@@ -58,14 +62,14 @@ const CLOSEST = 0.06;
 /** Round a pinched limb, this fraction of the model's size is in view. */
 const PINCH_CONTEXT = 0.15;
 /** The same round a joint, whose skin is judged against that of the joints next to it. */
-const JOINT_CONTEXT = 0.6;
+export const JOINT_CONTEXT = 0.6;
 /** A piece that is left this far behind, as a fraction of the model's size, is shown with the whole body. */
 const FAR_FROM_BODY = 0.15;
 
 export const difference = (to: Point, from: Point): Point => vec3.subtract([0, 0, 0], to, from) as Point;
 
 export const positionsOf = (view: View, vertices: readonly VertexRef[]): number[] =>
-  vertices.flatMap((ref) => vertexPosition(view, ref));
+  sampleEvenly(vertices, MAX_FRAMED).flatMap((ref) => vertexPosition(view, ref));
 
 const boxAround = (view: View, node: number): number[] => cornersOf(nodeBounds(view, node)).flat();
 
@@ -84,20 +88,23 @@ export function movedMost(one: View, other: View): VertexRef[] {
     });
   });
   const least = NEAR_WORST * maxOf(distances, (own) => own.reduce((most, metres) => Math.max(most, metres), 0));
-  return distances
-    .flatMap((own, part) => [...own.keys()].filter((vertex) => own[vertex] > least).map((vertex) => ({ part, vertex })))
-    .sort((a, b) => distances[b.part][b.vertex] - distances[a.part][a.vertex]);
+  const moved: VertexRef[] = [];
+  for (const [part, own] of distances.entries())
+    for (let vertex = 0; vertex < own.length; vertex++) if (own[vertex] > least) moved.push({ part, vertex });
+  return moved.sort((a, b) => distances[b.part][b.vertex] - distances[a.part][a.vertex]);
 }
 
 /** The corners of every face that has one of the vertices. */
 function withNeighbours({ rig }: View, vertices: readonly VertexRef[]): VertexRef[] {
   return [...groupBy(vertices, ({ part }) => part)].flatMap(([part, refs]) => {
-    const { indices, topology } = rig.parts[part].geometry;
-    const own = new Set(refs.map(({ vertex }) => vertex));
-    const all = new Set(own);
-    for (let at = 0; topology === 'triangles' && at + 2 < indices.length; at += 3) {
-      const corners = indices.subarray(at, at + 3);
-      if (corners.some((corner) => own.has(corner))) for (const corner of corners) all.add(corner);
+    const { indices, topology, vertexCount } = rig.parts[part].geometry;
+    const all = new Set(refs.map(({ vertex }) => vertex));
+    const own = new Uint8Array(vertexCount);
+    for (const vertex of all) own[vertex] = 1;
+    const end = topology === 'triangles' ? indices.length - 2 : 0;
+    for (let at = 0; at < end; at += 3) {
+      if (!(own[indices[at]] | own[indices[at + 1]] | own[indices[at + 2]])) continue;
+      for (let corner = at; corner < at + 3; corner++) all.add(indices[corner]);
     }
     return Array.from(all, (vertex) => ({ part, vertex }));
   });
@@ -123,15 +130,26 @@ export function collapseFocus(shot: Shot): Focus {
   return { ...placeFocus(shot), moves, context: character.size * PINCH_CONTEXT };
 }
 
-/** Where the engine's skin is farthest from the authored one, in both. */
+/** Vertices that two views put apart, the farthest first, in both places. */
+export function partingFocus(view: View, other: View, vertices: readonly VertexRef[]): Focus {
+  const moves = [difference(vertexPosition(view, vertices[0]), vertexPosition(other, vertices[0]))];
+  return { vertices, moves, framed: [view, other].flatMap((each) => positionsOf(each, vertices)) };
+}
+
+/** Where the engine's skin is farthest from the authored one, in both. Where it loses skin, the whole authored body. */
 export function engineFocus(shot: Shot): Focus {
   const { view } = shot.posed;
   const authored = reposed(shot, { columns: shot.posing.columns.slice(0, 1) });
+  if (isLost(view)) return { vertices: [], framed: sampledPoints(authored) };
   const vertices = movedMost(view, authored);
-  if (vertices.length === 0) return placeFocus(shot);
-  const moves = [difference(vertexPosition(view, vertices[0]), vertexPosition(authored, vertices[0]))];
-  return { vertices, moves, framed: [view, authored].flatMap((each) => positionsOf(each, vertices)) };
+  return vertices.length > 0 ? partingFocus(view, authored, vertices) : placeFocus(shot);
 }
+
+/** Whether some of the skin has no position, and so is not drawn. */
+export const isLost = ({ pose, palettes }: View): boolean =>
+  ![pose.worlds, pose.morphs, ...palettes.map(({ matrices }) => matrices)].every((numbers) =>
+    numbers.every(Number.isFinite),
+  );
 
 /** Lines from one side of the seam to the other, and a close look at where it is widest. */
 export function seamFocus(shot: Shot): Focus {

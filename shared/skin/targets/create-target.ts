@@ -5,6 +5,7 @@ import type { Target } from '../target.js';
 import { createView, type Method, type View } from '../view.js';
 import { replay } from './playback.js';
 import { profileFor, type Skinning, type TargetProfile } from './profile.js';
+import { playStoredKeys } from './stored-keys.js';
 
 /**
  * All-zero weights make a zero matrix, which puts the vertex at the origin. To CPU and GPU skinning all zeros mean
@@ -20,7 +21,10 @@ export function createTarget(profile: TargetProfile): Target {
     id: profile.id,
     label: profile.label,
     influences: (rig, part) => importInfluences(part.geometry, rig.skins[part.skin].joints.length, importerOf(rig)),
-    replay: (rig, clip, pose) => replay(rig, clip, pose, importerOf(rig)),
+    replay(rig, clip, seconds, pose) {
+      if (profile.storedKeys && clip) playStoredKeys(rig, clip, seconds, pose);
+      replay(rig, clip, pose, importerOf(rig));
+    },
   };
 }
 

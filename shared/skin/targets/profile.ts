@@ -50,6 +50,8 @@ export interface TargetProfile extends Importer {
   readonly jointLimit: JointLimit | null;
   /** Whether the skeleton's root joint may carry weight. */
   readonly rootWeights: boolean;
+  /** Plays broken and unsorted keys as they are stored. Only the picture of such a finding asks for it. */
+  readonly storedKeys?: boolean;
   /** What is not confirmed by the engine's source or manual, a sentence each. Show them beside any result. */
   readonly assumptions: readonly string[];
   /** Where one of the engine's importers differs from the above. Its assumptions add to the general ones. */
