@@ -5,8 +5,8 @@ import { anchorPosition } from '../../renderer/viewport/annotations.js';
 import { axesOf, HOME_ORBIT, PaneCamera } from '../../renderer/viewport/camera.js';
 import { characterOf } from '../../renderer/viewport/character.js';
 import { viewOfFinding } from '../../renderer/viewport/finding-view.js';
-import { footprintsOf } from '../../renderer/viewport/footprints/prints.js';
 import { PosedSkin } from '../../renderer/viewport/findings/posed-skin.js';
+import { footprintsOf } from '../../renderer/viewport/footprints/prints.js';
 import { poseGhost } from '../../renderer/viewport/ghosts.js';
 import { Poser } from '../../renderer/viewport/poser.js';
 import { NO_HAND_POSE } from '../../shared/animation/hand-pose.js';
@@ -16,7 +16,7 @@ import { worldPosition } from '../../shared/inspect/explain-joint.js';
 import { sampledPoints } from '../../shared/inspect/extent.js';
 import { openFile } from '../../shared/io/open.js';
 import { pointAt } from '../../shared/math/space.js';
-import { rayOnTriangle } from '../../shared/math/triangle-bvh.js';
+import { meetRay } from '../../shared/math/triangle.js';
 import { fastPositions } from '../../shared/skin/fast.js';
 import { createView, poseView } from '../../shared/skin/view.js';
 import { Doll } from '../fixtures/doll.js';
@@ -170,10 +170,9 @@ test.each([
 test('lines meet the faces that testing every one finds', async () => {
   const view = createView((await new Doll().open()).rig);
   const [positions, { indices }] = [fastPositions(view, 0), view.rig.parts[0].geometry];
-  const faces = Array.from({ length: indices.length / 3 }, (_, face) =>
-    [0, 1, 2].map((corner) => pointAt(positions, indices[face * 3 + corner])),
-  );
-  const met = (point, direction) => faces.filter((corners) => rayOnTriangle(point, direction, corners)).length;
+  const faces = [...Array(indices.length / 3).keys()];
+  const met = (point, direction) =>
+    faces.filter((face) => meetRay(point, direction, positions, indices, face, [0, 0, 0]) < Infinity).length;
   const skin = new PosedSkin(view, 0);
   // Off round numbers, where the doll has its edges.
   const between = (min, max) => fc.integer({ min, max }).map((cm) => cm / 100 + 1e-4 * Math.PI);

@@ -7,7 +7,7 @@ import type { VertexRef } from '../../../shared/inspect/explain-vertex.js';
 import { diagonalOf, emptyBounds, enclose, type Point } from '../../../shared/math/bounds.js';
 import { PointGrid } from '../../../shared/math/point-grid.js';
 import { isFiniteAt, pointAt } from '../../../shared/math/space.js';
-import { rayOnTriangle } from '../../../shared/math/triangle-bvh.js';
+import { meetRay } from '../../../shared/math/triangle.js';
 import type { Primitive } from '../../../shared/rig/rig.js';
 import { fastPositions } from '../../../shared/skin/fast.js';
 import type { View } from '../../../shared/skin/view.js';
@@ -27,6 +27,8 @@ export interface Crossings {
   readonly before: VertexRef[];
   readonly behind: VertexRef[];
 }
+
+const weights: Point = [0, 0, 0];
 
 const piecesByGeometry = new WeakMap<Primitive, Clusters>();
 
@@ -87,7 +89,7 @@ export class PosedSkin {
   normalOf({ part, vertex }: VertexRef): vec3 {
     const face = this.faces[this.starts[part] + vertex];
     if (face < 0) return [0, 0, 0];
-    const [a, b, c] = this.cornersAt(face);
+    const [a, b, c] = [0, 1, 2].map((corner) => pointAt(this.positions, this.triangles[face + corner]));
     return vec3.normalize(a, vec3.cross(a, vec3.subtract(b, b, a), vec3.subtract(c, c, a)));
   }
 
@@ -97,12 +99,16 @@ export class PosedSkin {
     const forward = vec3.negate([0, 0, 0], back) as Point;
     const crossings = points.map((): Crossings => ({ before: [], behind: [] }));
     const meet = (line: number, face: number): void => {
-      const corners = this.cornersAt(face);
-      const before = rayOnTriangle(points[line], back, corners);
-      const hit = before ?? rayOnTriangle(points[line], forward, corners);
-      if (!(hit && hit.distance > this.size * CLEARANCE)) return;
+      const [before, behind] = [back, forward].map((direction) =>
+        meetRay(points[line], direction, this.positions, this.triangles, face / 3, weights),
+      );
+      const distance = Math.min(before, behind);
+      if (!(distance < Infinity && distance > this.size * CLEARANCE)) return;
       const part = this.starts.findLastIndex((start) => start <= this.triangles[face]);
-      crossings[line][before ? 'before' : 'behind'].push({ part, vertex: this.triangles[face] - this.starts[part] });
+      crossings[line][before < behind ? 'before' : 'behind'].push({
+        part,
+        vertex: this.triangles[face] - this.starts[part],
+      });
     };
     for (let first = 0; first < points.length; first += BATCH) {
       const batch = points.slice(first, first + BATCH);
@@ -124,10 +130,6 @@ export class PosedSkin {
   limbOf(ref: VertexRef): number {
     const influences = this.view.influences[ref.part];
     return -1 - this.pieceOf(ref) * SLOTS - (influences?.slots[ref.vertex * influences.perVertex] ?? 0);
-  }
-
-  private cornersAt(face: number): Point[] {
-    return [0, 1, 2].map((corner) => pointAt(this.positions, this.triangles[face + corner]));
   }
 
   private addOutcodes(points: readonly Point[], axis: Point, shift: number): void {
