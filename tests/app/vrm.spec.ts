@@ -1,7 +1,11 @@
 import { VrmDoll } from '../fixtures/vrm.js';
 import { expect, test } from './fixture.js';
 
-test('a VRM has expression sliders, and its spring bones and constraints are marked', async ({ window, open, page }) => {
+test('a VRM has expression sliders, and its spring bones and constraints are marked', async ({
+  window,
+  open,
+  page,
+}) => {
   const doll = new VrmDoll(0);
   doll.vertices[0].offset = [0, 0.01, 0];
   doll.constrain('Hand.R', 'rotation', 'Elbow.R', { weight: 0.5 });
