@@ -3,14 +3,14 @@ import { ReadError, reading } from '../errors.js';
 import type { Clip } from '../rig/clip.js';
 import type { Rig } from '../rig/rig.js';
 import { counted } from '../text.js';
-import { bindClips } from './bind-clips.js';
 import { withExpressions, withoutExpressions } from './bind-expressions.js';
+import { fitClips } from './fit-clips.js';
 import { formatOf } from './formats.js';
 import { openFile } from './open.js';
 import { bindUnityClip } from './unity/bind.js';
 
 /**
- * The Rig with the clips of another model or of a Unity .anim appended, bound by joint and morph name. Each lists
+ * The Rig with the clips of another model or of a Unity .anim appended, retargeted or bound by name. Each lists
  * what stayed unbound. Throws a ReadError when the file has no clips, or when nothing in them binds; a humanoid clip
  * is attached all the same, so that its curves can be seen.
  */
@@ -25,13 +25,15 @@ export async function attachClips(rig: Rig, file: ModelFile): Promise<Rig> {
     const opened = await openFile(file);
     const donor = withoutExpressions(opened);
     if (donor.clips.length === 0) throw new ReadError(file.name, 'It has no clips. Export it with its animation.');
-    const { clips: bound, fits } = await reading(file.name, () => bindClips(donor, rig));
+    const { clips: bound, notice } = await reading(file.name, () => fitClips(donor, rig));
     const clips = await reading(file.name, () => withExpressions(bound, opened, rig));
     // A model's own notices are about what stays behind, such as its textures.
-    const notices =
-      formatOf(file.name)?.holds === 'clips' ? donor.notices.map((notice) => `${file.name}: ${notice}`) : [];
-    const mismatch = `${file.name} will look wrong, as it would in an engine: its joints' axes and its rest pose both differ from the character's. Export both from one rig.`;
-    return attach(clips, [...notices, ...reportUnbound(rig, file, clips), ...(fits ? [] : [mismatch])]);
+    const notices = formatOf(file.name)?.holds === 'clips' ? donor.notices.map((each) => `${file.name}: ${each}`) : [];
+    return attach(clips, [
+      ...notices,
+      ...reportUnbound(rig, file, clips),
+      ...(notice ? [`${file.name} ${notice}`] : []),
+    ]);
   }
   if (curves.kind === 'presets')
     throw new ReadError(file.name, 'It has no clips, only curve presets. Open it by itself.');

@@ -17,7 +17,7 @@ import {
 } from '../rig/clip.js';
 import { AMBIGUOUS, matchMorphs, matchNodes, type NamedTree, NO_MATCH } from '../rig/match-names.js';
 import { morphNamesOf, nodeName, type Rig } from '../rig/rig.js';
-import { convertCurve, convertSpace } from './convert-space.js';
+import { convertCurve, type SpaceConversion } from './convert-space.js';
 
 /** The hierarchy as users know it: an importer's helper nodes have no name in it. */
 function namedTree({ nodes, source }: Rig): NamedTree {
@@ -45,54 +45,61 @@ export function findMorphNode(
 const isSameHierarchy = ({ nodes: a }: Rig, { nodes: b }: Rig): boolean =>
   a.count === b.count && a.names.every((name, node) => name === b.names[node] && a.parents[node] === b.parents[node]);
 
-/** The clips of `from`, as they play on `to`. For `fits`, see SpaceConversion. */
-export function bindClips(from: Rig, to: Rig): { clips: Clip[]; fits: boolean } {
+/** For each node of `from`, its node in `to`, NO_MATCH or AMBIGUOUS. */
+export function namesakesOf(from: Rig, to: Rig): Int32Array {
   const matches = isSameHierarchy(from, to)
     ? Int32Array.from(from.nodes.names.keys())
     : matchNodes(namedTree(from), namedTree(to));
   matchHelpers(from, to, matches);
+  return matches;
+}
+
+/** A clip of `from`, as it plays on the namesakes in `to`. */
+export function bindClip(
+  from: Rig,
+  to: Rig,
+  clip: Clip,
+  matches: Int32Array,
+  changes: SpaceConversion['changes'],
+): Clip {
   const unmatchedHelpers = new Set(from.source.insertedNodes.filter((node) => matches[node] < 0));
-  const { changes, fits } = convertSpace(from, to, matches);
-  const clips = from.clips.map((clip) => {
-    const tracks: Track[] = [];
-    const unbound = new Set<string>();
-    const morphed = new Set(clip.tracks.filter((t) => t.property === 'weights').map((t) => matches[t.node]));
-    for (const { node, property, stored } of foldHelpers(from, clip, unmatchedHelpers)) {
-      const name = nodeName(from, node);
-      if (property !== 'weights') {
-        const change = changes.get(node);
-        if (change) tracks.push(createTrack(matches[node], property, [convertCurve(stored[0], property, change)]));
-        else unbound.add(unboundLabel(name, matches[node]));
-        continue;
-      }
-      const morphs = morphNamesOf(from, node);
-      let target = findMorphNode(to, matches[node], morphs);
-      // A mesh that the character lacks must not take over the morphs of one that it has.
-      if (target >= 0 && target !== matches[node] && morphed.has(target)) target = NO_MATCH;
-      if (target < 0) {
-        unbound.add(unboundLabel(name, target));
-        continue;
-      }
-      morphed.add(target);
-      const curves = morphNamesOf(to, target).map(() => EMPTY_CURVE);
-      for (const [morph, match] of matchMorphs(morphs, morphNamesOf(to, target)).entries()) {
-        if (match >= 0) curves[match] = stored.length > 1 ? stored[morph] : componentOf(stored[0], morph);
-        else if (stored[morph] !== EMPTY_CURVE) unbound.add(unboundLabel(`${name}: ${morphs[morph]}`, match));
-      }
-      tracks.push(createTrack(target, property, curves));
+  const tracks: Track[] = [];
+  const unbound = new Set<string>();
+  const morphed = new Set(clip.tracks.filter((t) => t.property === 'weights').map((t) => matches[t.node]));
+  for (const { node, property, stored } of foldHelpers(from, clip, unmatchedHelpers)) {
+    const name = nodeName(from, node);
+    if (property !== 'weights') {
+      const change = changes.get(node);
+      if (change) tracks.push(createTrack(matches[node], property, [convertCurve(stored[0], property, change)]));
+      else unbound.add(unboundLabel(name, matches[node]));
+      continue;
     }
-    const visibility = clip.visibility?.flatMap(({ node, curve }) => {
-      if (matches[node] >= 0) return { node: matches[node], curve, channel: -1 };
-      unbound.add(unboundLabel(nodeName(from, node), matches[node]));
-      return [];
-    });
-    return {
-      ...withTracks(visibility ? { ...clip, visibility } : clip, tracks),
-      origin: 'attached' as const,
-      unbound: [...unbound],
-    };
+    const morphs = morphNamesOf(from, node);
+    let target = findMorphNode(to, matches[node], morphs);
+    // A mesh that the character lacks must not take over the morphs of one that it has.
+    if (target >= 0 && target !== matches[node] && morphed.has(target)) target = NO_MATCH;
+    if (target < 0) {
+      unbound.add(unboundLabel(name, target));
+      continue;
+    }
+    morphed.add(target);
+    const curves = morphNamesOf(to, target).map(() => EMPTY_CURVE);
+    for (const [morph, match] of matchMorphs(morphs, morphNamesOf(to, target)).entries()) {
+      if (match >= 0) curves[match] = stored.length > 1 ? stored[morph] : componentOf(stored[0], morph);
+      else if (stored[morph] !== EMPTY_CURVE) unbound.add(unboundLabel(`${name}: ${morphs[morph]}`, match));
+    }
+    tracks.push(createTrack(target, property, curves));
+  }
+  const visibility = clip.visibility?.flatMap(({ node, curve }) => {
+    if (matches[node] >= 0) return { node: matches[node], curve, channel: -1 };
+    unbound.add(unboundLabel(nodeName(from, node), matches[node]));
+    return [];
   });
-  return { clips, fits };
+  return {
+    ...withTracks(visibility ? { ...clip, visibility } : clip, tracks),
+    origin: 'attached',
+    unbound: [...unbound],
+  };
 }
 
 /** Adds to `matches` the helpers that both files have under the same joint. */

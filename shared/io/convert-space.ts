@@ -37,8 +37,11 @@ export interface SpaceConversion {
   readonly fits: boolean;
 }
 
-/** `matches` gives each node of `from` its node in `to`, or a negative number. */
-export function convertSpace(from: Rig, to: Rig, matches: Int32Array): SpaceConversion {
+/**
+ * `matches` gives each node of `from` its node in `to`, or a negative number. `otherAxes` is for a caller that knows
+ * the rest poses to be one, so that any difference between them is in the joints' axes.
+ */
+export function convertSpace(from: Rig, to: Rig, matches: Int32Array, otherAxes: boolean): SpaceConversion {
   const [fromWorld, toWorld] = [from, to].map((rig) => {
     const { worlds } = createPose(rig);
     return (node: number): mat4 => worldAt(worlds, node);
@@ -86,7 +89,7 @@ export function convertSpace(from: Rig, to: Rig, matches: Int32Array): SpaceConv
   });
   // One alone may be a wheel, or hips that face the other way.
   const rolled = new Set(rolledJoints).size > 1;
-  const rotatedAxes = sameRest && (rolled || fractionApart(20, inJointAxes) > 0.1);
+  const rotatedAxes = otherAxes || (sameRest && (rolled || fractionApart(20, inJointAxes) > 0.1));
   const fits = rotatedAxes || (!rolled && fractionApart(30, inJointAxes) <= 0.5);
 
   const sizeRatio = sizeRatioOf(

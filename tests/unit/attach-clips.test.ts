@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { createPose, samplePose, updateWorlds } from '../../shared/animation/pose.js';
 import { GltfBuilder } from '../../shared/asset/builder.js';
 import { attachClips } from '../../shared/io/attach-clips.js';
-import { bindClips } from '../../shared/io/bind-clips.js';
+import { fitClips } from '../../shared/io/fit-clips.js';
 import { pack, unpack } from '../../shared/io/packet.js';
 import { AMBIGUOUS, matchMorphs, matchNodes, NO_MATCH } from '../../shared/rig/match-names.js';
 import { memoryFile, rigOf } from '../fixtures/load.js';
@@ -194,7 +194,7 @@ it("moves the scale of an importer's helper into its children, unless both files
   const donor = { ...read, source: { ...read.source, insertedNodes: [helper] } };
   const footOf = (rig) => [...poseOf(rig, 0, 1).worlds.subarray(48, 64)];
   for (const rig of [donor, await rigOf(leg({}))]) {
-    const { clips } = bindClips(donor, rig);
+    const { clips } = fitClips(donor, rig);
     expect(clips[0].unbound).toEqual([]);
     expect(footOf({ ...rig, clips })).toEqual(footOf(donor).map((value) => expect.closeTo(value, 5)));
   }
