@@ -113,7 +113,8 @@ describe('retargeting', () => {
     const motion = () => ({ spine: [60, 0, 0] });
     const { turnOf } = await play({ motion, spines: 1 }, { spines: 3 });
     const bends = ['hips', 'spine', 'chest', 'upperChest'].map((name) => degreesBetween(turnOf(name, 0), [0, 0, 0, 1]));
-    expect(bends).toEqual([0, 19, 39, 60].map((degrees) => expect.closeTo(degrees, -0.5)));
+    // By how far the middle of each bone is above that of the hips' own, in centimetres.
+    expect(bends).toEqual([0, 11, 23, 37].map((height) => expect.closeTo((60 * height) / 37, 2)));
   });
 
   it('gives twist joints their share of the roll', async () => {
