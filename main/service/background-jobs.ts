@@ -6,6 +6,7 @@ import { createAnalysis } from '../../shared/analysis/analysis.js';
 import { pack, unpack } from '../../shared/io/packet.js';
 import { withoutOtherParts } from '../../shared/rig/levels.js';
 import type { OpenedFile } from '../../shared/rig/rig.js';
+import { withoutMeshes } from '../../shared/rig/shown-meshes.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import type { Method } from '../../shared/skin/view.js';
 import type { CheckOutcome } from '../batch/check-file.js';
@@ -34,20 +35,34 @@ export function packDocument(context: JobContext): Uint8Array<ArrayBuffer> {
   return pack({ opened: revisionOf(context).opened, revision, hashes, edits } satisfies PackedDocument);
 }
 
+/** Runs in the worker of the character that the packed file was dropped on. */
+export async function fitsAsPiece(context: JobContext, packet: Uint8Array): Promise<boolean> {
+  const { isPieceFor } = await import('../../shared/io/dress/is-piece.js');
+  return isPieceFor(context.loaded.opened, unpack<PackedDocument>(packet).opened);
+}
+
 export async function check(
   context: JobContext,
-  { packet, rules }: { packet: Uint8Array; rules: RuleOptions },
+  { packet, rules, off }: { packet: Uint8Array; rules: RuleOptions; off: readonly number[] },
 ): Promise<RevisionInfo & { outcome: CheckOutcome }> {
   const { checkOpened } = await import('../batch/check-file.js');
   const { opened, ...revisionInfo } = unpack<PackedDocument>(packet);
   const onProgress = (fraction: number, stage: string): void => context.progress(stage, fraction);
-  const outcome = await checkOpened(opened, { ...rules, partial: true, threads: CHECK_THREADS, onProgress });
+  const outcome = await checkOpened(
+    { ...opened, rig: withoutMeshes(opened.rig, off) },
+    { ...rules, partial: true, threads: CHECK_THREADS, onProgress },
+  );
   return { ...revisionInfo, outcome };
 }
 
 export async function worst(
   context: JobContext,
-  { packet, target, method }: { packet: Uint8Array; target: TargetProfile; method: Method },
+  {
+    packet,
+    target,
+    method,
+    off,
+  }: { packet: Uint8Array; target: TargetProfile; method: Method; off: readonly number[] },
 ): Promise<WorstFrameResponse> {
   const { clipsToSearch, findWorstDifference } = await import('../../shared/analysis/target-difference.js');
   const { opened, revision } = unpack<PackedDocument>(packet);
@@ -55,7 +70,7 @@ export async function worst(
   return {
     revision,
     worst: findWorstDifference(
-      createAnalysis({ ...opened, rig: withoutOtherParts(opened.rig) }, { target }, onProgress),
+      createAnalysis({ ...opened, rig: withoutOtherParts(withoutMeshes(opened.rig, off)) }, { target }, onProgress),
       clipsToSearch(opened.rig),
       method,
     ),

@@ -5,7 +5,7 @@ import { extractMaterials } from '../../shared/asset/materials.js';
 import { outsideImageNotes, outsidePathsOf, withoutOutsideImages } from '../../shared/asset/outside-images.js';
 import { pack } from '../../shared/io/packet.js';
 import { serveJobs } from '../workers/job-runner.js';
-import { check, compare, packDocument, worst } from './background-jobs.js';
+import { check, compare, fitsAsPiece, packDocument, worst } from './background-jobs.js';
 import { save, setEdits } from './edit-jobs.js';
 import { type JobContext, revisionOf } from './job-context.js';
 import { leaveOut, load, readAdded, splitUpload } from './load-jobs.js';
@@ -21,7 +21,9 @@ async function model(
   const document = { ...info, revision: context.revision };
   const [shown, notices] = forFile ? [withoutOutsideImages(asset), outsideImageNotes(asset)] : [asset, []];
   // No edit touches a material, but pieces bring their own.
-  const worn = context.steps.flatMap(({ edit }) => (edit.type === 'dress' ? edit.number : []));
+  const worn = context.steps.flatMap(({ edit }) =>
+    edit.type === 'dress' || edit.type === 'remove-piece' ? edit.number : [],
+  );
   const materialsKey = [info.generation, ...worn].join('-');
   const materials = known === materialsKey ? new Uint8Array() : await extractMaterials(shown, notices);
   return pack({
@@ -38,6 +40,7 @@ const jobs = {
   load,
   readAdded,
   leaveOut,
+  fitsAsPiece,
   model,
   splitUpload,
   setEdits,

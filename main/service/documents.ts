@@ -71,7 +71,8 @@ export class Documents {
   ): Promise<OpenResult> {
     const errors = [...found.errors];
     const onto = this.#open.get(request.onto ?? '');
-    if (request.as && !onto) return { documents: [], errors: [`Open a character before adding ${request.as}.`] };
+    const adding = request.as === 'drop' ? undefined : request.as;
+    if (adding && !onto) return { documents: [], errors: [`Open a character before adding ${adding}.`] };
 
     const sources = found.paths.map((path): FileSource => ({ path, drop }));
     const progressOf =
@@ -81,7 +82,7 @@ export class Documents {
         if (!signal.aborted)
           this.events.send({ type: 'progress', name: basename(source.path), stage, fraction: overall });
       };
-    const attachAtOnce = request.as || (onto && found.paths.every((path) => extensionOf(path) === 'anim'));
+    const attachAtOnce = adding || (onto && found.paths.every((path) => extensionOf(path) === 'anim'));
 
     const loaded: Document[] = [];
     const characters: Document[] = [];
@@ -100,9 +101,12 @@ export class Documents {
       signal.removeEventListener('abort', cancel);
     }
 
+    const pieces = new Set(adding === 'pieces' ? sources : []);
+    if (onto && request.as === 'drop' && (await areAllPieces(characters, onto)))
+      for (const { source } of characters) pieces.add(source);
     // Clips that arrive with a character of their own were not meant for the current one. Presets move none.
     const clipFiles = loaded.filter((each) => !characters.includes(each) && extensionOf(each.name) !== 'curves');
-    const opensAnew = !onto || clipFiles.length < loaded.length;
+    const opensAnew = !onto || clipFiles.length + pieces.size < loaded.length;
     const given = opensAnew ? await giveClips(clipFiles, characters, errors, signal) : [];
     if (!signal.aborted && opensAnew) {
       const opened = [...new Set([...characters, ...loaded])].filter((document) => !given.includes(document));
@@ -114,10 +118,14 @@ export class Documents {
     }
     await Promise.all(loaded.map((document) => document.close()));
     let attached = false;
-    for (const source of attachAtOnce ? sources : loaded.map((document) => document.source)) {
+    // Pieces first, since the clips may move their joints.
+    for (const source of new Set([
+      ...pieces,
+      ...(attachAtOnce ? sources : loaded.map((document) => document.source)),
+    ])) {
       if (signal.aborted) break;
       try {
-        await onto?.add({ type: request.as === 'pieces' ? 'dress' : 'attach', source }, progressOf(source));
+        await onto?.add({ type: pieces.has(source) ? 'dress' : 'attach', source }, progressOf(source));
         attached = true;
       } catch (error) {
         errors.push(messageOf(error));
@@ -129,6 +137,16 @@ export class Documents {
     for (const document of documents) this.events.send({ type: 'changed', document });
     return { documents: [], errors: [] };
   }
+}
+
+/** Garments that arrive with a character of their own were not meant for the current one. */
+async function areAllPieces(files: readonly Document[], character: Document): Promise<boolean> {
+  for (const file of files) {
+    const fits = file.run('packDocument', undefined).then((packet) => character.run('fitsAsPiece', packet));
+    // Either may have been closed meanwhile.
+    if (!(await fits.catch(() => false))) return false;
+  }
+  return true;
 }
 
 /** Adds each file's clips to the characters that they fit. Closes and returns those files, and says why others stay. */

@@ -4,7 +4,7 @@ import type { RigPatch } from '../../shared/edit/patch.js';
 import { InputError } from '../../shared/errors.js';
 import type { RepairRequest } from '../../shared/repairs/offers.js';
 import type { FileSource } from '../files/dropped-file.js';
-import type { ClipListEdit } from './protocol.js';
+import type { ClipListEdit, RemovePiece } from './protocol.js';
 
 /** Adds another file's clips, or its meshes. */
 export interface FileEdit {
@@ -15,6 +15,7 @@ export interface FileEdit {
 /** An edit with all that it depends on, so that making it again gives the same result whatever the config says by then. */
 export type ReplayableEdit =
   | ClipListEdit
+  | RemovePiece
   | FileEdit
   | { readonly type: 'clip'; readonly edit: ClipEdit }
   | { readonly type: 'patch'; readonly patch: RigPatch }
@@ -28,7 +29,12 @@ export type LoggedEdit = ReplayableEdit & { readonly number: number };
 
 /** These name no vertex or key by number, and so fit the next export too. */
 const outlastsReload = ({ type }: LoggedEdit): boolean =>
-  type === 'attach' || type === 'dress' || type === 'rename-clip' || type === 'remove-clip' || type === 'frame-rate';
+  type === 'attach' ||
+  type === 'dress' ||
+  type === 'remove-piece' ||
+  type === 'rename-clip' ||
+  type === 'remove-clip' ||
+  type === 'frame-rate';
 
 let lastNumber = 0;
 

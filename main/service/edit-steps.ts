@@ -56,6 +56,12 @@ export async function stepAfter(context: JobContext, before: Revision, edit: Log
       const { opened: piece, notices } = context.pieceFiles.get(edit.number) as PieceFile;
       return piece ? { ...step, opened: await dress(opened, piece) } : withRig(appendClips(opened.rig, [], notices));
     }
+    case 'remove-piece': {
+      const { undress } = await import('../../shared/io/dress/undress.js');
+      const piece = opened.asset.source.pieces?.find(({ name }) => name === edit.name);
+      // After a reload, its file may have been left out.
+      return piece ? { ...step, opened: await undress(opened, piece) } : step;
+    }
     default:
       return { ...step, ...changeClipList(before, edit), clipKey: edit.clipKey };
   }

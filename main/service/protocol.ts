@@ -15,7 +15,8 @@
 //                                       change, or with null to remove. The rest stays as any window last stored it
 //
 // `onto` is the current character. A file with clips and no meshes gives them to the characters that arrive with it, or
-// else to that one, instead of opening; with `&as=clips` any file does. With `&as=pieces` that one wears their meshes.
+// else to that one, instead of opening; with `&as=clips` any file does. With `&as=pieces` that one wears their meshes, and with
+// `&as=drop` it does if they are garments for it.
 // A failed request answers with a status of 400 or more and a Failure.
 // A newer request to open cancels the one under way, which then answers with an empty OpenResult.
 //
@@ -95,6 +96,7 @@ export type AbortHeader = 'X-Request-Id' | 'X-Abort-Request';
 /** What a native menu can ask of the page. */
 export type MenuCommand =
   | 'add-clips'
+  | 'add-outfit'
   | 'close'
   | 'save-picture'
   | 'undo'
@@ -143,7 +145,7 @@ export interface Saved {
 
 export interface OpenOptions {
   readonly onto?: string;
-  readonly as?: 'clips' | 'pieces';
+  readonly as?: 'clips' | 'pieces' | 'drop';
 }
 
 /** `window.desktop`, which only Electron's preload defines. `DroppedFile` is the DOM's File. */
@@ -163,9 +165,16 @@ export type ClipListEdit = { readonly clipKey: string } & (
   | { readonly type: 'frame-rate'; readonly frameRate: number }
 );
 
+/** `name` is one of the Rig's `source.pieces`. */
+export interface RemovePiece {
+  readonly type: 'remove-piece';
+  readonly name: string;
+}
+
 /** A patch over the unchanged source. A repair's `target` is the id of the engine that its finding was made for. */
 export type Edit =
   | ClipListEdit
+  | RemovePiece
   | { readonly type: 'clip'; readonly edit: ClipEdit }
   | { readonly type: 'repair'; readonly request: RepairRequest; readonly target: string };
 

@@ -1,6 +1,8 @@
 // Background jobs on the current document: checks, comparisons and worst-frame searches. One of each kind runs at a time.
+
 import { create } from 'zustand';
 import type { BackgroundJobName, Revisioned } from '../../main/service/background-protocol.js';
+import { meshesOffIn } from '../../shared/rig/shown-meshes.js';
 import { post } from '../service.js';
 import { getState } from './store.js';
 
@@ -27,7 +29,7 @@ export function cancelJob(name: BackgroundJobName): void {
   useJobs.setState({ [name]: undefined });
 }
 
-/** Runs with the present target. Null when it was cancelled, or the document has moved on meanwhile. */
+/** Runs with the present target, on the meshes that are switched on. Null when it was cancelled, or the document has moved on meanwhile. */
 export async function runJob<T extends Revisioned>(
   name: BackgroundJobName,
   fetchIt: (path: string, init: RequestInit) => Promise<T>,
@@ -44,7 +46,7 @@ export async function runJob<T extends Revisioned>(
   try {
     const result = await fetchIt(
       `documents/${id}/${name}`,
-      post({ ...input, target: target?.id ?? 'authored' }, controller.signal),
+      post({ ...input, target: target?.id ?? 'authored', off: meshesOffIn(character.rig) }, controller.signal),
     );
     return isWanted() && result.revision === getState().character?.document.revision ? result : null;
   } catch (error) {

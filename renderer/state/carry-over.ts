@@ -1,10 +1,13 @@
 // A re-export may renumber every node, clip and vertex. Names and places find them again.
+
 import type { HandPose } from '../../shared/animation/hand-pose.js';
 import { groupBy } from '../../shared/groups.js';
 import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
 import { clamp } from '../../shared/math/clamp.js';
+import { fileNameAt } from '../../shared/rig/pieces.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import { morphNamesOf } from '../../shared/rig/rig.js';
+import { meshesOffIn, withoutMeshes } from '../../shared/rig/shown-meshes.js';
 import type { Character } from '../viewport/character.js';
 import { clampTo } from './playback.js';
 import type { DocumentState } from './store.js';
@@ -34,6 +37,9 @@ function matchByName(...namings: (readonly [before: readonly string[], after: re
 /** Names that tell apart the "End" of a left hand from that of a right one. */
 const namesWithParents = ({ nodes: { names, parents } }: Rig): string[] =>
   names.map((name, node) => `${names[parents[node]] ?? ''}\n${name}`);
+
+/** Names that tell apart the meshes of two pieces. */
+const namesWithFiles = (rig: Rig): string[] => rig.nodes.names.map((name, node) => `${fileNameAt(rig, node)}\n${name}`);
 
 const clipNames = ({ clips }: Character): string[] => clips.map((clip) => clip.name);
 
@@ -82,6 +88,16 @@ function matchVertex(before: Rig, after: Rig, { part, vertex }: VertexRef, node:
   return best;
 }
 
+/** The next revision's Rig, with the same meshes switched off. */
+export function withSameMeshesOff(before: Rig, after: Rig): Rig {
+  if (!before.switchedOff) return after;
+  const match = matchByName([namesWithFiles(before), namesWithFiles(after)]);
+  return withoutMeshes(
+    after,
+    meshesOffIn(before).flatMap((node) => match(node) ?? []),
+  );
+}
+
 /** The same state, on the document's next revision. */
 export function carryOver(state: DocumentState, before: Character, after: Character): DocumentState {
   const matchNode = matchByName(
@@ -97,7 +113,7 @@ export function carryOver(state: DocumentState, before: Character, after: Charac
     nodes: remap(state.hand.nodes, matchNode),
     morphs: remap(state.hand.morphs, matchMorph),
   };
-  // Steps to undo hold node and morph numbers.
+  // The window's own steps to undo hold node and morph numbers.
   const renumbered =
     before.rig.nodes.names.some((_, node) => matchNode(node) !== node) ||
     morphKeys(before.rig).some((_, morph) => matchMorph(morph) !== morph);
@@ -114,8 +130,8 @@ export function carryOver(state: DocumentState, before: Character, after: Charac
         ? { start: clampTo(span, state.range.start), end: clampTo(span, state.range.end) }
         : null,
     hand,
-    undos: renumbered ? [] : state.undos,
-    redos: renumbered ? [] : state.redos,
+    undos: renumbered ? state.undos.filter(({ inDocument }) => inDocument) : state.undos,
+    redos: renumbered ? state.redos.filter(({ inDocument }) => inDocument) : state.redos,
     node: matchNode(state.node),
     vertex:
       state.vertex &&

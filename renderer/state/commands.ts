@@ -53,6 +53,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly Command[]>> = {
   File: [
     { id: 'open', label: 'Open…', keys: ['Mod+O'], run: () => chooseFiles() },
     { id: 'add-clips', label: 'Add clips from a file…', run: () => chooseFiles('clips') },
+    { id: 'add-outfit', label: 'Add outfit from a file…', run: () => chooseFiles('pieces') },
     { id: 'open-sample', label: 'Open the sample', run: () => openSample(SAMPLES.sound) },
     { id: 'compare', label: 'Compare with an older export…', run: chooseOldExport },
     {

@@ -6,6 +6,7 @@ import type { OpenResult } from '../../main/service/protocol.js';
 import type { Finding } from '../../shared/checks/finding.js';
 import type { Change } from '../../shared/diff/result.js';
 import { messageOf } from '../../shared/errors.js';
+import { meshesOffIn } from '../../shared/rig/shown-meshes.js';
 import { fetchModel, requestPacket } from '../service.js';
 import { type Character, characterOf } from '../viewport/character.js';
 import { rangeFor } from '../viewport/finding-view.js';
@@ -16,6 +17,7 @@ import { chooseClip, frameAll, frameSelection } from './framing.js';
 import { goToWorst } from './go-to.js';
 import { notifyAll } from './notices.js';
 import { askForFiles } from './opening.js';
+import { switchMeshes } from './outfit.js';
 import { goToTime, play } from './playback.js';
 import type { Comparison } from './store.js';
 import { getState, setState, subscribe } from './store.js';
@@ -69,6 +71,8 @@ async function takeOld({ documents: [old, ...surplus], errors }: OpenResult): Pr
   await release(surplus);
   if (!old) return;
   stopComparing();
+  const shown = getState().character;
+  if (shown) switchMeshes(meshesOffIn(shown.rig), true);
   useCompare.setState({ old: old.id });
   setState({ inspectorTab: 'changes' });
   await compare();
@@ -92,7 +96,8 @@ export function stopComparing(): void {
 export function keepComparing(): void {
   let timer = 0;
   subscribe(({ character, target }, previous) => {
-    if (character?.document.id !== previous.character?.document.id) stopComparing();
+    // Whole files are compared, and the result goes by the numbers of all their parts.
+    if (character?.document.id !== previous.character?.document.id || character?.rig.switchedOff) stopComparing();
     else if (character?.document.revision !== previous.character?.document.revision || target !== previous.target) {
       cancelJob('compare');
       useCompare.setState({ compared: null });

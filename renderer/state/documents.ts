@@ -6,7 +6,7 @@ import { frontYawOf } from '../../shared/rig/rig.js';
 import { fetchModel, request } from '../service.js';
 import { facing, HOME_ORBIT } from '../viewport/camera.js';
 import { type Character, characterOf, openingClipOf } from '../viewport/character.js';
-import { carryOver, lostClipOf } from './carry-over.js';
+import { carryOver, lostClipOf, withSameMeshesOff } from './carry-over.js';
 import { chooseClip, frameAll, frameMotion } from './framing.js';
 import { dismiss, notify, notifyAll } from './notices.js';
 import { clipOf, getState, NO_DOCUMENT, type State, setState } from './store.js';
@@ -43,7 +43,11 @@ function showModel(model: Model, anew: boolean): void {
   const sameFiles = same && model.document.generation === before.document.generation;
   // The service then left them out, and the textures on the GPU stay.
   const sameMaterials = same && model.materialsKey === before.materialsKey;
-  const character = characterOf(sameMaterials ? { ...model, materials: before.materials } : model);
+  const character = characterOf({
+    ...model,
+    ...(same && { rig: withSameMeshesOff(before.rig, model.rig) }),
+    ...(sameMaterials && { materials: before.materials }),
+  });
   noteDocument(model.document);
   if (same) {
     const lost = sameFiles ? null : lostClipOf(getState(), before, character);
@@ -126,7 +130,8 @@ async function takeDocuments(documents: readonly DocumentInfo[]): Promise<void> 
   }
   if (!(await showDocument(documents[0]))) return release(others(documents, open));
   if (attaching && documents.length === 1) {
-    // The files gave their clips to the character shown.
+    // The files gave their clips or their meshes to the character shown.
+    if (getState().character?.materialsKey !== before.materialsKey) setState({ outlinerTab: 'outfit' });
     if ((getState().character?.rig.clips.length ?? 0) > before.rig.clips.length) {
       chooseClip(before.rig.clips.length);
       setState({ playing: true });

@@ -78,7 +78,7 @@ const stepFor = (label: string): UndoStep => ({
   redo: () => void retrace('redo', label),
 });
 
-/** Takes on the service's undo log when another document is shown, after a reload, and when it has added clips. */
+/** Takes on the service's undo log when another document is shown, after a reload, and when it has added clips or pieces. */
 export function followUndoLog(): void {
   const steps = (own: readonly UndoStep[], count: number): UndoStep[] => [
     ...Array.from({ length: count }, () => stepFor('edit')),
@@ -91,7 +91,7 @@ export function followUndoLog(): void {
       setState({ undos: steps(undos, now.undos), redos: steps(redos, now.redos) });
     else if (waiting === 0) {
       for (let known = undos.filter((step) => step.inDocument).length; known < now.undos; known++)
-        record(stepFor('add clips'));
+        record(stepFor(character?.materialsKey === previous.character?.materialsKey ? 'add clips' : 'add outfit'));
     }
   });
 }

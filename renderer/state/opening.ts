@@ -49,7 +49,7 @@ export function cancelOpening(): void {
 }
 
 /** A file of curves alone has nothing for clips to move. */
-function optionsFor(as?: 'clips'): OpenOptions {
+function optionsFor(as?: OpenOptions['as']): OpenOptions {
   const { character } = getState();
   return { onto: character?.rig.nodes.count ? character.document.id : undefined, as };
 }
@@ -95,7 +95,7 @@ function openDrop(transfer: DataTransfer): void {
   const files = [...transfer.files];
   const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
   if (files.length === 0) return;
-  const options = optionsFor();
+  const options = optionsFor('drop');
   void open(files[0].name, async (signal) => {
     const fromDisk = await desktop?.openDropped(files, options);
     return (
@@ -105,8 +105,8 @@ function openDrop(transfer: DataTransfer): void {
   });
 }
 
-/** With `as`, the chosen files give their clips to the character shown, even if they have meshes of their own. */
-export function chooseFiles(as?: 'clips'): void {
+/** With `as`, the chosen files give their clips or their meshes to the character shown, whatever else they have. */
+export function chooseFiles(as?: OpenOptions['as']): void {
   const options = optionsFor(as);
   if (!as || options.onto) askForFiles(options, takeResult);
 }

@@ -26,6 +26,7 @@ export function pickNode(node: number, pane: number): void {
 }
 
 export const selectNodeKeepingTab = (node: number): void => chooseNode({ node });
+export const showOutlinerTab = (outlinerTab: string): void => setState({ outlinerTab });
 export const showInspectorTab = (inspectorTab: string): void => setState({ inspectorTab });
 export const deselectVertex = (): void => setState({ vertex: null });
 

@@ -109,6 +109,7 @@ export interface State extends DocumentState {
   /** What the user picked, as against what a config or a finding did. The next file starts with these. */
   readonly picked: Pick<State, 'target' | 'shading'>;
   readonly tool: Tool;
+  readonly outlinerTab: string;
   readonly inspectorTab: string;
   readonly showingShortcuts: boolean;
 }
@@ -153,6 +154,7 @@ export const useStore = create<State>(() => ({
   customTargets: [],
   picked: { target: null, shading: 'shaded' },
   tool: 'select',
+  outlinerTab: 'hierarchy',
   inspectorTab: 'findings',
   showingShortcuts: false,
 }));

@@ -14,7 +14,7 @@ export async function mayDiscard(documents: readonly DocumentInfo[], purpose: st
   return (await ask(`Unsaved edits in ${names.join(', ')}`, detail, ['Cancel', 'Discard edits'])) === 'Discard edits';
 }
 
-/** Reads the files again. Added clips, their names and typed frame rates stay. */
+/** Reads the files again. Pieces, added clips, their names and typed frame rates stay. */
 export async function reload({ id, name, unsaved }: DocumentInfo): Promise<void> {
   const detail = 'Reloading it discards the repairs and curve edits that you have not saved.';
   if (unsaved && (await ask(`${name} has changed on disk`, detail, ['Keep my edits', 'Reload'])) !== 'Reload') return;

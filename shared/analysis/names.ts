@@ -1,4 +1,5 @@
 // What the artist calls the parts of a rig.
+import { pieceAt } from '../rig/pieces.js';
 import { nodeName } from '../rig/rig.js';
 import { type RigAnalysis, skeletonOf } from './analysis.js';
 
@@ -7,11 +8,13 @@ export function nameOf(analysis: RigAnalysis, node: number): string {
   return shown < 0 ? 'the scene' : nodeName(analysis.rig, shown);
 }
 
-/** The object's name as the artist knows it, which is the node's where there is one. */
+/** The object's name as the artist knows it, which is the node's where there is one. A piece's has its file first. */
 export function meshNameOf(analysis: RigAnalysis, part: number): string {
   const { rig } = analysis;
   const { node, mesh } = rig.parts[part];
-  return rig.nodes.names[skeletonOf(analysis).shown[node]] || rig.meshes[mesh].name;
+  const name = rig.nodes.names[skeletonOf(analysis).shown[node]] || rig.meshes[mesh].name;
+  const piece = pieceAt(rig, node);
+  return piece ? `${piece.name}/${name}` : name;
 }
 
 /** Skins are seldom named by anyone, so one goes by the mesh that wears it. */

@@ -35,10 +35,13 @@ export function storedBindPose(rig: Rig): BindPose {
 
   const partsBySkin = groupBy(rig.parts, (part) => part.skin);
 
-  // Longest list first: the others then lie where the joints that they share with it were put.
+  const worn = new Set(rig.source.pieces?.flatMap(({ skins }) => skins.map(({ skin }) => skin)));
+  const precedence = (a: number, b: number): number =>
+    Number(worn.has(a)) - Number(worn.has(b)) || rig.skins[b].joints.length - rig.skins[a].joints.length;
+  // The body's longest list first: the others then lie where the joints that they share with it were put.
   const bindWorlds = new Map<number, Float64Array>();
   const meshWorlds = rig.skins.map((): Float64Array => IDENTITY_MATRIX);
-  for (const skin of [...rig.skins.keys()].sort((a, b) => rig.skins[b].joints.length - rig.skins[a].joints.length)) {
+  for (const skin of [...rig.skins.keys()].sort(precedence)) {
     const { joints, inverseBinds } = rig.skins[skin];
     const usable = [...joints.keys()]
       .filter((slot) => isInvertible(matrixAt(inverseBinds, slot)))

@@ -48,7 +48,7 @@ export interface Piece {
   /** The file's name, with a number if the character has another of that name. */
   readonly name: string;
   readonly format: Source['format'];
-  /** Its meshes' nodes and its own joints: one run of numbers. */
+  /** Its meshes' nodes and its own joints, in rising order and after those of the piece before. */
   readonly nodes: readonly number[];
   readonly images: readonly number[];
   /** `meshWorld` takes the skin's vertices to where they were modelled, on the body in its bind pose. */

@@ -31,6 +31,7 @@ import { modelSize } from './rules/model-size.js';
 import { morphRange } from './rules/morph-range.js';
 import { normals } from './rules/normals.js';
 import { overshoot } from './rules/overshoot.js';
+import { pieceMismatch } from './rules/piece-mismatch.js';
 import { pokeThrough } from './rules/poke-through.js';
 import { pop } from './rules/pop.js';
 import { rotationFlip } from './rules/rotation-flip.js';
@@ -58,6 +59,7 @@ export const ALL_RULES: readonly Rule[] = [
   inverseBindInvalid,
   jointOrder,
   bindPoseMismatch,
+  pieceMismatch,
   unweightedVertex,
   weightSum,
   weightInvalid,

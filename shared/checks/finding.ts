@@ -27,6 +27,8 @@ export interface Finding {
   readonly magnitude: number;
   /** The few nodes at fault, as numbered in the file, with the one to select first. */
   readonly nodes: readonly number[];
+  /** The file that brought the mesh, skin or joint at fault, where that is one of a dressed character's pieces. */
+  readonly piece?: string;
   readonly skin?: number;
   readonly mesh?: number;
   readonly primitive?: number;

@@ -40,6 +40,11 @@ const HEADLINES: { readonly [Id in RuleId]: Sentence | Readonly<Record<FindingKi
     'posed-rest': () => 'The rest pose is not the bind pose.',
     'shared-offset': () => 'The mesh is stored in a space of its own.',
   },
+  'piece-mismatch': {
+    'bind-pose': ({ node }, { piece }) => `${piece} and the body disagree over ${node}.`,
+    'renamed-joints': ({ node }, { piece }) => `${piece} hangs from ${node}, which the body lacks.`,
+    'own-joints': (_, { piece }) => `${piece} has joints of its own.`,
+  },
   'unweighted-vertex': ({ mesh }, { kind }) => `${kind === 'whole-mesh' ? 'All' : 'Part'} of ${mesh} stays behind.`,
   'weight-sum': ({ mesh }) => `Weights of ${mesh} need normalising.`,
   'weight-invalid': ({ mesh }) => `Part of ${mesh} has impossible weights.`,

@@ -9,6 +9,7 @@ import { ALL_RULES } from './all-rules.js';
 import { type FindingKind, RULES, type RuleId } from './catalogue.js';
 import { type CheckResult, type Finding, isIncomplete, SEVERITIES, type Severity, type Skipped } from './finding.js';
 import { grouped } from './finding-groups.js';
+import { pieceFields, withoutSwitchedOff } from './outfit-findings.js';
 import type { Draft, Rule } from './rule.js';
 import { listed, namesOf } from './wording.js';
 
@@ -120,7 +121,7 @@ function finish(
   const { parts, nodes: all } = analysis.rig;
   const drawn = new Set(parts.flatMap(({ node, mesh }) => (all.inScene[node] ? mesh : [])));
   const isUndrawn = ({ mesh }: Draft): number => Number(mesh !== undefined && !drawn.has(mesh));
-  const worstFirst = drafts.toSorted(
+  const worstFirst = withoutSwitchedOff(analysis, drafts).toSorted(
     (a, b) =>
       isUndrawn(a) - isUndrawn(b) || tidy(b.magnitude) - tidy(a.magnitude) || tidy(b.metres ?? 0) - tidy(a.metres ?? 0),
   );
@@ -142,6 +143,7 @@ function finish(
       severity: harmless ? 'info' : severe && !isSet ? 'error' : severity,
       subject: namesakes > 1 ? `${subject} #${namesakes}` : subject,
       ...rest,
+      ...pieceFields(analysis, draft),
       magnitude: tidy(magnitude),
       nodes: [...new Set(nodes.map((node) => shown[node] ?? -1))].filter((node) => node >= 0).slice(0, MAX_NODES),
       ...(metres !== undefined && { metres: tidy(metres) }),

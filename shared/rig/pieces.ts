@@ -9,3 +9,5 @@ export const pieceAt = ({ source }: Rig, node: number): Piece | undefined =>
 /** Whether any of it came through an importer, and so may hold what glTF forbids until it is exported. */
 export const isImported = ({ format, pieces = [] }: Source): boolean =>
   format !== 'gltf' || pieces.some((piece) => piece.format !== 'gltf');
+
+export const fileNameAt = (rig: Rig, node: number): string => pieceAt(rig, node)?.name ?? rig.name;

@@ -17,6 +17,8 @@ export interface Rig {
   readonly parts: readonly Part[];
   /** The same for all other nodes: other scenes, and the levels of MSFT_lod. They are checked and compared, not drawn. */
   readonly otherParts: readonly Part[];
+  /** Where `withoutMeshes` has made it: the nodes whose parts are left out, and both lists as they were. */
+  readonly switchedOff?: Pick<Rig, 'parts' | 'otherParts'> & { readonly nodes: readonly number[] };
   readonly clips: readonly Clip[];
   /** A VRM's, presets first. */
   readonly expressions: readonly Expression[];

@@ -4,6 +4,8 @@ import { mat4, quat, vec3 } from 'gl-matrix';
 import { afterAll, describe, expect, test } from 'vitest';
 import { allowingOutsideImages } from '../../shared/asset/outside-images.js';
 import { dress } from '../../shared/io/dress/dress.js';
+import { isPieceFor } from '../../shared/io/dress/is-piece.js';
+import { undress } from '../../shared/io/dress/undress.js';
 import { openFile } from '../../shared/io/open.js';
 import { saveModel } from '../../shared/io/save.js';
 import { findMeshNodes, withoutMeshes } from '../../shared/rig/shown-meshes.js';
@@ -14,9 +16,11 @@ import { Doll } from '../fixtures/doll.js';
 import { fbxArm } from '../fixtures/fbx.js';
 import { expectNear, open, verticesAt } from '../fixtures/imported.js';
 import { memoryFile } from '../fixtures/load.js';
-import { baked, openAs, rebind, sleeve, withCuff } from '../fixtures/pieces.js';
+import { baked, openAs, rebind, sleeve, unweighted, withCuff } from '../fixtures/pieces.js';
 import { reExport } from '../fixtures/re-export.js';
 import { png, writeFiles } from '../fixtures/service.js';
+import { buildTriangle } from '../fixtures/triangle.js';
+import { buildTube } from '../fixtures/tube.js';
 import { VrmDoll } from '../fixtures/vrm.js';
 
 const body = await openAs('doll.glb', new Doll().toBuilder());
@@ -91,17 +95,9 @@ test("a piece's own joint hangs from the body's, in the body's unit, and a secon
 });
 
 test('a mesh without weights stays where it stands, or on the joint that it hangs from', async () => {
-  const bare = () => {
-    const builder = sleeve().toBuilder();
-    const { json } = builder;
-    for (const name of ['JOINTS_0', 'WEIGHTS_0']) delete json.meshes[0].primitives[0].attributes[name];
-    delete json.skins;
-    delete json.nodes.at(-1).skin;
-    return builder;
-  };
   const standing = sleeve().vertices.flatMap(({ position }) => position);
-  expectNear(worn(await wear(bare())), standing);
-  const held = bare();
+  expectNear(worn(await wear(unweighted(sleeve()))), standing);
+  const held = unweighted(sleeve());
   held.json.nodes[new Doll().nodeNumber('Hand.L')].children = held.json.scenes[0].nodes.splice(1);
   const { nodes } = (await wear(held)).rig;
   expect(nodes.names[nodes.parents.at(-1)]).toBe('Hand.L');
@@ -147,6 +143,18 @@ describe('textures', () => {
     expect(await imagesOf(dressed)).toEqual([png(2), png(4)]);
   });
 
+  test("taking a piece off leaves the file as if it had never been on, and another's joints and textures in place", async () => {
+    const [bare, first, second] = await Promise.all(
+      [new Doll(), withCuff(), withCuff()].map((doll, at) => textured(doll, `file ${at}`, png(2 << at))),
+    );
+    const both = await dress(await dress(bare, first), second);
+    const one = await undress(both, both.asset.source.pieces[0]);
+    expect(one.asset.json).toEqual((await dress(bare, second)).asset.json);
+    expect(await imagesOf(one)).toEqual([png(2), png(8)]);
+    expectNear(worn(one), WALKING);
+    expect(await saved(await undress(one, one.asset.source.pieces[0]))).toEqual(await saved(bare));
+  });
+
   test('an outside image of a piece is written only when allowed', async () => {
     const first = await dress(await textured(new Doll(), 'doll', png(2)), await textured(sleeve(), 'a', png(4), true));
     const dressed = await dress(first, await textured(sleeve(), 'b', png(8)));
@@ -164,6 +172,16 @@ test('a piece for another skeleton, or with no mesh, is refused by name', async 
     /^sleeve.glb: None of its joints matches one of doll.glb/,
   );
   await expect(wear(Object.assign(sleeve(), { vertices: [] }))).rejects.toThrow(/^sleeve.glb: It has no mesh/);
+});
+
+test('a garment is told from another character, a later export and a prop', async () => {
+  const judge = async (doll, name = 'other.glb') => isPieceFor(body, await openAs(name, doll.toBuilder?.() ?? doll));
+  expect(await judge(sleeve())).toBe(true);
+  expect(await judge(sleeve(), 'doll.glb')).toBe(false);
+  expect(await judge(new Doll())).toBe(false);
+  expect(await judge(baked(new Doll(), scaled(0.6)))).toBe(false);
+  expect(await judge(buildTube())).toBe(false);
+  expect(await judge(buildTriangle())).toBe(false);
 });
 
 test('meshes are found by file, by name, or by both', async () => {

@@ -10,8 +10,8 @@ import type { Document } from '../document.js';
 import type { DocumentJobs } from '../document-worker.js';
 import { bodyOf, configOf, type DocumentEnv, type ServiceParts, sendPacket } from './common.js';
 
-const CHECK = z.object({ target: z.string() });
-const WORST = z.object({ target: z.string(), method: z.enum(['file', 'linear', 'dual-quaternion']) });
+const CHECK = z.object({ target: z.string(), off: z._default(z.array(z.int()), []) });
+const WORST = z.extend(CHECK, { method: z.enum(['file', 'linear', 'dual-quaternion']) });
 const COMPARE = z.object({ target: z.string(), old: z.string() });
 
 export function backgroundRoutes({ documents, events, startWorker }: ServiceParts): Hono<DocumentEnv> {
@@ -52,8 +52,9 @@ export function backgroundRoutes({ documents, events, startWorker }: ServicePart
     .post('/check', async (context) => {
       const { document } = context.var;
       const found = await configOf(document);
-      const rules = ruleOptionsOf(found.config, (await bodyOf(context, CHECK)).target);
-      const { outcome, ...stamp } = await runJob(context, 'check', { packet: await packetOf(document), rules });
+      const { target, off } = await bodyOf(context, CHECK);
+      const rules = ruleOptionsOf(found.config, target);
+      const { outcome, ...stamp } = await runJob(context, 'check', { packet: await packetOf(document), rules, off });
       const file = document.source.path;
       const { report, stale } = reportOn({ ...found, file }, outcome);
       return context.json({
@@ -66,10 +67,10 @@ export function backgroundRoutes({ documents, events, startWorker }: ServicePart
     })
     .post('/worst', async (context) => {
       const { document } = context.var;
-      const { target: id, method } = await bodyOf(context, WORST);
+      const { target: id, method, off } = await bodyOf(context, WORST);
       const { target } = ruleOptionsOf((await configOf(document)).config, id);
       if (!target) throw new InputError('Choose a target to compare with.');
-      return context.json(await runJob(context, 'worst', { packet: await packetOf(document), target, method }));
+      return context.json(await runJob(context, 'worst', { packet: await packetOf(document), target, method, off }));
     })
     .post('/compare', async (context) => {
       const { document } = context.var;

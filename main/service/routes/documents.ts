@@ -16,6 +16,7 @@ const EDIT = z.discriminatedUnion('type', [
   z.object({ type: z.literal('clip'), edit: z.unknown() }),
   z.object({ type: z.literal('repair'), request: z.unknown(), target: z.string() }),
   z.object({ type: z.literal('rename-clip'), clipKey: z.string(), name: z.string().check(z.regex(/\S/)) }),
+  z.object({ type: z.literal('remove-piece'), name: z.string() }),
   z.object({ type: z.literal('remove-clip'), clipKey: z.string() }),
   z.object({ type: z.literal('frame-rate'), clipKey: z.string(), frameRate: z.number().check(z.refine(isFrameRate)) }),
 ]);

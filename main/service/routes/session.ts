@@ -22,7 +22,7 @@ async function listSamples(folder: string): Promise<string[]> {
 function requestOf({ req }: Context): OpenRequest {
   return {
     onto: req.query('onto'),
-    as: (['clips', 'pieces'] as const).find((kind) => kind === req.query('as')),
+    as: (['clips', 'pieces', 'drop'] as const).find((kind) => kind === req.query('as')),
     signal: req.raw.signal,
   };
 }

@@ -1,17 +1,17 @@
 import { ChevronRight, Eye, EyeOff, Link2, Wind } from 'lucide-react';
-import { type HTMLAttributes, type MouseEvent, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { type HTMLAttributes, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { constrainedNodesOf, nodeName } from '../../../shared/rig/rig.js';
 import type { SlotPlace } from '../../../shared/rig/skeleton.js';
 import { frameSelectedNode } from '../../state/framing.js';
 import { selectNode, toggleHidden } from '../../state/selection.js';
 import { useStore } from '../../state/store.js';
 import { hiddenOf } from '../../state/viewport-state.js';
-import { IconButton, type IconButtonProps } from '../../ui/button.js';
 import { matcherFor } from '../../ui/matcher.js';
 import { SearchField } from '../../ui/search-field.js';
 import { VirtualList } from '../../ui/virtual-list.js';
 import type { Character } from '../../viewport/character.js';
 import { RoleIcon } from '../role-icon.js';
+import { RowButton } from './row-button.js';
 import { type TreeRow, treeRows } from './rows.js';
 
 const INDENT_PIXELS = 9;
@@ -145,13 +145,4 @@ export function Hierarchy({ character }: { character: Character }): ReactNode {
       />
     </>
   );
-}
-
-/** A button inside a row, which must not also select or frame that row. */
-function RowButton({ action, ...props }: IconButtonProps & { action(): void }): ReactNode {
-  const onClick = (event: MouseEvent): void => {
-    event.stopPropagation();
-    action();
-  };
-  return <IconButton tabIndex={-1} onClick={onClick} onDoubleClick={(event) => event.stopPropagation()} {...props} />;
 }

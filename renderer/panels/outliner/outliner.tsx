@@ -3,16 +3,17 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { nodeName } from '../../../shared/rig/rig.js';
 import { weightByNode } from '../../../shared/rig/skeleton.js';
 import { counted } from '../../../shared/text.js';
-import { selectNode } from '../../state/selection.js';
+import { selectNode, showOutlinerTab } from '../../state/selection.js';
 import { useStore } from '../../state/store.js';
 import { CommandButton } from '../../ui/button.js';
 import { Tabs } from '../../ui/tabs.js';
 import { VirtualList } from '../../ui/virtual-list.js';
 import type { Character } from '../../viewport/character.js';
 import { Hierarchy } from './hierarchy.js';
+import { Outfit } from './outfit.js';
 
 export function Outliner({ character }: { character: Character | null }): ReactNode {
-  const [tab, setTab] = useState('hierarchy');
+  const tab = useStore((state) => state.outlinerTab);
   const isolating = useStore((state) => state.isolated !== null);
   const hiding = useStore((state) => state.hiddenNodes.size > 0);
   const selecting = useStore((state) => state.node !== null);
@@ -21,7 +22,7 @@ export function Outliner({ character }: { character: Character | null }): ReactN
     <Tabs
       label="Outliner"
       current={tab}
-      onChange={setTab}
+      onChange={showOutlinerTab}
       tabs={[
         { id: 'hierarchy', label: 'Hierarchy', content: character && <Hierarchy character={character} /> },
         {
@@ -29,6 +30,7 @@ export function Outliner({ character }: { character: Character | null }): ReactN
           label: <>Skins {skins > 0 && <span className="count">{skins}</span>}</>,
           content: character && <Skins character={character} />,
         },
+        { id: 'outfit', label: 'Outfit', content: character && <Outfit character={character} /> },
       ]}
       actions={
         <>

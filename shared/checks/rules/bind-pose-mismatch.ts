@@ -3,6 +3,7 @@ import type { RigAnalysis } from '../../analysis/analysis.js';
 import { restWorldsOf } from '../../analysis/analysis.js';
 import { correctedBindPoseOf, movedNodes } from '../../analysis/bind/bind-pose.js';
 import { correctedSkinsOf, type SkinDiagnosis, skinDiagnosesOf } from '../../analysis/bind/diagnosis.js';
+import { unfitSkinsOf } from '../../analysis/bind/piece-fit.js';
 import { farthestFromBindPose } from '../../analysis/bind/rest-offset.js';
 import { bindSpaceMeshOf, visibleMetres } from '../../analysis/bind-space-mesh.js';
 import { nameOf, skinNameOf } from '../../analysis/names.js';
@@ -43,7 +44,7 @@ export const bindPoseMismatch: Rule<'bind-pose-mismatch'> = {
       ...posedRest(analysis),
       ...offsets(analysis),
     ]) {
-      report(draft);
+      if (!unfitSkinsOf(analysis).has(draft.skin ?? -1)) report(draft);
     }
   },
 };
@@ -190,8 +191,8 @@ const displacedMeshes = (analysis: RigAnalysis): Draft<'bind-pose-mismatch'>[] =
 
 function posedRest(analysis: RigAnalysis): Draft<'bind-pose-mismatch'>[] {
   const diagnoses = skinDiagnosesOf(analysis);
-  const posed = diagnoses.flatMap(({ corrected, posed: slots, foreign }) =>
-    foreign ? [] : slots.map((slot) => corrected.joints[slot]),
+  const posed = diagnoses.flatMap(({ corrected, posed: slots, foreign }, skin) =>
+    foreign || unfitSkinsOf(analysis).has(skin) ? [] : slots.map((slot) => corrected.joints[slot]),
   );
   if (posed.length === 0) return [];
   const rig = { ...analysis.rig, skins: correctedSkinsOf(analysis) };

@@ -1,4 +1,5 @@
 // Puts another file's meshes on a character's skeleton.
+
 import { mat4 } from 'gl-matrix';
 import type { Asset, Piece, Source } from '../../asset/asset.js';
 import { copyJson } from '../../asset/json.js';
@@ -10,8 +11,8 @@ import { InputError, reading } from '../../errors.js';
 import { product } from '../../math/space.js';
 import { IDENTITY_MATRIX, matrixAt } from '../../math/transform.js';
 import { compileRig } from '../../rig/compile.js';
-import { nodeName, type OpenedFile, type Rig } from '../../rig/rig.js';
-import { EntryCopier, type GrowingAsset } from './entry-copier.js';
+import { nodeName, type OpenedFile } from '../../rig/rig.js';
+import { EntryCopier, extensionsIn, type GrowingAsset } from './entry-copier.js';
 import { type Grafted, graftNodes } from './graft-nodes.js';
 import { seatJoints } from './seat-joints.js';
 
@@ -22,14 +23,18 @@ import { seatJoints } from './seat-joints.js';
  */
 export function dress(body: OpenedFile, piece: OpenedFile): Promise<OpenedFile> {
   return reading(piece.asset.name, async () => {
-    const asset = dressAsset(body, piece);
+    const name = freeName(
+      piece.rig.name,
+      new Set([body.rig.name, ...(body.rig.source.pieces ?? []).map((worn) => worn.name)]),
+    );
+    const asset = dressAsset(body, piece, name);
     enforceCounts(asset.json);
-    const notices = [...body.rig.notices, ...piece.rig.notices.map((notice) => `${piece.rig.name}: ${notice}`)];
+    const notices = [...body.rig.notices, ...piece.rig.notices.map((notice) => `${name}: ${notice}`)];
     return { asset, rig: { ...(await compileRig(asset)), clips: body.rig.clips, notices } };
   });
 }
 
-function dressAsset(body: OpenedFile, piece: OpenedFile): Asset {
+function dressAsset(body: OpenedFile, piece: OpenedFile, name: string): Asset {
   const { rig } = piece;
   if (body.rig.nodes.count === 0) throw new InputError(`${body.rig.name} has no character to wear it.`);
   if (rig.parts.length === 0) throw new InputError('It has no mesh to wear. Export it with its meshes.');
@@ -64,13 +69,13 @@ function dressAsset(body: OpenedFile, piece: OpenedFile): Asset {
 
   const worn = body.asset.source.pieces ?? [];
   const added: Piece = {
-    name: freeName(rig.name, new Set([body.rig.name, ...worn.map(({ name }) => name)])),
+    name,
     format: rig.source.format,
     nodes: [...grafted.added.keys()],
     images: [...copier.copied('images').values()],
     skins: [...skins].map(([from, skin]) => ({ skin, meshWorld: Float64Array.from(meshWorlds[from]) })),
   };
-  const source = { ...joinSources(body.asset.source, rig, grafted, copier), pieces: [...worn, added] };
+  const source = { ...joinSources(body.asset.source, rig.source, name, grafted, copier), pieces: [...worn, added] };
   return { ...body.asset, ...to, json: copyJson(to.json), source };
 }
 
@@ -93,9 +98,8 @@ function copySkin(copier: EntryCopier, { asset, rig }: OpenedFile, skin: number,
 
 /** Those of the piece's extensions that came with it. Quantisation has no object of its own to tell by. */
 function declareExtensions(json: GltfJson, piece: GltfJson): void {
-  const { extensionsUsed: _, extensionsRequired: __, ...content } = json;
-  const text = piece.extensionsUsed?.length ? JSON.stringify(content) : '';
-  const came = (name: string): boolean => name === 'KHR_mesh_quantization' || text.includes(`${JSON.stringify(name)}:`);
+  const has = extensionsIn(json);
+  const came = (name: string): boolean => name === 'KHR_mesh_quantization' || has(name);
   for (const list of ['extensionsUsed', 'extensionsRequired'] as const) {
     const names = piece[list]?.filter(came) ?? [];
     if (names.length > 0) json[list] = [...new Set([...(json[list] ?? []), ...names])];
@@ -116,7 +120,7 @@ function copyVrmMaterials(json: GltfJson, piece: GltfJson, copier: EntryCopier):
 }
 
 /** What an importer recorded of the piece, under the new numbers. */
-function joinSources(body: Source, { name, source }: Rig, { added }: Grafted, copier: EntryCopier): Source {
+function joinSources(body: Source, source: Source, name: string, { added }: Grafted, copier: EntryCopier): Source {
   const numbers = new Map([...added].map(([node, from]) => [from, node]));
   const meshes = copier.copied('meshes');
   const dualShares = source.dualShares.map((entry) => ({ ...entry, mesh: meshes.get(entry.mesh) ?? -1 }));

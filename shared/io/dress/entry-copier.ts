@@ -129,3 +129,12 @@ export class EntryCopier {
       });
   }
 }
+
+/** Tells whether the document has an object of that extension anywhere. */
+export function extensionsIn(json: GltfJson): (name: string) => boolean {
+  let text: string | undefined;
+  return (name) => {
+    text ??= JSON.stringify(json);
+    return text.includes(`${JSON.stringify(name)}:`);
+  };
+}
