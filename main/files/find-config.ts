@@ -1,9 +1,17 @@
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, join, posix, relative, resolve, sep, win32 } from 'node:path';
-import { CONFIG_NAME, type Config, chooseTarget, DEFAULT_CONFIG, parseConfig } from '../../shared/config/config.js';
+import {
+  CONFIG_NAME,
+  type Config,
+  chooseTarget,
+  DEFAULT_CONFIG,
+  parseConfig,
+  withOverrides,
+} from '../../shared/config/config.js';
 import type { Waiver } from '../../shared/config/waivers.js';
 import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import type { Drop } from './dropped-file.js';
+import { matchesGlobs } from './globs.js';
 import { nearestConfigPath } from './nearest-config.js';
 
 export interface FoundConfig {
@@ -22,10 +30,10 @@ export function ruleOptionsOf(config: Config, targetId?: string): RuleOptions {
 const MAX_BYTES = 16 << 20;
 
 /**
- * The config nearest a model, looking from its folder upwards, or the one `given`. A faulty one is a ReadError.
- * Pass one `cache` for a run over many models; without it the disk is read again.
+ * The config nearest a model, looking from its folder upwards, or the one `given`, with the model's overrides applied.
+ * A faulty one is a ReadError. Pass one `cache` for a run over many models; without it the disk is read again.
  */
-export function findConfig(
+export async function findConfig(
   model: string,
   given?: string,
   cache: Map<string, Promise<FoundConfig>> = new Map(),
@@ -40,7 +48,13 @@ export function findConfig(
     return path === null ? { path, config: DEFAULT_CONFIG } : once(path, () => readConfig(path));
   };
   const folder = dirname(resolve(model));
-  return given === undefined ? once(folder, () => nearest(folder)) : once(given, () => readConfig(resolve(given)));
+  const found =
+    given === undefined ? once(folder, () => nearest(folder)) : once(given, () => readConfig(resolve(given)));
+  return forModel(await found, model);
+}
+
+function forModel({ path, config }: FoundConfig, model: string): FoundConfig {
+  return { path, config: withOverrides(config, (globs) => matchesGlobs(waiverFileOf(path, model), globs)) };
 }
 
 /** A model's path as a waiver in the config at `configPath` must give it. */
@@ -59,7 +73,7 @@ export async function findDroppedConfig(model: string, drop: Drop): Promise<Foun
   for (let folder = posix.dirname(model); ; folder = posix.dirname(folder)) {
     const path = posix.join(folder, CONFIG_NAME);
     const blob = drop.get(path);
-    if (blob) return readConfig(path, blob);
+    if (blob) return forModel(await readConfig(path, blob), model);
     if (posix.dirname(folder) === folder) return { path: null, config: DEFAULT_CONFIG };
   }
 }

@@ -1,5 +1,5 @@
 // Approvals whose model is no longer there. No path leads to those, so they are looked for among the approvals.
-/// <reference path="./picomatch.d.ts" />
+/// <reference path="../files/picomatch.d.ts" />
 import { stat } from 'node:fs/promises';
 import { isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
 import picomatch from 'picomatch';

@@ -7,23 +7,42 @@ import { ENGINES, findProfile, USUAL_ENGINE } from '../skin/targets/engines.js';
 import type { TargetProfile } from '../skin/targets/profile.js';
 import { describeIssues, describeSyntaxError } from './errors.js';
 import { parseJoiningRepeats } from './keys.js';
-import { CONFIG_VERSION, type CustomTarget, configSchema } from './schema.js';
+import { CONFIG_VERSION, type CustomTarget, configSchema, type StoredSettings } from './schema.js';
 import type { Waiver } from './waivers.js';
 
 export const CONFIG_NAME = 'rigscope.config.json';
 
-/** A parsed rigscope.config.json. Plain data. */
-export interface Config {
+/** What may differ from file to file. */
+export interface Settings {
   /** Null is as authored. */
   readonly target: TargetProfile | null;
-  /** The custom targets alone. */
-  readonly targets: readonly TargetProfile[];
   readonly severities: Readonly<Partial<Record<RuleId, Severity | 'off'>>>;
   readonly thresholds: Partial<Thresholds>;
-  readonly waivers: readonly Waiver[];
 }
 
-export const DEFAULT_CONFIG: Config = { target: null, targets: [], severities: {}, thresholds: {}, waivers: [] };
+/** A parsed rigscope.config.json. Plain data. */
+export interface Config extends Settings {
+  /** The custom targets alone. */
+  readonly targets: readonly TargetProfile[];
+  readonly waivers: readonly Waiver[];
+  /** Empty in the config for one file, whose settings include those that match it. */
+  readonly overrides: readonly Override[];
+}
+
+export interface Override {
+  /** Globs, from the config's folder. */
+  readonly files: readonly string[];
+  readonly settings: StoredSettings;
+}
+
+export const DEFAULT_CONFIG: Config = {
+  target: null,
+  targets: [],
+  severities: {},
+  thresholds: {},
+  waivers: [],
+  overrides: [],
+};
 
 /** Throws an InputError with the cause alone; the caller names the file. */
 export function parseConfig(text: string): Config {
@@ -41,12 +60,26 @@ export function parseConfig(text: string): Config {
     }
     targets.push(customProfile(id, custom));
   }
+  const overrides = (data.overrides ?? []).map(({ files, ...settings }) => ({ files: [files].flat(), settings }));
+  const config = withSettings({ ...DEFAULT_CONFIG, targets, waivers: data.waivers ?? [], overrides }, data);
+  // So that a mistake shows whichever files are read.
+  for (const { settings } of overrides) withSettings(config, settings);
+  return config;
+}
+
+/** The config for one file, which `matches` some globs. */
+export const withOverrides = (config: Config, matches: (globs: readonly string[]) => boolean): Config =>
+  config.overrides
+    .filter(({ files }) => matches(files))
+    .reduce<Config>((below, { settings }) => withSettings(below, settings), { ...config, overrides: [] });
+
+/** Objects are merged key by key, and other values replaced. */
+function withSettings(below: Config, stored: StoredSettings): Config {
   return {
-    target: data.target === undefined ? null : findProfile(data.target, targets),
-    targets,
-    severities: data.severities ?? {},
-    thresholds: data.thresholds ?? {},
-    waivers: data.waivers ?? [],
+    ...below,
+    target: chooseTarget(below, stored.target),
+    severities: { ...below.severities, ...stored.severities },
+    thresholds: { ...below.thresholds, ...stored.thresholds },
   };
 }
 

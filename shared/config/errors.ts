@@ -22,8 +22,15 @@ export function describeIssues(issues: readonly z.core.$ZodIssue[]): string {
   const place = z.core.toDotPath(issue.path) || 'the config';
   const given = shorten(issue.input);
   if (issue.code === 'unrecognized_keys') {
-    const noun = { severities: 'rule', thresholds: 'threshold' }[place] ?? 'key';
+    const noun = { severities: 'rule', thresholds: 'threshold' }[String(issue.path.at(-1))] ?? 'key';
     return `In ${place}, there is no ${noun} "${issue.keys[0]}". ${didYouMean(issue.keys[0], keysAt(issue.path))}`;
+  }
+  if (issue.code === 'invalid_union') {
+    // The user meant the form whose type the value has.
+    const isOtherForm = ({ path, code }: z.core.$ZodIssue): boolean =>
+      path.length === 0 && /^invalid_(type|value)/.test(code);
+    const meant = issue.errors.find((form) => !form.some(isOtherForm)) ?? issue.errors[0];
+    return describeIssues(meant.map((each) => ({ ...each, path: [...issue.path, ...each.path] })));
   }
   if (issue.input === undefined) return `${place} is missing.`;
   switch (issue.code) {
@@ -63,6 +70,7 @@ function keysAt(path: readonly PropertyKey[]): string[] {
     else if (schema instanceof z.ZodArray) schema = schema.element;
     else if (schema instanceof z.ZodRecord) schema = schema.valueType;
     while (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) schema = schema.unwrap();
+    if (schema instanceof z.ZodUnion) schema = schema.options[0];
   }
   return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
 }

@@ -4,8 +4,8 @@ import { InputError } from '../errors.js';
 import { groupBy } from '../groups.js';
 import { isJsonObject } from '../json-object.js';
 
-/** No setting lies deeper than targets.ID.jointLimit.most, so the schema refuses whatever does. */
-const MAX_DEPTH = 4;
+/** No setting lies this deep, so the schema refuses whatever does. */
+const MAX_DEPTH = 6;
 
 /** Parses valid JSON. Lists and objects under a repeated key are joined; other values must agree. */
 export function parseJoiningRepeats(text: string): unknown {

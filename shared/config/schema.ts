@@ -42,27 +42,41 @@ const waiver = z.strictObject({
 
 const severity = z.enum([...SEVERITIES, 'off']);
 
+/** What may differ from file to file: the top of the config and each override take these. */
+const settings = z
+  .strictObject({
+    target: text.describe('A built-in target, a key of "targets", or "authored"'),
+    severities: z.strictObject(
+      Object.fromEntries(RULE_IDS.map((id) => [id, severity.optional().describe(RULES[id].title)])),
+    ),
+    thresholds: z.strictObject(
+      Object.fromEntries(
+        Object.entries(THRESHOLDS).map(([name, { min, max, description }]) => [
+          name,
+          z.number().min(min).max(max).optional().describe(description),
+        ]),
+      ),
+    ),
+  })
+  .partial();
+
+const glob = text.refine((path) => !/^([a-z]:)?[\\/]/i.test(path), "must start from the config's folder");
+
+const override = z.strictObject({
+  files: z.union([glob, z.array(glob).min(1)]).describe("Globs, from the config's folder"),
+  ...settings.shape,
+});
+
 export const configSchema = z
   .strictObject({
     $schema: z.string().optional(),
     version: z.literal(CONFIG_VERSION),
-    target: text.optional().describe('A built-in target, a key of "targets", or "authored"'),
+    ...settings.shape,
     targets: z.record(z.string(), customTarget).optional().describe('Custom targets, by id'),
-    severities: z
-      .strictObject(Object.fromEntries(RULE_IDS.map((id) => [id, severity.optional().describe(RULES[id].title)])))
-      .optional(),
-    thresholds: z
-      .strictObject(
-        Object.fromEntries(
-          Object.entries(THRESHOLDS).map(([name, { min, max, description }]) => [
-            name,
-            z.number().min(min).max(max).optional().describe(description),
-          ]),
-        ),
-      )
-      .optional(),
+    overrides: z.array(override).optional().describe('Settings for some of the files. Later entries win'),
     waivers: z.array(waiver).optional(),
   })
   .meta({ title: 'rigscope.config.json' });
 
+export type StoredSettings = z.infer<typeof settings>;
 export type CustomTarget = z.infer<typeof customTarget>;

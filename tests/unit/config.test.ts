@@ -173,7 +173,7 @@ describe('the published schemas', () => {
 
   test('accept the docs’ examples, as the parser does, and refuse a mistyped key', () => {
     const configs = ['ci.md', 'targets.md'].flatMap(jsonExamples);
-    expect(configs.map((text) => parseConfig(text).target.id)).toEqual(['unity', 'phone']);
+    expect(configs.map((text) => parseConfig(text).target.id)).toEqual(['unity', 'unity', 'phone']);
     expect(configs.flatMap((text) => schemaErrors('config', JSON.parse(text)))).toEqual([]);
     expect(jsonExamples('command-line.md').map((text) => schemaErrors('report', JSON.parse(text)))).toEqual([[]]);
     expect(schemaErrors('config', { version: 1, severities: { pops: 'off' } })).toHaveLength(1);
