@@ -190,7 +190,7 @@ test('muscle curves and presets are listed, searched and drawn', async ({ open, 
     ],
   }));
   await open('walk.anim', animText({ m_FloatCurves: muscles }));
-  await expect(window.notices).toContainText('muscle values');
+  await expect(window.notices).toContainText('Open its character');
   await expect(editor.channel('Muscle1 Front-Back')).toBeVisible();
   expect(await editor.root.getByRole('option').count()).toBeLessThan(40);
   await page.getByRole('searchbox', { name: 'Search curves' }).fill('muscle299');
