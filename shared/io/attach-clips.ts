@@ -62,5 +62,7 @@ const MAX_LISTED = 5;
 
 function listed(names: readonly string[]): string {
   const more = names.length - MAX_LISTED;
-  return names.slice(0, MAX_LISTED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  // Of a long Unity path, the last two steps say enough.
+  const shown = names.slice(0, MAX_LISTED).map((name) => name.replace(/^(?:[^/]*\/){3,}(?=[^/]*\/)/, '…/'));
+  return shown.join(', ') + (more > 0 ? ` and ${more} more` : '');
 }

@@ -145,6 +145,8 @@ export function bodyNodeOf(rig: Rig): number {
   const { order, parents } = rig.nodes;
   const below = weightByNode(rig);
   for (const { node, skin, geometry } of rig.parts) if (skin < 0) below[node] += geometry.vertexCount;
+  // A skeleton without a mesh, such as motion capture, is weighed by its nodes.
+  if (rig.parts.length === 0) below.fill(1);
   const total = below.reduce((sum, weight) => sum + weight, 0);
   for (const node of order.toReversed()) if (parents[node] >= 0) below[parents[node]] += below[node];
   return order.findLast((node) => below[node] > total * 0.6) ?? -1;

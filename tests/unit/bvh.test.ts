@@ -6,6 +6,7 @@ import { createPose, samplePose, updateWorlds } from '../../shared/animation/pos
 import { openFile } from '../../shared/io/open.js';
 import { EULER_ORDERS } from '../../shared/math/euler.js';
 import { originAt } from '../../shared/math/space.js';
+import { bodyNodeOf } from '../../shared/rig/skeleton.js';
 import { RESAVES } from '../fixtures/anim.js';
 import { ACTOR, bvhText, STEP } from '../fixtures/bvh.js';
 import { memoryFile } from '../fixtures/load.js';
@@ -28,6 +29,7 @@ const clean = await open(CLEAN);
 test('a BVH is a skeleton that stands on the floor, with one clip', () => {
   expect(clean.nodes.names.slice(0, 4)).toEqual(['Hips', 'Left Thigh', 'Left Shin', 'Left Shin_end']);
   expect(clean.clips).toMatchObject([{ name: 'step', frameRate: 30, start: 0, end: expect.closeTo(2 / 30) }]);
+  expect(clean.nodes.names[bodyNodeOf(clean)]).toBe('Hips');
   expect([clean.parts, clean.notices]).toEqual([[], []]);
   expect(positions(clean).slice(0, 3)).toEqual(near([0, 0.95, 0]));
   expect(positions(clean, 1).slice(6, 9)).toEqual(near([0.1, 0.9 - 0.45 * Math.cos(Math.PI / 6), 0.1 + 0.225]));

@@ -254,6 +254,10 @@ describe('a .meta', () => {
     expect(rig.source.humanBones.nodes).toEqual({ leftThumbMetacarpal: rig.nodes.names.indexOf('Shoulder') });
   });
 
+  test("that is another engine's is passed over in silence", async () => {
+    expect((await withMeta(posed(), '(\n    resource_id: "f1",\n)')).notices).toEqual([]);
+  });
+
   test('that is damaged at random never stops a clip', async () => {
     const text = metaText(human, skeleton);
     for (let seed = 0; seed < 30; seed++) {

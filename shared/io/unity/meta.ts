@@ -12,6 +12,8 @@ const WRAP_LOOP = '2';
 
 /** A .meta that cannot be read gives a notice, and is passed over. */
 export function withUnityMeta(asset: Asset, name: ModelFile['name'], bytes: Uint8Array): Asset {
+  // Other engines, such as Fyrox and Cocos, keep a .meta too. Theirs open with a bracket.
+  if (/^[({]/.test(new TextDecoder().decode(bytes.subarray(0, 4)))) return asset;
   try {
     const [settings] = new UnityYaml(unityText(bytes)).documents() as (
       | { ModelImporter?: Mapping }
