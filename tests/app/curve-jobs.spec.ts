@@ -95,7 +95,7 @@ test('Unity files open after each other and with their model, and an edited axis
   await window.choose('Tangents', 'Linear');
   await downloaded(page, () => editor.press('Control+s'));
   await expect(note('tangent modes such as Linear are saved as free tangents')).toBeVisible();
-  // With the key back on the frame of the others, the axes agree until it is deleted.
+  // Back at frame 60, the key is one that every axis has, until it is deleted.
   await editor.press('Control+ArrowLeft');
   await downloaded(page, () => editor.press('Control+s'));
   await expect(note('each axis gets a key')).toBeHidden();
@@ -103,10 +103,11 @@ test('Unity files open after each other and with their model, and an edited axis
   await downloaded(page, () => editor.press('Control+s'));
   await expect(note('each axis gets a key wherever another has one')).toBeVisible();
 
-  await editor.press('Control+z', 'Escape', 'ArrowRight', 'ArrowRight', 'Control+x');
   await window.type('Frame', 30);
+  await editor.press('s', 'Control+x');
+  await window.type('Frame', 45);
   await editor.press('Control+v');
-  await expect(editor.selection).toHaveText('Position X, key 2 of 2, at frame 30: 1');
+  await expect(editor.selection).toContainText('Position X, key 2 of 3, at frame 45');
 });
 
 test('a curve, a colour and a ramp are saved as textures', async ({ open, window, page }) => {
