@@ -157,12 +157,16 @@ export function viewOfFinding(
   const { side, fades } = findSight(posed.view, character.size, focus.vertices, focus.moves ?? []);
   const annotations = { ...NO_ANNOTATIONS, ...focus.annotations, fades };
   const isAgainstBones = finding.rule === 'missing-joint' || finding.rule === 'unweighted-joint';
-  const showsSkeleton = isAgainstBones || (focus.vertices.length === 0 && annotations.ghosts.length === 0);
+  const showsSkeleton =
+    isAgainstBones ||
+    (focus.vertices.length === 0 &&
+      annotations.ghosts.length === 0 &&
+      !(annotations.footprints && character.rig.parts.length > 0));
   return {
     ...PLAIN_VIEW,
     ...posing,
     orbit: frameFocus(
-      side,
+      focus.side ?? side,
       posed,
       FAR_REACHING.includes(finding.kind) ? { framed: [...focus.framed, ...sampledPoints(posed.view)] } : focus,
       aspect / posing.columns.length,

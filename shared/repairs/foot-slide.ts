@@ -22,7 +22,7 @@ export const footSlide = defineRepair({
     const repaired = slidesOf(analysis)
       .filter(({ footing }) => clips.has(footing.clip))
       .map(({ kind, footing, contact }) => {
-        const { clip, speed, travelSpeed } = footing;
+        const { clip, travelSpeed } = footing;
         const correction = kind === 'travel' ? fitTravel(analysis, footing) : pinFeet(footing);
         if (!correction) {
           const foot = nameOf(analysis, contact.foot.node);
@@ -34,7 +34,7 @@ export const footSlide = defineRepair({
           throw new InputError(`The repair was not made, since the feet would still slide in ${clip.name}.`);
         const change =
           kind === 'travel'
-            ? `Changed the travel of ${clip.name} from ${formatSpeed(travelSpeed)} to ${formatSpeed(speed)}.`
+            ? `Changed the travel of ${clip.name} from ${formatSpeed(travelSpeed)} to ${formatSpeed(after.travelSpeed)}.`
             : `Pinned the planted feet in ${clip.name}.`;
         return { correction, change };
       });

@@ -13,7 +13,7 @@ import { distanceAt, inverseOrIdentity, pointAt, transformed, worldAt } from '..
 import { fastPositions } from '../../../shared/skin/fast.js';
 import type { View } from '../../../shared/skin/view.js';
 import { type Annotations, anchorPosition, type Gap, jointAnchor } from '../annotations.js';
-import { cornersOf } from '../camera.js';
+import { cornersOf, type Orbit } from '../camera.js';
 import type { Character } from '../character.js';
 import { travelBetween } from '../ghosts.js';
 import { COLOURS } from '../overlays/canvas.js';
@@ -41,6 +41,8 @@ export interface Focus {
   readonly framed: readonly number[];
   /** World-space vectors that are best seen side on. */
   readonly moves?: readonly Point[];
+  /** Where to look from, if that is known without a search. */
+  readonly side?: Orbit;
   /** The least that is in view, in metres. Without it, enough to recognise the limb. */
   readonly context?: number;
 }

@@ -8,9 +8,9 @@ import type { Track } from '../../rig/clip.js';
 import { isWithin } from '../../rig/skeleton.js';
 import { poseView } from '../../skin/view.js';
 import { type RigAnalysis, skeletonOf } from '../analysis.js';
-import { type ClipCorrection, scaleAndShift } from '../motion/clip-correction.js';
+import { type ClipCorrection, correctedClip, scaleAndShift } from '../motion/clip-correction.js';
 import { keysOf, meanValue } from '../motion/track-keys.js';
-import type { Footing } from './contacts.js';
+import { type Footing, footingOf } from './contacts.js';
 
 /** A position track, with the space of its keys as it is on the clip's first frame. */
 interface Mover {
@@ -34,7 +34,7 @@ function moversOf({ rig }: RigAnalysis, { clip, legs: { view } }: Footing): Move
 const MIN_SHARE = 0.2;
 
 /** Scales the keys that carry the body, along the floor and from where they start. */
-export function fitTravel(analysis: RigAnalysis, footing: Footing): ClipCorrection {
+function scaleTravel(analysis: RigAnalysis, footing: Footing, factor: number): ClipCorrection {
   const distanceOf = ({ track, toWorld }: Mover): number => {
     const { times, values } = keysOf(analysis, track);
     const places = Array.from(times, (_, key) => vec3.transformMat3([0, 0, 0], pointAt(values, key), toWorld));
@@ -44,7 +44,6 @@ export function fitTravel(analysis: RigAnalysis, footing: Footing): ClipCorrecti
     isWithin(skeletonOf(analysis), footing.legs.hips, track.node),
   );
   const least = MIN_SHARE * maxOf(movers, distanceOf);
-  const factor = footing.speed / footing.travelSpeed;
   const scaled = ({ track, up }: Mover): Curve[] => {
     const factors = Array.from(up, (part) => factor + ((1 - factor) * part ** 2) / vec3.squaredLength(up));
     const shift = pointAt(keysOf(analysis, track).values, 0).map((start, axis) => start * (1 - factors[axis]));
@@ -56,6 +55,14 @@ export function fitTravel(analysis: RigAnalysis, footing: Footing): ClipCorrecti
     });
   };
   return new Map(movers.filter((mover) => distanceOf(mover) > least).map((mover) => [mover.track, scaled(mover)]));
+}
+
+/** The hips' surge is scaled with their travel, which skews the first measure of the speed. A second takes that out. */
+export function fitTravel(analysis: RigAnalysis, footing: Footing): ClipCorrection {
+  const factorOf = (measured: Footing | null): number =>
+    measured?.kind === 'travels' ? measured.speed / measured.travelSpeed : 1;
+  const rough = correctedClip(footing.clip, scaleTravel(analysis, footing, factorOf(footing)));
+  return scaleTravel(analysis, footing, factorOf(footing) * factorOf(footingOf(analysis.rig, rough)));
 }
 
 /** A root holds the offset if its own height above rest is within this fraction of it. */

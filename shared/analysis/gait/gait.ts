@@ -1,7 +1,7 @@
 // Whether a clip walks, runs or stands, told from how its feet move. Nothing here depends on where the floor is, or on
 // whether the travel fits the stride, since those are what is then judged.
 import { vec2 } from 'gl-matrix';
-import { mean, median, rangeOf, sumBy } from '../../groups.js';
+import { maxOf, mean, median, rangeOf, sumBy } from '../../groups.js';
 import type { Point } from '../../math/bounds.js';
 import type { Legs } from './feet.js';
 import type { FootPath, FootPaths } from './foot-paths.js';
@@ -31,16 +31,18 @@ export interface Gait {
 
 // Lengths are fractions of the leg's.
 
-/** The cosine of the lean beyond which a body swims, crawls or lies. A sprint leans less. */
-const UPRIGHT = 0.55;
+/** The cosine of the lean beyond which a body swims, crawls or lies. The hips of a crouched walk lean less. */
+const UPRIGHT = 0.3;
 /** Of the hips' height above the feet at rest. Below it, a body sits or kneels; a crouched walk is above it. */
 const LOWEST_HIPS = { stepping: 0.4, standing: 0.75 };
 /** The hips of a gallop rise and fall by less. Those of a jump, a climb or a fall go farther. */
 const MAX_BOB = 0.45;
-/** The same from the start of a clip to its end, which on stairs is more. */
+/** They end at a height this near to their first. On stairs they do not. */
 const MAX_CLIMB = 0.08;
-/** A loop's feet end this near to where they began, as seen from the hips. */
-const LOOP_GAP = 0.2;
+/** A loop's feet end this near to where they began, as seen from the hips, besides what they go in SHORT_SECONDS. */
+const LOOP_GAP = 0.15;
+/** Many loops leave out their closing frame. */
+const SHORT_SECONDS = 1 / 24;
 /** A foot that goes less far to and fro under the body shuffles or sways. */
 const MIN_STRIDE = 0.2;
 /** A tail or a staff covers less than this fraction of the longest stride. */
@@ -111,7 +113,11 @@ function steppingOf(forward: readonly number[], heights: readonly number[]): num
     return numbers.map((number) => (number - centre) / deviation || 0);
   };
   const lifts = standardised(forward.map((_, at) => heights[at] + heights[at + 1]));
-  return mean(standardised(forward).map((speed, at) => speed * lifts[at] + speed ** 3 / 2));
+  const speeds = standardised(forward);
+  const lifting = mean(speeds.map((speed, at) => speed * lifts[at]));
+  const swinging = lifting + mean(speeds.map((speed) => speed ** 3)) / 2;
+  // A run goes back faster than forward, which must not count against its lift.
+  return Math.abs(lifting) > Math.max(MIN_STEPPING, Math.abs(swinging)) ? lifting : swinging;
 }
 
 interface Steps {
@@ -182,17 +188,20 @@ function findSteps({ length }: Legs, paths: FootPaths, isTravelling: boolean): P
 
 /** Null for a jump, a flight, a swim, a climb, a seat, a fall, a dance or a slide. */
 export function findGait(legs: Legs, paths: FootPaths): Gait | null {
-  const { length, hipsHeight } = legs;
-  const { hips, feet, uprightness } = paths;
+  const { length, visibleLength, hipsHeight } = legs;
+  const { times, hips, feet, uprightness } = paths;
   const last = hips.length - 1;
   const hipsHeights = hips.map(([, y]) => y);
   const soleHeights = hips.map((_, at) => Math.min(...feet.map(({ heights }) => heights[at])));
   const posture = median(hipsHeights.map((height, at) => height - soleHeights[at])) / hipsHeight;
   if (!uprightness.every((cosine) => cosine > UPRIGHT) || !(posture > LOWEST_HIPS.stepping)) return null;
-  if (!(rangeOf(hipsHeights) < MAX_BOB * length)) return null;
-  const loops = feet.every(
-    (path) => Math.hypot(...sumOf(strokesOf(path, hips)), path.heights[last] - path.heights[0]) < LOOP_GAP * length,
-  );
+  if (!(rangeOf(hipsHeights) < MAX_BOB * visibleLength)) return null;
+  const loops = feet.every((path) => {
+    const strokes = strokesOf(path, hips);
+    const topSpeed = maxOf(strokes, vec2.length) / (times[1] - times[0]);
+    const gap = Math.hypot(...sumOf(strokes), path.heights[last] - path.heights[0]);
+    return gap < LOOP_GAP * length + Math.min(topSpeed * SHORT_SECONDS, 2 * LOOP_GAP * length);
+  });
   const distances = hips.map((place) => vec2.length(alongFloor(hips[0], place)) / length);
   const isTravelling = distances[last] > MIN_TRAVEL || rangeOf(distances) > MAX_SURGE;
 
