@@ -1,6 +1,6 @@
 // Rigscope beside three.js and Babylon, in one run. docs/performance.md gives the method.
 //
-//   npm run bench -- [FILE...] [--only frames,check,browser,scaling,curves]
+//   npm run bench -- [FILE...] [--only frames,check,browser,scaling,curves,retarget]
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -12,10 +12,11 @@ import { benchCheck, benchScaling } from './check.js';
 import { benchCurves } from './curves.js';
 import { benchFrames } from './frames.js';
 import { runNode, type Subject } from './measure.js';
+import { benchRetarget } from './retarget.js';
 import { buildRig, STANDARD } from './rig.js';
 
 const ON_ANY_MODEL = { frames: benchFrames, check: benchCheck, browser: benchBrowser };
-const ON_THEIR_OWN = { scaling: benchScaling, curves: benchCurves };
+const ON_THEIR_OWN = { scaling: benchScaling, curves: benchCurves, retarget: benchRetarget };
 const PARTS = Object.keys({ ...ON_ANY_MODEL, ...ON_THEIR_OWN });
 
 const { values, positionals: files } = parseArgs({ options: { only: { type: 'string' } }, allowPositionals: true });

@@ -1,7 +1,9 @@
 // Legs that point as the source's do put the feet elsewhere when hips, thighs, shins or feet are in other
 // proportions. This finds where the feet belong, and bends the legs to reach them. All is in body space.
+
 import { type quat, vec3 } from 'gl-matrix';
 import { clamp } from '../../math/clamp.js';
+import { degreesBetween } from '../../math/euler.js';
 import { about, across, chained, crossed, minus, plus, swing, turned, unit } from '../../math/turns.js';
 import { SIDES } from '../human-bones.js';
 import type { Figure, Leg } from './figure.js';
@@ -25,18 +27,24 @@ const MAX_HOLD = 0.25;
 const LOOPS = 0.01;
 /** How much of the way to straight a knee may go before the hips come down instead. Near straight, it would snap. */
 const STRAIGHTENS = 0.5;
+/** In degrees: no thigh or shin leaves the source's direction by more. A foot gives way before the pose is lost. */
+const MAX_DEPARTURE = 20;
+/** Halvings in the search for how far it must give. */
+const SEARCH_STEPS = 10;
+
+type LegTurns = readonly [thigh: quat, shin: quat];
 
 export interface Footing {
   readonly pelvis: vec3;
-  /** By side: where the ankle belongs. */
-  readonly ankles: readonly vec3[];
+  /** By side: the turns of thigh and shin. */
+  readonly legs: readonly LegTurns[];
 }
 
 /** A leg that points as the source's does, in one frame. */
 interface Step {
-  /** From the pelvis. */
-  readonly hip: vec3;
-  readonly ankle: vec3;
+  readonly turns: LegTurns;
+  /** From the hip joint to the ankle. */
+  readonly reach: vec3;
   /** From where the source's foot is, scaled, to this one: level, and then upwards. */
   readonly gap: vec3;
   readonly rise: number;
@@ -60,22 +68,24 @@ export function footingsOf(motion: Motion, to: Figure, times: readonly number[])
     pelvises.push(pelvis);
     for (const [i, side] of SIDES.entries()) {
       const [leg, foot] = [to.legs[i], motion.foot(i)];
-      const hip = turned(hipsTurn, minus(leg.hip, to.pelvis));
-      const thigh = turned(motion.limbTurnOf(`${side}UpperLeg`, `${side}LowerLeg`), minus(leg.knee, leg.hip));
-      const shin = turned(motion.limbTurnOf(`${side}LowerLeg`, `${side}Foot`), minus(leg.ankle, leg.knee));
-      const ankle = plus(hip, plus(thigh, shin));
-      const ball = plus(plus(pelvis, ankle), turned(foot.turn, minus(leg.ball, leg.ankle)));
+      const turns = [
+        motion.limbTurnOf(`${side}UpperLeg`, `${side}LowerLeg`),
+        motion.limbTurnOf(`${side}LowerLeg`, `${side}Foot`),
+      ] as const;
+      const reach = plus(...bonesOf(leg, turns));
+      const ankle = plus(plus(pelvis, turned(hipsTurn, minus(leg.hip, to.pelvis))), reach);
+      const ball = plus(ankle, turned(foot.turn, minus(leg.ball, leg.ankle)));
       const held = 1 - smoothStep(HELD_UP_TO, foot.lift / from.tPose.legLength);
       const before = last[i] ?? foot;
       const slid = Math.min(vec3.distance(foot.ankle, before.ankle), vec3.distance(foot.ball, before.ball));
       const swung = vec3.distance(turned(foot.turn, LEFT), turned(before.turn, LEFT));
       const moved = (slid / from.tPose.legLength + swung * PER_RADIAN) / (LETS_GO * (1 + (FLOOR_GRIP - 1) * held));
-      const rise = liftOf(leg, plus(pelvis, ankle), ball) - foot.lift * scale;
-      steps[i].push({ hip, ankle, gap: across(plus(ball, foot.ball, -scale), UP), rise, held, moved });
+      const rise = liftOf(leg, ankle, ball) - foot.lift * scale;
+      steps[i].push({ turns, reach, gap: across(plus(ball, foot.ball, -scale), UP), rise, held, moved });
       last[i] = foot;
     }
   }
-  const loops = steps.every((side) => vec3.distance(side[0].ankle, side[side.length - 1].ankle) < LOOPS * legLength);
+  const loops = steps.every((side) => vec3.distance(side[0].reach, side[side.length - 1].reach) < LOOPS * legLength);
   const gaps = steps.map((side) => steadied(side, loops));
   return pelvises.map((pelvis, frame) => {
     const both = steps.map((side) => side[frame]);
@@ -87,15 +97,36 @@ export function footingsOf(motion: Motion, to: Figure, times: readonly number[])
     const weight = Math.max(1, both[0].held + both[1].held);
     const shared = both.reduce((sum, { held }, i) => plus(sum, shifts[i], held / weight), [0, 0, 0] as vec3);
     const own = both.map(({ held }, i) => plus([0, 0, 0], minus(shifts[i], shared), held));
-    const moved = plus(pelvis, shared);
-    const drops = both.map((step, i) => dropFor(step, own[i], to.legs[i]));
+    return reachFor(to.legs, both, plus(pelvis, shared), own);
+  });
+}
+
+const bonesOf = ({ hip, knee, ankle }: Leg, [thigh, shin]: LegTurns): [vec3, vec3] => [
+  turned(thigh, minus(knee, hip)),
+  turned(shin, minus(ankle, knee)),
+];
+
+/** Moves each ankle by its shift, or by as much of it as keeps the legs near the source's directions. */
+function reachFor(legs: readonly Leg[], steps: readonly Step[], pelvis: vec3, shifts: readonly vec3[]): Footing {
+  const footingAt = (share: number): Footing => {
+    const own = shifts.map((shift) => plus([0, 0, 0], shift, share));
+    const drop = Math.max(...steps.map((step, i) => dropFor(step, own[i], legs[i])));
     return {
-      pelvis: plus(moved, UP, -Math.max(...drops)),
-      ankles: both.map(({ ankle, held }, i) =>
-        plus(plus(plus(moved, ankle), own[i]), UP, -Math.max(...drops) * (1 - held)),
+      pelvis: plus(pelvis, UP, -drop),
+      legs: steps.map(({ turns, reach, held }, i) =>
+        bendLeg(legs[i], turns, plus(plus(reach, own[i]), UP, drop * held)),
       ),
     };
-  });
+  };
+  const isNear = (footing: Footing): boolean =>
+    footing.legs.every((turns, i) =>
+      turns.every((turn, k) => degreesBetween(turn, steps[i].turns[k]) <= MAX_DEPARTURE),
+    );
+  const full = footingAt(1);
+  if (isNear(full)) return full;
+  let share = 0;
+  for (let step = 1; step <= SEARCH_STEPS; step++) if (isNear(footingAt(share + 2 ** -step))) share += 2 ** -step;
+  return footingAt(share);
 }
 
 function smoothStep([low, high]: readonly [number, number], value: number): number {
@@ -125,8 +156,8 @@ function steadied(steps: readonly Step[], loops: boolean): vec3[] {
 }
 
 /** How far the hips must come down for the leg to reach its shifted ankle. */
-function dropFor({ hip, ankle }: Step, shift: vec3, leg: Leg): number {
-  const [span, wanted] = [vec3.distance(hip, ankle), minus(plus(ankle, shift), hip)];
+function dropFor({ reach }: Step, shift: vec3, leg: Leg): number {
+  const [span, wanted] = [vec3.length(reach), plus(reach, shift)];
   const straight = vec3.distance(leg.hip, leg.knee) + vec3.distance(leg.knee, leg.ankle);
   const excess = vec3.length(wanted) - (span + (straight - span) * STRAIGHTENS);
   // Coming down helps only a leg that points down, and less as it nears level.
@@ -135,8 +166,8 @@ function dropFor({ hip, ankle }: Step, shift: vec3, leg: Leg): number {
 }
 
 /** Two-bone IK: the turns of thigh and shin, changed so that the ankle is at `reach` from the hip joint. */
-export function bendLeg(leg: Leg, thighTurn: quat, shinTurn: quat, reach: vec3): [quat, quat] {
-  const [thigh, shin] = [turned(thighTurn, minus(leg.knee, leg.hip)), turned(shinTurn, minus(leg.ankle, leg.knee))];
+function bendLeg(leg: Leg, [thighTurn, shinTurn]: LegTurns, reach: vec3): LegTurns {
+  const [thigh, shin] = bonesOf(leg, [thighTurn, shinTurn]);
   const [a, b] = [vec3.length(thigh), vec3.length(shin)];
   const bend = Math.acos(clamp((vec3.squaredLength(reach) - a * a - b * b) / (2 * a * b), -1, 1));
   // A nearly straight leg shows no plane of its own, and bends about the knee's hinge.

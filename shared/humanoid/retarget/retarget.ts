@@ -1,5 +1,5 @@
 // Plays a clip of one humanoid on another. docs/humanoids.md gives the method.
-import { mat4, quat, type vec3 } from 'gl-matrix';
+import { mat4, quat } from 'gl-matrix';
 import { PROPERTY_OFFSETS, restValueOf } from '../../animation/pose.js';
 import { enforceLimit } from '../../limits.js';
 import { TRANSFORM_SIZE } from '../../math/transform.js';
@@ -9,7 +9,7 @@ import { frameCount, frameTimes } from '../../rig/frames.js';
 import { DIGITS, onSide, SIDES } from '../human-bones.js';
 import { Poser } from '../poser.js';
 import { type Driver, driversOf } from './drivers.js';
-import { bendLeg, footingsOf } from './feet.js';
+import { footingsOf } from './feet.js';
 import type { Figure, Space } from './figure.js';
 import { borrowedRotations } from './likeness.js';
 import { Motion, uprightSpace } from './motion.js';
@@ -56,18 +56,16 @@ export class Retargeter {
     const fromTPose = undone(to.space.frame);
     const keys = { rotation: new Map<number, Float32Array>(), translation: new Map<number, Float32Array>() };
 
-    for (const [frame, { pelvis, ankles }] of footingsOf(motion, to, times).entries()) {
+    for (const [frame, { pelvis, legs }] of footingsOf(motion, to, times).entries()) {
       motion.seek(times[frame]);
       const turns = new Map<number, quat>();
       for (const [node, driver] of this.drivers) turns.set(node, driver(motion));
-      const onHips = (place: vec3): vec3 => plus(pelvis, turned(turns.get(hips) as quat, minus(place, to.pelvis)));
       for (const [i, side] of SIDES.entries()) {
-        const nodes = onSide(side, ['UpperLeg', 'LowerLeg']).map((bone) => to.bones[bone] as number);
-        const [thigh, shin] = nodes.map((node) => turns.get(node) as quat);
-        const bent = bendLeg(to.legs[i], thigh, shin, minus(ankles[i], onHips(to.legs[i].hip)));
-        for (const [k, node] of nodes.entries()) turns.set(node, bent[k]);
+        turns.set(to.bones[`${side}UpperLeg`] as number, legs[i][0]);
+        turns.set(to.bones[`${side}LowerLeg`] as number, legs[i][1]);
       }
-      const hipsPlace = plus(space.origin, turned(space.frame, onHips(to.places[hips])));
+      const inBody = plus(pelvis, turned(turns.get(hips) as quat, minus(to.places[hips], to.pelvis)));
+      const hipsPlace = plus(space.origin, turned(space.frame, inBody));
       for (const [node, turn] of turns) turns.set(node, chained(space.frame, chained(turn, fromTPose)));
       for (const share of this.twists) share(turns);
       poser.pose(turns, hipsPlace);
