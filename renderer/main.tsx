@@ -1,5 +1,6 @@
 import { createRoot } from 'react-dom/client';
 import { App } from './app.js';
+import { keepSourceLoaded } from './state/clip-source.js';
 import { listenForKeys } from './state/commands.js';
 import { keepComparing } from './state/compare.js';
 import { keepDifferenceInRange } from './state/difference-range.js';
@@ -24,6 +25,7 @@ drivePlayback();
 followUndoLog();
 keepChecking();
 keepComparing();
+keepSourceLoaded();
 keepDifferenceInRange();
 guardUnsaved();
 

@@ -47,5 +47,8 @@ export const fetchModel = (id: string, materialsKey?: string): Promise<Model> =>
 /** Without the images from outside its folder and project. */
 export const fetchModelForFile = (id: string): Promise<Model> => requestPacket(`documents/${id}/model?for=file`);
 
+export const fetchClipSource = (id: string, clipKey: string): Promise<Model> =>
+  requestPacket(`documents/${id}/clip-source?clip=${encodeURIComponent(clipKey)}`);
+
 /** Only Electron's preload defines it. */
 export const desktop = (window as { desktop?: DesktopBridge<File> }).desktop;

@@ -3,11 +3,12 @@
 
 import { extractMaterials } from '../../shared/asset/materials.js';
 import { outsideImageNotes, outsidePathsOf, withoutOutsideImages } from '../../shared/asset/outside-images.js';
+import { InputError } from '../../shared/errors.js';
 import { pack } from '../../shared/io/packet.js';
 import { serveJobs } from '../workers/job-runner.js';
 import { check, compare, fitsAsPiece, packDocument, worst } from './background-jobs.js';
 import { save, setEdits } from './edit-jobs.js';
-import { type JobContext, revisionOf } from './job-context.js';
+import { clipSourcesOf, type JobContext, revisionOf } from './job-context.js';
 import { leaveOut, load, readAdded, splitUpload } from './load-jobs.js';
 import type { DocumentInfo, Model } from './protocol.js';
 
@@ -36,12 +37,32 @@ async function model(
   } satisfies Model);
 }
 
+/** The file that a retargeted clip came from. Its `clipKeys` are those that its clips have on the character. */
+async function clipSource(
+  context: JobContext,
+  { info, clipKey }: { info: DocumentInfo; clipKey?: string },
+): Promise<Uint8Array<ArrayBuffer>> {
+  const attachedBy = revisionOf(context).clipSources.find(({ key }) => key === clipKey)?.attachedBy ?? 0;
+  const { file, clips = [], source } = context.clipFiles.get(attachedBy) ?? {};
+  if (!file || !source) throw new InputError('That clip was not retargeted, so it has no source to show.');
+  return pack({
+    document: info,
+    rig: source.rig,
+    clipKeys: clipSourcesOf(attachedBy, file, clips).map(({ key }) => key),
+    // Without outside images, so that no saved picture holds them unasked.
+    materials: await extractMaterials(withoutOutsideImages(source.asset), []),
+    materialsKey: `${info.generation} source ${attachedBy}`,
+    outsideImages: [],
+  } satisfies Model);
+}
+
 const jobs = {
   load,
   readAdded,
   leaveOut,
   fitsAsPiece,
   model,
+  clipSource,
   splitUpload,
   setEdits,
   save,

@@ -28,6 +28,8 @@ export interface ClipFile {
   /** Null where it can no longer be read, and so has no clips. */
   readonly file: ModelFile | null;
   readonly clips: readonly Clip[];
+  /** The file as a model of its own, where any of its clips was retargeted. */
+  readonly source?: OpenedFile;
   readonly notices: readonly string[];
   readonly hashes: readonly FileHash[];
 }

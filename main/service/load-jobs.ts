@@ -6,6 +6,7 @@ import { InputError } from '../../shared/errors.js';
 import { attachClips } from '../../shared/io/attach-clips.js';
 import { openFile } from '../../shared/io/open.js';
 import type { FileHash } from '../../shared/report/sections.js';
+import type { OpenedFile } from '../../shared/rig/rig.js';
 import { type Drop, type FileSource, openDroppedFile } from '../files/dropped-file.js';
 import { isTruncated } from '../files/image-content.js';
 import { sha256Of } from '../files/load-rig.js';
@@ -55,8 +56,14 @@ export function readAdded(
       context.pieceFiles.set(number, { opened, notices: [], hashes });
       return;
     }
-    const { clips, notices } = await attachClips({ ...model.rig, notices: [] }, file);
-    context.clipFiles.set(number, { file, clips: clips.slice(model.rig.clips.length), notices, hashes });
+    let opened: OpenedFile | undefined;
+    const attached = await attachClips({ ...model.rig, notices: [] }, file, async () => {
+      opened = await openFile(file);
+      return opened;
+    });
+    const clips = attached.clips.slice(model.rig.clips.length);
+    const source = clips.some(({ retargeted }) => retargeted) ? opened : undefined;
+    context.clipFiles.set(number, { file, clips, source, notices: attached.notices, hashes });
   });
 }
 

@@ -8,6 +8,7 @@
 //   GET    /api/documents/ID/model      → a packet (shared/io/packet.ts) of the Model at its newest revision.
 //                                       With ?materials=KEY, they are empty if that is still their `materialsKey`.
 //                                       With ?for=file, they lack the images from outside its folder and project
+//   GET    /api/documents/ID/clip-source?clip=KEY   → the same of the file that a retargeted clip came from
 //   DELETE /api/documents/ID            closes it
 //   …      /api/documents/ID/…          checks and comparisons: background-protocol.ts; edits and saving: below
 //   GET    /api/settings                → the JSON object last stored, or {}

@@ -1,4 +1,5 @@
 // What can be done with two views side by side. It floats over the viewport.
+
 import { Crosshair, Flame, Undo2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatLength } from '../../shared/text.js';
@@ -8,11 +9,11 @@ import { goToWorstOfTarget } from '../state/go-to.js';
 import { undo } from '../state/history.js';
 import { goToWorstOfRepair, keepRepair, useRepair } from '../state/repairs.js';
 import { useStore } from '../state/store.js';
-import { posingOf, setShading } from '../state/viewport-state.js';
+import { comparesSkins, setShading } from '../state/viewport-state.js';
 import { Button, IconButton } from '../ui/button.js';
 
 export function SideBySideBar(): ReactNode {
-  const several = useStore((state) => posingOf(state).columns.length > 1);
+  const several = useStore(comparesSkins);
   const kind = useStore((state) => state.comparison?.kind);
   const targeting = useStore((state) => state.target !== null);
   const heat = useStore((state) => state.shading === 'difference');

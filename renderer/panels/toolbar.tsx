@@ -7,7 +7,7 @@ import { showBasis } from '../state/playback.js';
 import { changeSettings } from '../state/settings.js';
 import { NAVIGATIONS } from '../state/settings-schema.js';
 import { shownDocumentOf, useStore } from '../state/store.js';
-import { METHOD_LABELS, posingOf, setMethod, setShading, setTarget } from '../state/viewport-state.js';
+import { comparesSkins, METHOD_LABELS, setMethod, setShading, setTarget } from '../state/viewport-state.js';
 import { Button, CommandButton, useShortcut } from '../ui/button.js';
 import { type Choice, ChoiceMenu, Menu, MenuChoices, MenuCommand, MenuHeading, MenuSeparator } from '../ui/menu.js';
 import { AXIS_VIEWS } from '../viewport/camera.js';
@@ -88,7 +88,7 @@ function FileMenu(): ReactNode {
 
 function ShadingMenu(): ReactNode {
   const chosen = useStore((state) => state.shading);
-  const alone = useStore((state) => posingOf(state).columns.length < 2);
+  const alone = useStore((state) => !comparesSkins(state));
   const current = chosen === 'difference' && alone ? 'shaded' : chosen;
   const choices = (Object.keys(SHADINGS) as Shading[]).map(
     (value): Choice<Shading> => ({

@@ -1,4 +1,5 @@
 // Keeps the heat map's legend true to the two views that it compares.
+
 import { shallow } from 'zustand/vanilla/shallow';
 import { maxOf, sampleEvenly } from '../../shared/groups.js';
 import { frameTimes } from '../../shared/rig/frames.js';
@@ -6,7 +7,7 @@ import { fastPositions } from '../../shared/skin/fast.js';
 import { rangeFor } from '../viewport/finding-view.js';
 import { type PosedColumn, Poser } from '../viewport/poser.js';
 import { clipOf, getState, type State, setState, subscribe } from './store.js';
-import { poser, posingOf } from './viewport-state.js';
+import { comparesSkins, poser, posingOf } from './viewport-state.js';
 
 /** Enough moments of a clip to scale a legend by, and few enough to skin at a click. A pause on a worse one widens it. */
 const SAMPLED_FRAMES = 12;
@@ -54,7 +55,7 @@ export function keepDifferenceInRange(): void {
     const isGiven = range !== null && range !== previous.differenceRange;
     const isStale = range === null || !shallow(comparedIn(state), comparedIn(previous));
     const paused = !playing && (previous.playing || time !== previous.time || hand !== previous.hand);
-    if (isGiven || !(isStale || paused) || posingOf(state).columns.length < 2) return;
+    if (isGiven || !(isStale || paused) || !comparesSkins(state)) return;
     const metres = isStale ? distanceOverClip(state) : greatestDistance(poser.pose(posingOf(state)));
     if (isStale || metres > range * ROUNDING)
       setState({ differenceRange: rangeFor(Math.max(metres, character.size * FINEST_RANGE)) });

@@ -112,6 +112,9 @@ export interface State extends DocumentState {
   readonly outlinerTab: string;
   readonly inspectorTab: string;
   readonly showingShortcuts: boolean;
+  /** Whether a retargeted clip's source stands beside the character, and the last such file that was fetched. */
+  readonly showingSource: boolean;
+  readonly clipSource: Character | null;
 }
 
 export const NO_DOCUMENT: DocumentState = {
@@ -157,6 +160,8 @@ export const useStore = create<State>(() => ({
   outlinerTab: 'hierarchy',
   inspectorTab: 'findings',
   showingShortcuts: false,
+  showingSource: false,
+  clipSource: null,
 }));
 
 export const { getState, setState, subscribe } = useStore;

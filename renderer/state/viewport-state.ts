@@ -10,6 +10,7 @@ import { type PosedColumn, Poser } from '../viewport/poser.js';
 import type { Viewport, ViewportSize } from '../viewport/viewport.js';
 import type { Column, Posing, Shading, ViewportState } from '../viewport/viewport-state.js';
 import { besideTarget } from '../viewport/viewport-state.js';
+import { sourceColumnOf } from './clip-source.js';
 import { explainedOf } from './explanation.js';
 import { dismiss, notify } from './notices.js';
 import { rampsOf } from './ramps.js';
@@ -54,8 +55,14 @@ function columnsOf(state: State): Column[] {
         }))
       : [{ ...column, method, label: '' }];
   const engine = state.explanation?.engine ?? target;
-  return engine ? besideTarget(authored, engine) : authored;
+  if (engine) return besideTarget(authored, engine);
+  const source = authored.length === 1 ? sourceColumnOf(state) : null;
+  return source ? [{ ...authored[0], label: 'Retargeted' }, source] : authored;
 }
+
+/** Whether two views of one skin are side by side, so that their difference means something. */
+export const comparesSkins = (state: State): boolean =>
+  columnsOf(state).filter(({ placement }) => !placement).length > 1;
 
 /** Seconds by which a clip was later before a repair moved all of it. */
 function delayOf(before: Clip | null, after: Clip | null): number {
@@ -84,7 +91,7 @@ export function setShading(shading: Shading): void {
 
 /** Changes the view, or says why it cannot. */
 export function showShading(shading: Shading): void {
-  if (shading === 'difference' && posingOf(getState()).columns.length < 2)
+  if (shading === 'difference' && !comparesSkins(getState()))
     notify(
       'notice',
       'Difference needs two views side by side. Choose a Target, or compare with an older export.',
@@ -119,7 +126,7 @@ export function viewportStateOf(state: State): ViewportState {
     ...posing,
     ...{ differenceRange, node, vertex, highlights, tool },
     ...explainedOf(state),
-    shading: shading === 'difference' && posing.columns.length < 2 ? 'shaded' : shading,
+    shading: shading === 'difference' && !comparesSkins(state) ? 'shaded' : shading,
     follow: settings.follow,
     ramps: rampsOf(state),
     overlays: bare || state.explanation?.skeleton ? { ...settings, skeleton: true } : settings,

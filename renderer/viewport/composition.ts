@@ -84,7 +84,7 @@ export class Composition {
     this.labels = posed.map(({ column }) => column.label).filter(Boolean);
     this.camera = new PaneCamera(orbit, { left: 0, width, height });
     const onPose =
-      overlays.skeleton ||
+      this.paneStates.some((pane) => pane.overlays.skeleton) ||
       viewState.node !== null ||
       viewState.vertex !== null ||
       viewState.highlights.length > 0 ||

@@ -5,7 +5,7 @@ import { worldPosition } from '../../shared/inspect/explain-joint.js';
 import type { Point } from '../../shared/math/bounds.js';
 import { isWithin } from '../../shared/rig/skeleton.js';
 import { createTargetView } from '../../shared/skin/targets/create-target.js';
-import { updateBoundView, updateView, type View } from '../../shared/skin/view.js';
+import { placeView, updateBoundView, updateView, type View } from '../../shared/skin/view.js';
 import type { Orbit } from './camera.js';
 import type { Character } from './character.js';
 import { type Column, handFor, type Posing } from './viewport-state.js';
@@ -56,6 +56,7 @@ export class Poser {
       applyHandPose(column.character.rig, handFor(column, posing.hand), view.pose);
       if (posing.basis === 'bind' && posing.hand.nodes.size === 0) updateBoundView(view);
       else updateView(view);
+      if (column.placement) placeView(view, column.placement);
       return { column, view, poseStamp: ++stamps };
     });
     return this.posed;

@@ -46,6 +46,8 @@ export interface Column {
    * vertex that it is there, or -1 where it has no counterpart.
    */
   readonly counterparts?: readonly Int32Array[];
+  /** For the source of a retargeted clip: the matrix that stands it where the character is. */
+  readonly placement?: readonly number[];
 }
 
 export interface Posing {
@@ -130,7 +132,7 @@ export function handFor({ nodeMap }: Column, hand: HandPose): HandPose {
 }
 
 /** The state in the column's own numbers. Another file shares the selected joint, and nothing else that is numbered. */
-export function stateForColumn({ nodeMap }: Column, viewState: ViewportState): ViewportState {
+export function stateForColumn({ nodeMap, character }: Column, viewState: ViewportState): ViewportState {
   if (!nodeMap) return viewState;
   const node = nodeMap[viewState.node ?? -1] ?? -1;
   return {
@@ -141,5 +143,7 @@ export function stateForColumn({ nodeMap }: Column, viewState: ViewportState): V
     annotations: NO_ANNOTATIONS,
     hidden: null,
     tool: 'select',
+    // With no mesh, the skeleton is all that there is to see.
+    overlays: character.rig.parts.length === 0 ? { ...viewState.overlays, skeleton: true } : viewState.overlays,
   };
 }

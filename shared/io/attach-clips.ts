@@ -14,7 +14,7 @@ import { bindUnityClip } from './unity/bind.js';
  * what stayed unbound. Throws a ReadError when the file has no clips, or when nothing in them binds; a humanoid clip
  * is attached all the same, so that its curves can be seen.
  */
-export async function attachClips(rig: Rig, file: ModelFile): Promise<Rig> {
+export async function attachClips(rig: Rig, file: ModelFile, open = openFile): Promise<Rig> {
   const attach = (clips: readonly Clip[], notices: readonly string[]): Rig => ({
     ...rig,
     clips: [...rig.clips, ...clips],
@@ -22,7 +22,7 @@ export async function attachClips(rig: Rig, file: ModelFile): Promise<Rig> {
   });
   const curves = await formatOf(file.name)?.readCurves?.(file);
   if (!curves) {
-    const opened = await openFile(file);
+    const opened = await open(file);
     const donor = withoutExpressions(opened);
     if (donor.clips.length === 0) throw new ReadError(file.name, 'It has no clips. Export it with its animation.');
     const { clips: bound, notice } = await reading(file.name, () => fitClips(donor, rig));

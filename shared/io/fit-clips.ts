@@ -48,7 +48,7 @@ export function fitClips(from: Rig, to: Rig): { clips: Clip[]; notice: string | 
     const shift = vec3.subtract([], restValueOf(to, track), theirRest);
     return createTrack(track.node, track.property, [mapCurve(track.stored[0], () => {}, shift)]);
   };
-  const clips = from.clips.map((clip, index): Clip => {
+  const clips = from.clips.map((clip): Clip => {
     if (!clip.tracks.some(({ node, property }) => property !== 'weights' && inTheirBody[node])) return byName(clip);
     const { tracks, played, placement } = retargeter.retarget(clip);
     const isExtra = (node: number): boolean =>
@@ -59,7 +59,7 @@ export function fitClips(from: Rig, to: Rig): { clips: Clip[]; notice: string | 
     });
     const taken = new Set(extras.tracks.map(({ node, property }) => `${node} ${property}`));
     const body = tracks.filter(({ node, property }) => !taken.has(`${node} ${property}`));
-    return { ...withTracks(extras, [...body, ...extras.tracks.map(fromOwnRest)]), retargeted: { index, placement } };
+    return { ...withTracks(extras, [...body, ...extras.tracks.map(fromOwnRest)]), retargeted: { placement } };
   });
   return { clips, notice: clips.some(({ retargeted }) => retargeted) ? NOTICES.other : null };
 }

@@ -74,8 +74,8 @@ export interface Clip extends ClipRate {
   readonly end: number;
   /** On an attached clip: the joints, morphs and properties that it animates and the character lacks. */
   readonly unbound?: readonly string[];
-  /** On a retargeted clip: its index in its own file, and the 4×4 matrix that stands that file's figure on this one. */
-  readonly retargeted?: { readonly index: number; readonly placement: readonly number[] };
+  /** On a retargeted clip: the 4×4 matrix that stands its own file's figure where the character is, at its size. */
+  readonly retargeted?: { readonly placement: readonly number[] };
   /** On a clip from a Unity file: all its curves, bound or not, in the file's order. */
   readonly namedCurves?: readonly NamedCurve[];
   /** On a Unity humanoid clip: its settings. Unless it `keepsStart`, it starts above the origin. */

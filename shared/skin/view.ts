@@ -1,6 +1,7 @@
 import { composeWorlds, createPose, type Pose, samplePose, updateWorlds } from '../animation/pose.js';
 import { getOrInsert } from '../groups.js';
 import type { Point } from '../math/bounds.js';
+import { multiplyAffine } from '../math/transform.js';
 import type { Clip } from '../rig/clip.js';
 import type { Influences, Rig } from '../rig/rig.js';
 import { createPalette, type Palette, updatePalette } from './palette.js';
@@ -61,6 +62,16 @@ export function translateView(view: View, offset: Point): void {
     for (let axis = 0; axis < 3; axis++) worlds[at + axis] += offset[axis];
   updatePalettes(view);
 }
+
+/** The same for any affine 4×4 matrix. */
+export function placeView(view: View, matrix: readonly number[]): void {
+  const { worlds } = view.pose;
+  placement.set(matrix);
+  for (let at = 0; at < worlds.length; at += 16) multiplyAffine(placement, 0, worlds, at, worlds, at);
+  updatePalettes(view);
+}
+
+const placement = new Float64Array(16);
 
 /** Brings palettes up to date with world matrices that were written directly. */
 export function updatePalettes(view: View): void {

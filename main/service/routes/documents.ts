@@ -56,6 +56,13 @@ export const documentRoutes = new Hono<DocumentEnv>()
     const forFile = context.req.query('for') === 'file';
     return sendPacket(context, await document.run('model', { info: document.info, known, forFile }));
   })
+  .get('/clip-source', async (context) => {
+    const { document } = context.var;
+    return sendPacket(
+      context,
+      await document.run('clipSource', { info: document.info, clipKey: context.req.query('clip') }),
+    );
+  })
   .post('/edits', async (context) => {
     const edit = await parseEdit(context.var.document, await bodyOf(context, EDIT));
     return context.json(await step(context, (log) => log.with(edit)));

@@ -1,4 +1,5 @@
 // The mouse in the viewport, and the keys that stand in for it: navigating, selecting, and dragging gizmos.
+
 import { vec3 } from 'gl-matrix';
 import { NO_OFFSET, withOffset } from '../../../shared/animation/hand-pose.js';
 import { clamp } from '../../../shared/math/clamp.js';
@@ -7,6 +8,7 @@ import { cancelPose, commitPose, previewPose } from '../../state/posing.js';
 import { clearSelection, pickNode, selectVertex } from '../../state/selection.js';
 import type { Settings } from '../../state/settings-schema.js';
 import { getState } from '../../state/store.js';
+import { posingOf } from '../../state/viewport-state.js';
 import { orbited, panned, zoomed } from '../../viewport/camera.js';
 import type { Composition, Hover } from '../../viewport/composition.js';
 import type { Pixel } from '../../viewport/overlays/canvas.js';
@@ -56,6 +58,8 @@ function cameraDrag(composition: Composition, event: PointerEvent, from: Pixel, 
 }
 
 function select(viewport: Viewport, { pane, node }: Hover, at: Pixel): void {
+  // A retargeted clip's source is only there to be watched.
+  if (posingOf(getState()).columns[pane]?.placement) return;
   const vertex = node === null && viewport.vertexAt(pane, at);
   if (node !== null) pickNode(node, pane);
   else if (vertex) selectVertex(vertex, pane);

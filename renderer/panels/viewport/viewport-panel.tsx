@@ -20,6 +20,7 @@ import { useStore } from '../../state/store.js';
 import { Button, CommandButton, IconButton } from '../../ui/button.js';
 import { DiskNotice } from '../disk-notice.js';
 import { SideBySideBar } from '../side-by-side-bar.js';
+import { SourceBar } from '../source-bar.js';
 import { mountViewport } from './mount.js';
 
 const TOOLS = { select: MousePointer2, move: Move, rotate: Rotate3d, scale: Scaling } as const;
@@ -38,6 +39,7 @@ export function ViewportPanel(): ReactNode {
       <Progress />
       <div className="floating">
         <SideBySideBar />
+        <SourceBar />
         <Notices />
       </div>
     </div>
