@@ -28,6 +28,8 @@ export interface Source {
   readonly insertedNodes: readonly number[];
   /** Primitives that the file skins by dual quaternions: per vertex, 0 is linear and 1 is dual quaternion. */
   readonly dualShares: readonly { mesh: number; primitive: number; shares: Float32Array }[];
+  /** Primitives that came from an FBX: per vertex, its control point, which is its number in Maya or Blender. */
+  readonly controlPoints?: readonly { mesh: number; primitive: number; points: Uint32Array }[];
   /** By node, but for inserted ones: its id in an FBX file, to the nearest double. */
   readonly objectIds?: readonly number[];
   /** Nodes that skip their parent's scale, as by Maya's segment scale compensation, and whether theirs has keys. */

@@ -39,7 +39,8 @@ describe('the forms of a file', () => {
     const { rig } = await open(content);
     expect(rig.nodes.names).toEqual(['Shoulder', '팔꿈치 "L"', 'Arm']);
     const notes = ['Curves that are not baked are resampled, to within 0.1° or 0.1% of their range: Bend.'];
-    const ids = { objectIds: Array(3).fill(2 ** 60), segmentScales: [] };
+    const controlPoints = [{ mesh: 0, primitive: 0, points: Uint32Array.of(0, 1, 3, 2, 2, 3, 5, 4) }];
+    const ids = { objectIds: Array(3).fill(2 ** 60), segmentScales: [], controlPoints };
     expect(rig.source).toEqual({ format: 'fbx', frameRate: 30, insertedNodes: [], dualShares: [], notes, ...ids });
     expect(rig.clips).toMatchObject([{ name: 'Bend', start: 0, end: 1 }]);
     expectNear(verticesAt(rig, 1), BENT_ARM);

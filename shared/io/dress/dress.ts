@@ -123,11 +123,13 @@ function copyVrmMaterials(json: GltfJson, piece: GltfJson, copier: EntryCopier):
 function joinSources(body: Source, source: Source, name: string, { added }: Grafted, copier: EntryCopier): Source {
   const numbers = new Map([...added].map(([node, from]) => [from, node]));
   const meshes = copier.copied('meshes');
-  const dualShares = source.dualShares.map((entry) => ({ ...entry, mesh: meshes.get(entry.mesh) ?? -1 }));
+  const copied = <T extends { readonly mesh: number }>(entries: readonly T[] = []): T[] =>
+    entries.map((entry) => ({ ...entry, mesh: meshes.get(entry.mesh) ?? -1 })).filter(({ mesh }) => mesh >= 0);
   return {
     ...body,
     insertedNodes: [...body.insertedNodes, ...source.insertedNodes.flatMap((node) => numbers.get(node) ?? [])],
-    dualShares: [...body.dualShares, ...dualShares.filter(({ mesh }) => mesh >= 0)],
+    dualShares: [...body.dualShares, ...copied(source.dualShares)],
+    ...(source.controlPoints && { controlPoints: [...(body.controlPoints ?? []), ...copied(source.controlPoints)] }),
     notes: [...body.notes, ...source.notes.map((note) => `${name}: ${note}`)],
   };
 }

@@ -73,12 +73,15 @@ export async function undress({ asset, rig }: OpenedFile, piece: Piece): Promise
     renumbering(asset.json[list]?.length ?? 0, dropped[list]),
   );
   const isOthers = (note: string): boolean => !note.startsWith(`${piece.name}: `);
-  const { insertedNodes, dualShares, notes, pieces = [] } = asset.source;
+  const { insertedNodes, dualShares, controlPoints, notes, pieces = [] } = asset.source;
+  const stillWorn = <T extends { readonly mesh: number }>(entries: readonly T[]): T[] =>
+    entries.flatMap((entry) => mesh(entry.mesh).map((now) => ({ ...entry, mesh: now })));
   const heir = pieces[pieces.indexOf(piece) + 1];
   const source: Source = {
     ...asset.source,
     insertedNodes: insertedNodes.flatMap(node),
-    dualShares: dualShares.flatMap((entry) => mesh(entry.mesh).map((now) => ({ ...entry, mesh: now }))),
+    dualShares: stillWorn(dualShares),
+    ...(controlPoints && { controlPoints: stillWorn(controlPoints) }),
     notes: notes.filter(isOthers),
     pieces: pieces
       .filter((other) => other !== piece)

@@ -47,6 +47,7 @@ export async function readFbx(file: ModelFile, form: 'binary' | 'ascii'): Promis
     {
       format: 'fbx',
       objectIds: models.map(({ id }) => Number(id)),
+      controlPoints: scene.controlPoints,
       segmentScales: hierarchy.segmentScales(),
       frameRate,
     },

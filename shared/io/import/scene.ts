@@ -25,6 +25,7 @@ export class ImportedScene {
   readonly builder = new GltfBuilder();
   readonly notices: string[] = [];
   readonly dualShares: Source['dualShares'][number][] = [];
+  readonly controlPoints: NonNullable<Source['controlPoints']>[number][] = [];
   private readonly insertedNodes: number[] = [];
   private readonly notes = new Map<string, Set<string>>();
   private readonly attached = new Set<number>();
@@ -127,7 +128,7 @@ export class ImportedScene {
 
   /** `axes` turns the file's space into glTF's: right-handed, +Y up and +Z front. */
   finish(
-    facts: Pick<Source, 'format' | 'frameRate' | 'frameRateBasis' | 'segmentScales' | 'objectIds'>,
+    facts: Pick<Source, 'format' | 'frameRate' | 'frameRateBasis' | 'segmentScales' | 'objectIds' | 'controlPoints'>,
     axes: ArrayLike<number>,
   ): Asset {
     const { builder, insertedNodes, dualShares } = this;

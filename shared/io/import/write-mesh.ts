@@ -42,6 +42,7 @@ export function writeMesh(scene: ImportedScene, mesh: PolygonMesh): number {
     if (shares?.some((weight) => weight > 0)) {
       scene.dualShares.push({ mesh: index, primitive: primitives.length, shares });
     }
+    scene.controlPoints.push({ mesh: index, primitive: primitives.length, points: welded.points });
     primitives.push(writePrimitive(scene, mesh, surface, welded));
   }
   return index;
