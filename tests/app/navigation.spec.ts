@@ -9,6 +9,7 @@ const twins = () => buildTube({ secondSkin: true }).toGlb();
 
 test('axis views, both presets and the keyboard move the camera', async ({ window, open, page }) => {
   await open('tube.glb', twins());
+  await window.press('a');
   const shape = ({ width, height }) => width / height;
   await window.choose('Camera', 'Right');
   expect(shape(await tubeExtent(window))).toBeCloseTo(0.2, 1);

@@ -82,7 +82,7 @@ for (const backend of ['WebGL2', 'WebGPU']) {
 test('views stay live in playback', async ({ window, open }) => {
   await open('tube.glb', buildTube().toGlb());
   // Without the grid, whose X axis is red too.
-  await window.press('8', 'Shift+G');
+  await window.press('a', '8', 'Shift+G');
   const [, low] = await window.point(0, 0.8);
   const stretched = async (settled) =>
     (await window.findPixels((r, _, b) => r > b + 25, settled)).filter(([, y]) => y < low).length;
