@@ -5,7 +5,7 @@ import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import type { OpenedFile } from '../../shared/rig/rig.js';
 import { type ReportedTarget, reportedTarget } from '../../shared/skin/targets/profile.js';
 import type { RuleOptions } from '../files/find-config.js';
-import { loadRig, type Outfit } from '../files/load-rig.js';
+import { type LoadOptions, loadRig } from '../files/load-rig.js';
 import { SweepWorkers } from '../workers/sweep-workers.js';
 
 /** The default limit. Each thread holds a whole model, so a large machine does not use every core. */
@@ -15,7 +15,7 @@ export const MAX_THREADS = 8;
 export interface CheckJob extends RuleOptions {
   readonly path: string;
   readonly anims: readonly string[];
-  readonly outfit?: Outfit;
+  readonly outfit?: LoadOptions;
   readonly threads?: number;
 }
 

@@ -11,7 +11,7 @@ import {
   type StaleWaiver,
 } from '../../shared/report/report.js';
 import { type FoundConfig, pathFrom, ruleOptionsOf, waiverFileOf } from '../files/find-config.js';
-import type { Outfit } from '../files/load-rig.js';
+import type { LoadOptions } from '../files/load-rig.js';
 import { JobRunner, spawnWorker } from '../workers/job-runner.js';
 import { type CheckJob, type CheckOutcome, checkFile, crashed } from './check-file.js';
 import type { CheckJobs } from './check-worker.js';
@@ -24,7 +24,7 @@ export interface CheckSettings {
   /** An id, which overrides each config's own target. */
   readonly target?: string;
   readonly anims: readonly string[];
-  readonly outfit?: Outfit;
+  readonly outfit?: LoadOptions;
   readonly failOn: FailOn;
   readonly threads: number;
   readonly onProgress: (finished: number) => void;

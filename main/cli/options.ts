@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Rig } from '../../shared/rig/rig.js';
 import { ENGINES } from '../../shared/skin/targets/engines.js';
 import { printable } from '../../shared/text.js';
-import type { Outfit } from '../files/load-rig.js';
+import type { LoadOptions } from '../files/load-rig.js';
 
 export function parseNumber(text: string): number {
   const value = Number(text);
@@ -43,7 +43,7 @@ export function hideOption(): Option {
   return new Option('--hide <name>', help).argParser(collect);
 }
 
-export const outfitOf = ({ with: pieces, hide }: ModelArguments): Outfit => ({ pieces, hide });
+export const outfitOf = ({ with: pieces, hide, config }: ModelArguments): LoadOptions => ({ pieces, hide, config });
 
 /** The files besides the model that a command reads, which its output must not replace. */
 export const addedFilesOf = ({ anim = [], with: pieces = [] }: ModelArguments): string[] => [...anim, ...pieces];

@@ -44,7 +44,7 @@ export function menuTemplate(
         { label: 'Open Recent', submenu: recentItems },
         command('Open Sample', 'open-sample'),
         command('Add Clips…', 'add-clips'),
-        command('Add Outfit…', 'add-outfit'),
+        command('Add LoadOptions…', 'add-outfit'),
         command('Compare with an Older Export…', 'compare'),
         line,
         command('Save As…', 'save', 'CmdOrCtrl+S'),

@@ -3,6 +3,7 @@ import type { ModelFile } from '../../shared/asset/asset.js';
 import { InputError, reading } from '../../shared/errors.js';
 import { groupBy } from '../../shared/groups.js';
 import { enforceLimit } from '../../shared/limits.js';
+import type { ConfigChoice } from './nearest-config.js';
 import { foldName, localPathOf } from './side-files.js';
 
 /** Uploaded files by their path inside the drop. Blobs cross threads without being copied. */
@@ -10,6 +11,8 @@ export type Drop = ReadonlyMap<string, Blob>;
 
 /** A path on disk or, with `drop`, a path inside that drop. */
 export interface FileSource {
+  /** Only a command sets it. */
+  readonly choice?: ConfigChoice;
   readonly path: string;
   readonly drop?: Drop;
 }

@@ -1,5 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, join, posix, relative, resolve, sep, win32 } from 'node:path';
+import type { BoneCorrections } from '../../shared/asset/asset.js';
 import {
   CONFIG_NAME,
   type Config,
@@ -12,7 +13,7 @@ import type { Waiver } from '../../shared/config/waivers.js';
 import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import type { Drop } from './dropped-file.js';
 import { matchesGlobs } from './globs.js';
-import { nearestConfigPath } from './nearest-config.js';
+import { type ConfigChoice, nearestConfigPath } from './nearest-config.js';
 
 export interface FoundConfig {
   /** Absolute. Null where there is none, and `config` holds the defaults. */
@@ -57,6 +58,15 @@ function forModel({ path, config }: FoundConfig, model: string): FoundConfig {
   return { path, config: withOverrides(config, (globs) => matchesGlobs(waiverFileOf(path, model), globs)) };
 }
 
+/** What its config lays over a file's humanoid map. */
+export async function findCorrections(
+  model: string,
+  { config, versionOf = model }: ConfigChoice,
+): Promise<readonly BoneCorrections[]> {
+  const { humanoid } = (await findConfig(versionOf, config)).config;
+  return resolve(versionOf) === resolve(model) ? humanoid : humanoid.map((layer) => ({ ...layer, strict: false }));
+}
+
 /** A model's path as a waiver in the config at `configPath` must give it. */
 export const waiverFileOf = (configPath: string | null, model: string): string =>
   configPath === null ? model : pathFrom(dirname(configPath), model);
@@ -78,13 +88,24 @@ export async function findDroppedConfig(model: string, drop: Drop): Promise<Foun
   }
 }
 
+/** Every file that is loaded asks for its config, and a project's may hold thousands of waivers. */
+let lastRead: (FoundConfig & { readonly text: string }) | undefined;
+
 async function readConfig(path: string, dropped?: Blob): Promise<FoundConfig> {
   try {
     if ((dropped ?? (await stat(path))).size > MAX_BYTES) throw new InputError('A config can be at most 16 MiB.');
     const bytes = await (dropped?.arrayBuffer() ?? readFile(path));
     // Decoding strictly keeps a name saved in a local code page from silently matching nothing.
-    const config = parseConfig(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
-    return { path, config: { ...config, waivers: config.waivers.map((waiver) => withDirectPath(waiver, path)) } };
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    if (lastRead?.path !== path || lastRead.text !== text) {
+      const config = parseConfig(text);
+      lastRead = {
+        path,
+        text,
+        config: { ...config, waivers: config.waivers.map((waiver) => withDirectPath(waiver, path)) },
+      };
+    }
+    return { path, config: lastRead.config };
   } catch (error) {
     throw new ReadError(pathFrom('.', path) || '.', causeOf(error));
   }

@@ -20,3 +20,6 @@ export function matchesGlobs(path: string, globs: readonly string[]): boolean {
     (wanted.length === 0 || wanted.some(takes)) && !globs.some((glob) => glob.startsWith('!') && takes(glob.slice(1)))
   );
 }
+
+/** The glob that takes this path and no other. */
+export const globOf = (path: string): string => path.replace(/[*?[{]/g, '[$&]').replace(/^!/, './!');

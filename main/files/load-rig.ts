@@ -1,11 +1,14 @@
 import { createHash } from 'node:crypto';
+import type { ModelFile } from '../../shared/asset/asset.js';
 import { attachClips } from '../../shared/io/attach-clips.js';
 import { dress } from '../../shared/io/dress/dress.js';
 import { openFile } from '../../shared/io/open.js';
 import type { FileHash } from '../../shared/report/sections.js';
 import type { OpenedFile } from '../../shared/rig/rig.js';
 import { findMeshNodes, withoutMeshes } from '../../shared/rig/shown-meshes.js';
+import { findCorrections } from './find-config.js';
 import { openModelFile } from './model-file.js';
+import type { ConfigChoice } from './nearest-config.js';
 
 /** What a character wears. */
 export interface Outfit {
@@ -15,21 +18,34 @@ export interface Outfit {
   readonly hide?: readonly string[];
 }
 
-/** Reads and compiles a model on disk, and dresses it. The Rig also gets the clips of each file in `animPaths`. */
-export function loadRig(path: string, animPaths: readonly string[] = [], outfit: Outfit = {}): Promise<OpenedFile> {
-  return load(path, animPaths, outfit, openModelFile);
+export interface LoadOptions extends Outfit, ConfigChoice {}
+
+/**
+ * Reads and compiles a model on disk, and dresses it. The Rig also gets the clips of each file in `animPaths`. The
+ * humanoid map of each is corrected as its config says.
+ */
+export function loadRig(
+  path: string,
+  animPaths: readonly string[] = [],
+  options: LoadOptions = {},
+): Promise<OpenedFile> {
+  return load(path, animPaths, options, openModelFile);
 }
 
 async function load(
   path: string,
   anims: readonly string[],
-  { pieces, hide = [] }: Outfit,
+  { pieces, hide = [], config, versionOf }: LoadOptions,
   open: typeof openModelFile,
 ): Promise<OpenedFile> {
+  const corrected = async (each: string, choice: ConfigChoice): Promise<ModelFile> => ({
+    ...(await open(each)),
+    corrections: await findCorrections(each, choice),
+  });
   // Before the clips, which may move a piece's own joints.
-  const opened = await dressFrom(await openFile(await open(path)), pieces, open);
+  const opened = await dressFrom(await openFile(await corrected(path, { config, versionOf })), pieces, open);
   let { rig } = opened;
-  for (const anim of anims) rig = await attachClips(rig, await open(anim));
+  for (const anim of anims) rig = await attachClips(rig, await corrected(anim, { config }));
   return { ...opened, rig: withoutMeshes(rig, findMeshNodes(rig, hide)) };
 }
 
@@ -55,14 +71,14 @@ export interface HashedFile extends OpenedFile {
 export async function loadHashed(
   path: string,
   anims: readonly string[] = [],
-  outfit: Outfit = {},
+  options: LoadOptions = {},
 ): Promise<HashedFile> {
   const hashes: FileHash[] = [];
   const record = (name: string, bytes: Uint8Array): Uint8Array => {
     hashes.push({ name, sha256: sha256Of(bytes) });
     return bytes;
   };
-  const opened = await load(path, anims, outfit, async (each) => {
+  const opened = await load(path, anims, options, async (each) => {
     const file = await openModelFile(each);
     record(file.name, file.bytes);
     return {

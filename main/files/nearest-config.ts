@@ -8,3 +8,10 @@ export async function nearestConfigPath(folder: string): Promise<string | null> 
   if (await stat(path).catch(() => null)) return path;
   return dirname(folder) === folder ? null : nearestConfigPath(dirname(folder));
 }
+
+export interface ConfigChoice {
+  /** The path of the config to use for every file, in place of each one's nearest. */
+  readonly config?: string;
+  /** The path of a newer export of the model, whose corrections it takes as far as it has their joints. */
+  readonly versionOf?: string;
+}

@@ -6,7 +6,7 @@ import type { Clip } from '../../shared/rig/clip.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import { printable } from '../../shared/text.js';
 import { type BrowserHost, startBrowserHost } from '../browser/host.js';
-import type { Outfit } from '../files/load-rig.js';
+import type { LoadOptions } from '../files/load-rig.js';
 import type { Backend, HeadlessPage, PoseRequest } from '../service/headless-protocol.js';
 import type { OpenResult } from '../service/protocol.js';
 import { launchBrowser } from './launch.js';
@@ -74,7 +74,7 @@ export class HeadlessViewport {
     paths: string | readonly string[],
     anims: readonly string[] = [],
     outsideImages = false,
-    { pieces = [], hide = [] }: Outfit = {},
+    { pieces = [], hide = [], config, versionOf }: LoadOptions = {},
   ): Promise<void> {
     const { service } = this.host;
     for (const id of this.documents) await service.documents.close(id);
@@ -84,10 +84,11 @@ export class HeadlessViewport {
       return documents[0].id;
     };
     for (const path of [paths].flat()) {
-      const id = idOf(await service.documents.openPaths([path]));
+      const id = idOf(await service.documents.openPaths([path], { choice: { config, versionOf } }));
       this.documents = [...this.documents, id];
       for (const piece of pieces) idOf(await service.documents.openPaths([piece], { onto: id, as: 'pieces' }));
-      for (const anim of anims) idOf(await service.documents.openPaths([anim], { onto: id, as: 'clips' }));
+      for (const anim of anims)
+        idOf(await service.documents.openPaths([anim], { onto: id, as: 'clips', choice: { config } }));
     }
     await this.call('open', this.documents, outsideImages, hide);
   }
@@ -158,7 +159,7 @@ export class BatchViewport {
     files: readonly string[],
     anims: readonly string[],
     use: (viewport: HeadlessViewport) => Promise<T>,
-    outfit?: Outfit,
+    outfit?: LoadOptions,
   ): Promise<T> {
     const viewport = await this.start();
     try {

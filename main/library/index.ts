@@ -6,7 +6,7 @@ import * as inner from '../../shared/index.js';
 import { guardTarget } from './pose.js';
 
 export * from '../../shared/index.js';
-export { loadRig, type Outfit } from '../files/load-rig.js';
+export { type LoadOptions, loadRig, type Outfit } from '../files/load-rig.js';
 export { createView, findClip, type PoseChoice } from './pose.js';
 
 // The functions below replace those of shared/, and validate their options as a config's are. JavaScript checks no

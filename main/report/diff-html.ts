@@ -4,6 +4,7 @@ import { diffReportHtml } from '../../shared/report/diff-report.js';
 import { factsOf } from '../../shared/report/sections.js';
 import { reportedTarget, type TargetProfile } from '../../shared/skin/targets/profile.js';
 import { loadHashed } from '../files/load-rig.js';
+import type { ConfigChoice } from '../files/nearest-config.js';
 import { drawFindings, drawPortrait, REPORT_ENCODING, ReportRenderer, reportMetaOf } from './report-renderer.js';
 
 export interface DiffFiles {
@@ -13,26 +14,32 @@ export interface DiffFiles {
   readonly target?: TargetProfile | null;
   /** Clip files that were attached to both. */
   readonly anims?: readonly string[];
+  readonly choice?: ConfigChoice;
   readonly outsideImages?: boolean;
 }
 
 /** The page for `rigscope diff --format html`. Without a browser it has no pictures, and says so. */
 export async function diffHtml(
   diff: Diff,
-  { oldPath, newPath, target = null, anims = [], outsideImages }: DiffFiles,
+  { oldPath, newPath, target = null, anims = [], choice, outsideImages }: DiffFiles,
 ): Promise<string> {
   const { result } = diff;
-  const [old, now] = [await loadHashed(oldPath, anims), await loadHashed(newPath, anims)];
+  const [old, now] = [await loadHashed(oldPath, anims, choice), await loadHashed(newPath, anims, choice)];
   const renderer = new ReportRenderer(outsideImages);
   const drawn = await renderer
-    .render([oldPath, newPath], anims, async (viewport) => {
-      const portraits = [await drawPortrait(viewport, 0), await drawPortrait(viewport, 1)];
-      const chosen = renderer.choose([result.newErrors]);
-      const pictures = await drawFindings(viewport, result.newErrors, chosen, target, 1);
-      const draw = async (request: ChangePicture): Promise<string> =>
-        (await viewport.call('drawPicture', { ...request, ...REPORT_ENCODING })).url;
-      return { portraits, pictures, ...(await drawChanges(diff, [old.rig, now.rig], target, draw)) };
-    })
+    .render(
+      [oldPath, newPath],
+      anims,
+      async (viewport) => {
+        const portraits = [await drawPortrait(viewport, 0), await drawPortrait(viewport, 1)];
+        const chosen = renderer.choose([result.newErrors]);
+        const pictures = await drawFindings(viewport, result.newErrors, chosen, target, 1);
+        const draw = async (request: ChangePicture): Promise<string> =>
+          (await viewport.call('drawPicture', { ...request, ...REPORT_ENCODING })).url;
+        return { portraits, pictures, ...(await drawChanges(diff, [old.rig, now.rig], target, draw)) };
+      },
+      choice,
+    )
     .finally(() => renderer.close());
   return diffReportHtml(
     {

@@ -6,7 +6,7 @@ import type { ReportMeta } from '../../shared/report/page.js';
 import { FINDING_PICTURE, hasPicture, PICTURE_QUALITY, PORTRAIT } from '../../shared/report/sections.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import { counted, printable } from '../../shared/text.js';
-import type { Outfit } from '../files/load-rig.js';
+import type { LoadOptions } from '../files/load-rig.js';
 import { packageVersion } from '../files/locations.js';
 import { BatchViewport, type HeadlessViewport } from '../headless/headless-viewport.js';
 
@@ -34,7 +34,7 @@ export class ReportRenderer {
     files: readonly string[],
     anims: readonly string[],
     take: (viewport: HeadlessViewport) => Promise<T>,
-    outfit?: Outfit,
+    outfit?: LoadOptions,
   ): Promise<T | undefined> {
     let failure = 'This report has no pictures.';
     try {

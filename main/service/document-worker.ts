@@ -8,6 +8,7 @@ import { pack } from '../../shared/io/packet.js';
 import { serveJobs } from '../workers/job-runner.js';
 import { check, compare, fitsAsPiece, packDocument, worst } from './background-jobs.js';
 import { save, setEdits } from './edit-jobs.js';
+import { correct, nameCorrections } from './humanoid-jobs.js';
 import { clipSourcesOf, type JobContext, revisionOf } from './job-context.js';
 import { leaveOut, load, readAdded, splitUpload } from './load-jobs.js';
 import type { DocumentInfo, Model } from './protocol.js';
@@ -65,6 +66,8 @@ const jobs = {
   clipSource,
   splitUpload,
   setEdits,
+  nameCorrections,
+  correct,
   save,
   packDocument,
   check,

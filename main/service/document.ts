@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
+import type { BoneCorrections } from '../../shared/asset/asset.js';
 import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import type { Drop, FileSource } from '../files/dropped-file.js';
 import { type FileRead, FileWatch, restat, stayUnchanged } from '../files/watch.js';
@@ -35,7 +36,7 @@ interface Reread {
 export class Document {
   readonly id: string = randomUUID();
   readonly name: string;
-  /** For a drop: its files, with the config as the window's waivers have left it. */
+  /** For a drop: its files, with the config as the window has left it. */
   configDrop: Drop | undefined;
   #revision = 1;
   #generation = 1;
@@ -101,6 +102,17 @@ export class Document {
       if (generation !== this.#generation)
         throw new ReadError(this.name, 'It has just been reloaded, so that edit was not made.');
       return this.#adopt(next(this.#log), revision);
+    });
+  }
+
+  /** Gives the model these corrections to its humanoid map. It is no edit: the config holds them. */
+  correct(corrections: readonly BoneCorrections[]): Promise<void> {
+    return this.#change(async (revision) => {
+      const log = this.#log.afterRetargeting();
+      await this.run('correct', { corrections, edits: log.applied, revision });
+      // The page then takes on the shorter log.
+      if (log !== this.#log) this.#generation++;
+      this.#log = log;
     });
   }
 
@@ -251,7 +263,7 @@ export class Document {
     const revision = this.#revision + 1;
     let settleMs = 0;
     try {
-      const model = await runner.run('load', { source: this.source, revision });
+      const model = await runner.run('load', { source: { ...this.source, drop: this.configDrop }, revision });
       const log = logFor(model);
       const edits = [...log.applied, ...log.undone];
       for (const [number, { source, result: before }] of filesIn(this.#files, edits)) {

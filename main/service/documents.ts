@@ -12,6 +12,7 @@ import type { StartWorker } from './spare-workers.js';
 
 export interface OpenRequest extends OpenOptions {
   readonly signal?: AbortSignal;
+  readonly choice?: FileSource['choice'];
 }
 
 /** The open documents. One request opens files at a time: a newer one cancels it, and it gives an empty result. */
@@ -67,14 +68,14 @@ export class Documents {
   async #openFound(
     found: FoundModels,
     drop: Drop | undefined,
-    { signal, ...request }: OpenOptions & { signal: AbortSignal },
+    { signal, ...request }: OpenRequest & { signal: AbortSignal },
   ): Promise<OpenResult> {
     const errors = [...found.errors];
     const onto = this.#open.get(request.onto ?? '');
     const adding = request.as === 'drop' ? undefined : request.as;
     if (adding && !onto) return { documents: [], errors: [`Open a character before adding ${adding}.`] };
 
-    const sources = found.paths.map((path): FileSource => ({ path, drop }));
+    const sources = found.paths.map((path): FileSource => ({ path, drop, choice: request.choice }));
     const progressOf =
       (source: FileSource): OnProgress =>
       (stage, fraction) => {

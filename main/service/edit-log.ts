@@ -64,6 +64,19 @@ export class EditLog {
     return new EditLog(kept, [], new Set(kept.map(({ number }) => number).filter((number) => this.saved.has(number))));
   }
 
+  /** The log for added clips that are retargeted again. Later edits may name their keys, which then change. */
+  afterRetargeting(): EditLog {
+    const fits = (edits: readonly LoggedEdit[]): boolean => {
+      const first = edits.findIndex(({ type }) => type === 'attach');
+      return first < 0 || edits.slice(first).every(outlastsReload);
+    };
+    if (!fits(this.applied))
+      throw new InputError(
+        'Retargeting again would lose the edits made since clips were added. Undo those first, or save and open the saved file.',
+      );
+    return fits([...this.applied, ...this.undone.toReversed()]) ? this : new EditLog(this.applied, [], this.saved);
+  }
+
   markSaved(numbers: readonly number[]): void {
     const applied = new Set(this.applied.map(({ number }) => number));
     for (const number of this.saved) if (!applied.has(number)) this.saved.delete(number);

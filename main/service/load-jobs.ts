@@ -1,20 +1,22 @@
 // The jobs that read files.
 
 import { posix } from 'node:path';
-import type { Asset, ModelFile } from '../../shared/asset/asset.js';
+import type { Asset, BoneCorrections, ModelFile } from '../../shared/asset/asset.js';
 import { InputError } from '../../shared/errors.js';
+import { resolveCorrections, withCorrectedBones } from '../../shared/humanoid/map/corrections.js';
 import { attachClips } from '../../shared/io/attach-clips.js';
 import { openFile } from '../../shared/io/open.js';
 import type { FileHash } from '../../shared/report/sections.js';
 import type { OpenedFile } from '../../shared/rig/rig.js';
 import { type Drop, type FileSource, openDroppedFile } from '../files/dropped-file.js';
+import { findCorrections, findDroppedConfig } from '../files/find-config.js';
 import { isTruncated } from '../files/image-content.js';
 import { sha256Of } from '../files/load-rig.js';
 import { openModelFile } from '../files/model-file.js';
 import { SideFiles } from '../files/side-files.js';
 import { type FileRead, stampOf } from '../files/watch.js';
 import type { FileEdit } from './edit-log.js';
-import { clipSourcesOf, type JobContext } from './job-context.js';
+import { type ClipFile, clipSourcesOf, type JobContext } from './job-context.js';
 
 /** A failure is a result too, because the files that it asked for must be watched. */
 export interface ReadResult {
@@ -33,7 +35,7 @@ export async function load(
 ): Promise<ReadResult & { clipsOnly: boolean }> {
   let clipsOnly = false;
   const result = await readSource(context, source, async (file, { unfinished, hashes }) => {
-    const opened = await openFile(file);
+    const opened = await withConfig(await openFile(file), source);
     const { parts, clips } = opened.rig;
     Object.assign(context, { loaded: { opened, clipSources: clipSourcesOf(0, file, clips) }, hashes, revision });
     unfinished.push(...bufferSizeMismatches(opened.asset));
@@ -56,15 +58,41 @@ export function readAdded(
       context.pieceFiles.set(number, { opened, notices: [], hashes });
       return;
     }
-    let opened: OpenedFile | undefined;
-    const attached = await attachClips({ ...model.rig, notices: [] }, file, async () => {
-      opened = await openFile(file);
-      return opened;
-    });
-    const clips = attached.clips.slice(model.rig.clips.length);
-    const source = clips.some(({ retargeted }) => retargeted) ? opened : undefined;
-    context.clipFiles.set(number, { file, clips, source, notices: attached.notices, hashes });
+    const corrected = { ...file, corrections: await correctionsOf(source) };
+    context.clipFiles.set(number, { ...(await fitClipFile(corrected, model)), hashes });
   });
+}
+
+export async function fitClipFile(file: ModelFile, { rig }: OpenedFile): Promise<Omit<ClipFile, 'hashes'>> {
+  let opened: OpenedFile | undefined;
+  const attached = await attachClips({ ...rig, notices: [] }, file, async () => {
+    opened = await openFile(file);
+    return opened;
+  });
+  const clips = attached.clips.slice(rig.clips.length);
+  const source = clips.some(({ retargeted }) => retargeted) ? opened : undefined;
+  return { file, clips, source, notices: attached.notices };
+}
+
+/** A faulty config keeps no file from opening. The checks say what is wrong with it. */
+const correctionsOf = ({ path, drop, choice = {} }: FileSource): Promise<readonly BoneCorrections[]> =>
+  (drop ? findDroppedConfig(path, drop).then(({ config }) => config.humanoid) : findCorrections(path, choice)).catch(
+    () => [],
+  );
+
+/** Corrections that no longer fit become a notice, since the window is where they are put right. */
+async function withConfig(opened: OpenedFile, source: FileSource): Promise<OpenedFile> {
+  const { rig } = opened;
+  if (rig.nodes.count === 0) return opened;
+  try {
+    return withCorrectedBones(opened, resolveCorrections(rig, await correctionsOf(source)));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return {
+      ...opened,
+      rig: { ...rig, notices: [...rig.notices, `The humanoid map is not corrected. ${error.message}`] },
+    };
+  }
 }
 
 /** The edit of that number then adds a notice instead of clips or meshes. */

@@ -29,6 +29,7 @@
 //   POST revert        reads the files again and discards the repairs and curve edits; the outcome arrives as an event
 //   POST waivers       a WaiverRequest → Accepted
 //   POST withdraw      a waiver's file, rule and subject → Accepted
+//   POST humanoid      { bones }: the whole humanoid map by node, or null for none → Corrected. It takes ?generation=N
 //   POST export        a SaveRequest → a packet of an Exported. Nothing is written
 //   POST saved         an Exported's `edits`, once its bytes are safe in a file → DocumentInfo
 import type { WorstDifference } from '../../shared/analysis/target-difference.js';
@@ -210,4 +211,9 @@ export interface WaiverRequest extends Pick<Finding, 'rule' | 'subject' | 'magni
 export interface Accepted {
   /** The whole config, where the file is a drop and so there is no place on disk to write it. Otherwise null. */
   readonly unwritten: string | null;
+}
+
+export interface Corrected extends Accepted {
+  readonly document: DocumentInfo;
+  readonly configPath: string;
 }

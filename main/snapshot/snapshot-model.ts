@@ -35,6 +35,8 @@ export interface SnapshotJob extends Model {
 export interface SnapshotSettings {
   readonly dir: string;
   readonly anims: readonly string[];
+  /** The path of the config that was asked for. */
+  readonly config?: string;
   readonly update?: boolean;
   /** With `update`: choose poses and cameras anew. */
   readonly reframe?: boolean;
@@ -93,7 +95,7 @@ export async function snapshotModel(job: SnapshotJob, settings: SnapshotSettings
   let opened: HashedFile;
   try {
     manifest = await store.readManifest();
-    opened = await loadHashed(file, settings.anims);
+    opened = await loadHashed(file, settings.anims, { config: settings.config });
     // Its approval would hold nothing, and so could never fail.
     if (opened.rig.nodes.count === 0)
       throw new InputError('It has no mesh or skeleton. For a clip, name its character and add --anim.');
@@ -102,11 +104,15 @@ export async function snapshotModel(job: SnapshotJob, settings: SnapshotSettings
   }
   await settings.browser.start();
   return settings.browser
-    .show([file], settings.anims, (viewport) =>
-      // A fault in the stored files is no reason to restart the browser.
-      compareOrApprove({ job, settings, store, manifest, opened, viewport }).catch((error: unknown) =>
-        error instanceof InputError ? failure(error) : Promise.reject(error),
-      ),
+    .show(
+      [file],
+      settings.anims,
+      (viewport) =>
+        // A fault in the stored files is no reason to restart the browser.
+        compareOrApprove({ job, settings, store, manifest, opened, viewport }).catch((error: unknown) =>
+          error instanceof InputError ? failure(error) : Promise.reject(error),
+        ),
+      { config: settings.config },
     )
     .catch(failure);
 }

@@ -208,9 +208,11 @@ function belongsToControl(event: KeyboardEvent): boolean {
   const { target, code } = event;
   const within = (selector: string): boolean => target instanceof Element && target.closest(selector) !== null;
   if (within('[role=menu], [role=dialog]')) return true;
-  if (within('input:not([type=range])') && /^Mod\+(Shift\+)?[YZ]$/.test(keyOf(event))) return undoesText();
+  if (within('input:not([type=range], [type=radio])') && /^Mod\+(Shift\+)?[YZ]$/.test(keyOf(event)))
+    return undoesText();
   // A text field has no use for help, or for a chord other than those that edit text.
-  if (within('input:not([type=range]), textarea')) return !/^(F\d+|Mod\+(Shift\+)?[BD-UW])$/.test(keyOf(event));
+  if (within('input:not([type=range], [type=radio]), textarea'))
+    return !/^(F\d+|Mod\+(Shift\+)?[BD-UW])$/.test(keyOf(event));
   if (code === 'Space') return within('button, summary');
   return /^(Arrow|Home|End|Page)/.test(code) && within('input, [role=separator]');
 }

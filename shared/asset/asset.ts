@@ -3,6 +3,8 @@ import { entryOf, type GltfJson } from './schema.js';
 
 /** A file to read, and the only way in which a reader may reach the files beside it. */
 export interface ModelFile {
+  /** From its config. Later ones win. */
+  readonly corrections?: readonly BoneCorrections[];
   /** The file's name without its folder. */
   readonly name: string;
   readonly bytes: Uint8Array;
@@ -43,6 +45,16 @@ export interface Source {
   readonly avatar?: AvatarSettings;
   /** The node of each humanoid bone, under VRM 1.0's names, as a VRM's table or a Unity .meta states it. */
   readonly humanBones?: { readonly basis: 'table' | 'meta'; readonly nodes: Readonly<Record<string, number>> };
+  /** What the config lays over the humanoid map: a bone's node, or null for none. False is "not a humanoid". */
+  readonly correctedBones?: false | Readonly<Record<string, number | null>>;
+}
+
+/** One "humanoid" of a config. */
+export interface BoneCorrections {
+  /** By bone: the name of its joint, or null for none. False is "not a humanoid". */
+  readonly bones: false | Readonly<Record<string, string | null>>;
+  /** Whether a joint that the file lacks is an error. Otherwise that one correction does not apply. */
+  readonly strict: boolean;
 }
 
 /** Another file, whose meshes the character wears. Its numbers are those of the dressed character. */

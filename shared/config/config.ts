@@ -1,4 +1,5 @@
 import type { Thresholds } from '../analysis/thresholds.js';
+import type { BoneCorrections } from '../asset/asset.js';
 import type { RuleId } from '../checks/catalogue.js';
 import type { Severity } from '../checks/finding.js';
 import { InputError, refuseNewerVersion } from '../errors.js';
@@ -18,6 +19,8 @@ export interface Settings {
   readonly target: TargetProfile | null;
   readonly severities: Readonly<Partial<Record<RuleId, Severity | 'off'>>>;
   readonly thresholds: Partial<Thresholds>;
+  /** The top's, then those of the overrides. */
+  readonly humanoid: readonly BoneCorrections[];
 }
 
 /** A parsed rigscope.config.json. Plain data. */
@@ -40,6 +43,7 @@ export const DEFAULT_CONFIG: Config = {
   targets: [],
   severities: {},
   thresholds: {},
+  humanoid: [],
   waivers: [],
   overrides: [],
 };
@@ -75,10 +79,13 @@ export const withOverrides = (config: Config, matches: (globs: readonly string[]
 
 /** Objects are merged key by key, and other values replaced. */
 function withSettings(below: Config, stored: StoredSettings): Config {
+  // Only an override names the files that it is for.
+  const corrections = { bones: stored.humanoid, strict: !('version' in stored) } as BoneCorrections;
   return {
     ...below,
     target: chooseTarget(below, stored.target),
     severities: { ...below.severities, ...stored.severities },
+    humanoid: stored.humanoid === undefined ? below.humanoid : [...below.humanoid, corrections],
     thresholds: { ...below.thresholds, ...stored.thresholds },
   };
 }

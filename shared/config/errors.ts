@@ -22,7 +22,7 @@ export function describeIssues(issues: readonly z.core.$ZodIssue[]): string {
   const place = z.core.toDotPath(issue.path) || 'the config';
   const given = shorten(issue.input);
   if (issue.code === 'unrecognized_keys') {
-    const noun = { severities: 'rule', thresholds: 'threshold' }[String(issue.path.at(-1))] ?? 'key';
+    const noun = { severities: 'rule', humanoid: 'bone', thresholds: 'threshold' }[String(issue.path.at(-1))] ?? 'key';
     return `In ${place}, there is no ${noun} "${issue.keys[0]}". ${didYouMean(issue.keys[0], keysAt(issue.path))}`;
   }
   if (issue.code === 'invalid_union') {

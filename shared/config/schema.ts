@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { THRESHOLDS } from '../analysis/thresholds.js';
 import { RULE_IDS, RULES } from '../checks/catalogue.js';
 import { SEVERITIES } from '../checks/finding.js';
+import { HUMAN_BONES } from '../humanoid/human-bones.js';
 
 export const CONFIG_VERSION = 1;
 
@@ -49,6 +50,12 @@ const settings = z
     severities: z.strictObject(
       Object.fromEntries(RULE_IDS.map((id) => [id, severity.optional().describe(RULES[id].title)])),
     ),
+    humanoid: z
+      .union([
+        z.strictObject(Object.fromEntries(HUMAN_BONES.map((bone) => [bone, text.nullable().optional()]))),
+        z.literal(false),
+      ])
+      .describe("Corrections to the humanoid map: a bone's joint by name, or null for none. False is not a humanoid"),
     thresholds: z.strictObject(
       Object.fromEntries(
         Object.entries(THRESHOLDS).map(([name, { min, max, description }]) => [

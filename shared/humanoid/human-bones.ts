@@ -55,6 +55,9 @@ export const REQUIRED_BONES: readonly HumanBone[] = [
   ...SIDES.flatMap((side) => onSide(side, ['UpperLeg', 'LowerLeg', 'Foot', 'UpperArm', 'LowerArm', 'Hand'])),
 ];
 
+export const missingBonesOf = (bones: HumanBones): HumanBone[] =>
+  REQUIRED_BONES.filter((bone) => bones[bone] === undefined);
+
 export const isHumanBone = (name: string): name is HumanBone => name === 'hips' || PARENTS.has(name as HumanBone);
 
 /** The nearest bone above that the character has. Its node need not be an ancestor: IK feet hang on the root. */

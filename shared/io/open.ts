@@ -1,6 +1,7 @@
 import { type Asset, GLTF_SOURCE, type ModelFile } from '../asset/asset.js';
 import { enforceCounts } from '../asset/measure.js';
 import { InputError, reading } from '../errors.js';
+import { resolveCorrections, withCorrectedBones } from '../humanoid/map/corrections.js';
 import { enforceLimit } from '../limits.js';
 import { compileRig } from '../rig/compile.js';
 import type { OpenedFile } from '../rig/rig.js';
@@ -19,7 +20,10 @@ export async function openFile(file: ModelFile): Promise<OpenedFile> {
     const rig = await compileRig(asset);
     const seconds = rig.clips.reduce((total, { start, end }) => total + end - start, 0);
     await reading(file.name, () => enforceLimit('allSeconds', seconds));
-    return { asset, rig };
+    return withCorrectedBones(
+      { asset, rig },
+      await reading(file.name, () => resolveCorrections(rig, file.corrections ?? [])),
+    );
   }
   const { clip, whyNothingMoves, notices } = curves;
   const asset: Asset = {

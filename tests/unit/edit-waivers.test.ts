@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseConfig } from '../../shared/config/config.js';
-import { addWaiver, EMPTY_CONFIG, removeWaiver } from '../../shared/config/edit-waivers.js';
+import { EMPTY_CONFIG } from '../../shared/config/edit-text.js';
+import { addWaiver, removeWaiver } from '../../shared/config/edit-waivers.js';
 import { waiverText } from '../../shared/config/waivers.js';
 
 const line = (subject, magnitude = 1, reason = 'Meant') =>

@@ -10,6 +10,7 @@ import { writeAtomically } from '../../files/write-file.js';
 import {
   addedFilesOf,
   animOption,
+  configOption,
   type ModelArguments,
   outfitOf,
   outsideImagesOption,
@@ -25,6 +26,7 @@ export function register(program: Command): void {
     .argument('<file>', 'the model')
     .addOption(animOption())
     .addOption(withOption())
+    .addOption(configOption())
     .requiredOption('--out <file.glb>', 'where to write')
     .addOption(outsideImagesOption())
     .action(async (file: string, options: ModelArguments & { out: string }) => {

@@ -6,6 +6,7 @@ import { reportedTarget } from '../../../shared/skin/targets/profile.js';
 import { printable } from '../../../shared/text.js';
 import { findConfig, ruleOptionsOf } from '../../files/find-config.js';
 import { loadRig } from '../../files/load-rig.js';
+import type { ConfigChoice } from '../../files/nearest-config.js';
 import { writeAtomically } from '../../files/write-file.js';
 import { type DiffReport, diffJson, diffText, verdictOf } from '../../report/diff-text.js';
 import { setStatusLine } from '../../report/terminal.js';
@@ -45,7 +46,8 @@ async function runDiff(oldPath: string, newPath: string, options: DiffArguments)
   const { config, path: configPath } = await findConfig(newPath, options.config);
   const { target, ...rules } = ruleOptionsOf(config, options.target);
   if (out !== undefined) await guardTextFile(out, [oldPath, newPath, ...anims, configPath]);
-  const [before, after] = [await loadModel(oldPath, anims), await loadModel(newPath, anims)];
+  const choice = { config: options.config, versionOf: newPath };
+  const [before, after] = [await loadModel(oldPath, anims, choice), await loadModel(newPath, anims, choice)];
 
   const onProgress = (done: number, step: string): void => setStatusLine(`${step}, ${Math.floor(done * 100)}%`);
   const diff = await diffFiles(before, after, { ...rules, target, tolerance, onProgress }).finally(() =>
@@ -56,7 +58,7 @@ async function runDiff(oldPath: string, newPath: string, options: DiffArguments)
   let text: string;
   if (format === 'html') {
     const { diffHtml } = await import('../../report/diff-html.js');
-    text = await diffHtml(diff, { oldPath, newPath, target, anims, outsideImages: options.outsideImages });
+    text = await diffHtml(diff, { oldPath, newPath, target, anims, choice, outsideImages: options.outsideImages });
   } else if (format === 'json') text = diffJson(report, after.rig);
   else text = diffText(report, out === undefined && process.stdout.isTTY === true && process.stdout.hasColors());
   if (out === undefined) process.stdout.write(text);
@@ -69,9 +71,9 @@ async function runDiff(oldPath: string, newPath: string, options: DiffArguments)
   process.exitCode = report.incomplete ? 2 : Number(report.differs);
 }
 
-async function loadModel(path: string, anims: readonly string[]): Promise<OpenedFile> {
+async function loadModel(path: string, anims: readonly string[], choice: ConfigChoice): Promise<OpenedFile> {
   // Two versions often share their name, so an error gives the whole path.
-  const opened = await loadRig(path, anims).catch((error: unknown) => {
+  const opened = await loadRig(path, anims, choice).catch((error: unknown) => {
     throw error instanceof ReadError && path.endsWith(error.file) ? new ReadError(path, error.reason) : error;
   });
   printNotices(opened.rig);

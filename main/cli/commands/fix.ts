@@ -73,7 +73,7 @@ async function runFix(path: string, args: FixArguments): Promise<void> {
 
   const file = await openModelFile(path);
   if (isCurveFile(file)) throw new InputError(`fix repairs models, and ${file.name} holds only curves.`);
-  const opened = await dressFrom(await openFile(file), args.with);
+  const opened = await dressFrom(await openFile({ ...file, corrections: config.humanoid }), args.with);
   const source = args.outsideImages ? { ...opened, asset: allowingOutsideImages(opened.asset) } : opened;
   printNotices(source.rig);
   const fixed = await fixFile(source, { ...config, target, rules, from, file: waiverFileOf(configPath, path) });

@@ -59,7 +59,7 @@ async function runSnapshot(paths: readonly string[], options: SnapshotArguments)
   try {
     for (const job of jobs) {
       progress(results.length);
-      results.push(await snapshotModel(job, { dir, anims, update, reframe, browser, onShow }));
+      results.push(await snapshotModel(job, { dir, anims, config: options.config, update, reframe, browser, onShow }));
     }
   } finally {
     progress(jobs.length);

@@ -41,14 +41,14 @@ async function verify(files: string[], options: VerifyOptions): Promise<void> {
   try {
     for (const file of files) {
       const target = await findTarget(file, options);
-      const rig = await loadDrawable(file);
+      const rig = await loadDrawable(file, options.config);
       if (!rig) {
         status = 2;
         continue;
       }
       viewport ??= await HeadlessViewport.start(options.renderer, options.software ?? false);
       // No picture is written, so it draws all that the window does.
-      await viewport.open(file, [], true);
+      await viewport.open(file, [], true, { config: options.config });
       const verdicts = await verifyRig(viewport, rig, { ...options, target });
       if (verdicts.some(({ passed }) => !passed)) status ||= 1;
       const setting = [target && `as ${target.label}`, options.renderer, viewport.gpu].filter(Boolean).join(', ');
@@ -61,9 +61,9 @@ async function verify(files: string[], options: VerifyOptions): Promise<void> {
 }
 
 /** Null, after saying why, for a file that cannot be verified: it does not stop the rest. */
-async function loadDrawable(file: string): Promise<Rig | null> {
+async function loadDrawable(file: string, config?: string): Promise<Rig | null> {
   try {
-    const { rig } = await loadRig(file);
+    const { rig } = await loadRig(file, [], { config });
     if (rig.parts.length === 0) throw new InputError(`${rig.name}: It has no mesh to draw.`);
     printNotices(rig);
     return rig;

@@ -2,11 +2,14 @@ import { type Context, Hono } from 'hono';
 import * as z from 'zod/mini';
 import { RULE_IDS } from '../../../shared/checks/catalogue.js';
 import { parseClipEdit } from '../../../shared/edit/clip-edit.js';
+import { InputError } from '../../../shared/errors.js';
+import { HUMAN_BONES } from '../../../shared/humanoid/human-bones.js';
 import { pack } from '../../../shared/io/packet.js';
 import { parseRepairRequest } from '../../../shared/repairs/offers.js';
 import { isFrameRate } from '../../../shared/rig/frames.js';
 import { ruleOptionsOf } from '../../files/find-config.js';
 import { accept, withdraw } from '../accept.js';
+import { correctHumanoid } from '../correct-humanoid.js';
 import type { Document } from '../document.js';
 import type { EditLog, ReplayableEdit } from '../edit-log.js';
 import type { EditResult } from '../protocol.js';
@@ -22,6 +25,7 @@ const EDIT = z.discriminatedUnion('type', [
 ]);
 const WAIVER = z.object({ rule: z.enum(RULE_IDS), subject: z.string(), magnitude: z.number(), reason: z.string() });
 const WAIVER_NAME = z.object({ file: z.optional(z.string()), rule: z.enum(RULE_IDS), subject: z.string() });
+const HUMANOID = z.object({ bones: z.nullable(z.partialRecord(z.enum(HUMAN_BONES), z.int().check(z.minimum(0)))) });
 const SAVE = z.discriminatedUnion('format', [
   z.object({ format: z.literal('glb'), outsideImages: z.optional(z.boolean()) }),
   z.object({ format: z.literal('unity'), clip: z.int() }),
@@ -74,6 +78,12 @@ export const documentRoutes = new Hono<DocumentEnv>()
   .post('/withdraw', async (context) =>
     context.json(await withdraw(context.var.document, await bodyOf(context, WAIVER_NAME))),
   )
+  .post('/humanoid', async (context) => {
+    const { document } = context.var;
+    if (Number(context.req.query('generation')) !== document.info.generation)
+      throw new InputError(`${document.name} has just been reloaded, so that correction was not made.`);
+    return context.json(await correctHumanoid(document, (await bodyOf(context, HUMANOID)).bones));
+  })
   .post('/export', async (context) =>
     sendPacket(context, pack(await context.var.document.export(await bodyOf(context, SAVE)))),
   )

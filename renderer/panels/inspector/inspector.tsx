@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { REQUIRED_BONES } from '../../../shared/humanoid/human-bones.js';
 import { useCompare } from '../../state/compare.js';
 import { showInspectorTab } from '../../state/selection.js';
 import { useStore } from '../../state/store.js';
@@ -6,6 +7,7 @@ import { type Tab, Tabs } from '../../ui/tabs.js';
 import type { Character } from '../../viewport/character.js';
 import { Changes } from '../findings/changes.js';
 import { Findings, FindingsLabel } from '../findings/findings.js';
+import { HumanoidPanel } from './humanoid.js';
 import { JointInspector } from './joint.js';
 import { ModelInspector } from './model.js';
 import { MorphSliders } from './morphs.js';
@@ -19,6 +21,8 @@ export function Inspector({ character }: { character: Character | null }): React
     { id: 'model', label: 'Model', content: character && <ModelInspector character={character} /> },
     { id: 'selection', label: 'Selection', content: character && <Selection /> },
   ];
+  if (character && character.rig.nodes.count >= REQUIRED_BONES.length)
+    tabs.push({ id: 'humanoid', label: 'Humanoid', content: <HumanoidPanel character={character} /> });
   if (comparing) tabs.push({ id: 'changes', label: 'Changes', content: <Changes /> });
   if (character?.rig.nodes.restMorphs.length)
     tabs.push({ id: 'morphs', label: 'Morphs', content: <MorphSliders character={character} /> });

@@ -21,6 +21,7 @@ export interface Humanoid {
 
 /** What a map is taken from, the surest first. */
 export const BASIS_LABELS = {
+  config: "the config's corrections",
   table: 'its VRM table',
   meta: 'its Unity .meta',
   names: "its joints' names",
@@ -32,6 +33,18 @@ const found = new WeakMap<Rig['nodes'], Humanoid | null>();
 
 /** Null for a creature, a prop, or a figure that lacks a required bone. */
 export function humanoidOf(rig: Rig): Humanoid | null {
+  const { correctedBones } = rig.source;
+  if (correctedBones === false) return null;
+  const humanoid = foundHumanoidOf(rig);
+  return correctedBones ? { bones: laidOver(humanoid?.bones, correctedBones), basis: 'config' } : humanoid;
+}
+
+/** Null takes a bone away. */
+export const laidOver = (bones: HumanBones | undefined, changes: Readonly<Record<string, number | null>>): HumanBones =>
+  Object.fromEntries(Object.entries({ ...bones, ...changes }).filter(([, node]) => node !== null));
+
+/** The same without the config's corrections. */
+export function foundHumanoidOf(rig: Rig): Humanoid | null {
   const stated = rig.source.humanBones;
   const bones = Object.fromEntries(Object.entries(stated?.nodes ?? {}).filter(([name]) => isHumanBone(name)));
   return stated && isComplete(bones) ? { bones, basis: stated.basis } : humanoidBySkeleton(rig);

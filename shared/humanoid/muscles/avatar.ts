@@ -8,7 +8,7 @@ import { ROTATION, TRANSFORM_SIZE, TRANSLATION, UNIT_AXES } from '../../math/tra
 import { about, across, angleAbout, crossed, minus, plus, turned, undone, unit } from '../../math/turns.js';
 import type { Rig } from '../../rig/rig.js';
 import { entriesOf, type HumanBone, type HumanBones, parentBoneIn, SIDES } from '../human-bones.js';
-import { humanoidOf } from '../map/humanoid.js';
+import { foundHumanoidOf, humanoidOf } from '../map/humanoid.js';
 import { carriersOf, LIMB_SEGMENTS } from '../poser.js';
 import { tPoseOf } from '../t-pose.js';
 import { MASSES, MUSCLES, type Muscle } from './table.js';
@@ -61,7 +61,7 @@ export function avatarOf(rig: Rig): Avatar | null {
   const known = avatars.get(rig.nodes);
   if (known?.source === rig.source) return known.avatar;
   const humanoid = humanoidOf(rig);
-  const avatar = humanoid && buildAvatar(rig, humanoid.bones, humanoid.basis === 'table');
+  const avatar = humanoid && buildAvatar(rig, humanoid.bones, foundHumanoidOf(rig)?.basis === 'table');
   avatars.set(rig.nodes, { source: rig.source, avatar });
   return avatar;
 }
