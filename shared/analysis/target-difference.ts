@@ -1,6 +1,6 @@
 // How far a target's skin is from the authored one, or from its own after a repair.
 
-import { rangeOfMotionClip } from '../humanoid/range-of-motion.js';
+import { jointMotionClip } from '../humanoid/joint-motion.js';
 import type { Clip } from '../rig/clip.js';
 import { withoutOtherParts } from '../rig/levels.js';
 import type { OpenedFile, Rig } from '../rig/rig.js';
@@ -41,7 +41,7 @@ export function findWorstDifference(
 
 /** The file's clips or, where it has none, the range of motion. Either way they are numbered as in the window. */
 export const clipsToSearch = (rig: Rig): readonly Clip[] =>
-  rig.clips.length > 0 ? rig.clips : [rangeOfMotionClip(rig) ?? []].flat();
+  rig.clips.length > 0 ? rig.clips : [jointMotionClip(rig) ?? []].flat();
 
 /** The same for the target's skin before and after a change of weights. Null where it gets the same ones from both. */
 export function findWorstChange(before: OpenedFile, after: Rig, target: TargetProfile): WorstDifference | null {

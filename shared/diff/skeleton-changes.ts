@@ -5,7 +5,7 @@ import { nameOf, skinNameOf } from '../analysis/names.js';
 import { vrmBonesOf } from '../asset/vrm.js';
 import { agree, listed, namesOf } from '../checks/wording.js';
 import { groupBy, maxOf } from '../groups.js';
-import { rangeOfMotionClip } from '../humanoid/range-of-motion.js';
+import { jointMotionClip } from '../humanoid/joint-motion.js';
 import { distanceAt, originAt } from '../math/space.js';
 import { formatLength } from '../text.js';
 import type { Comparison } from './comparison.js';
@@ -71,7 +71,7 @@ export function skeletonChanges(comparison: Comparison, { motions }: Measured): 
   const isShifted = (node: number): boolean =>
     nodeMap[node] >= 0 && shiftOf(node) > tolerance && shiftOf(node) < Infinity;
   const shifted = kept.filter((node) => isShifted(node) && !sockets.has(node));
-  const [rest, range] = [motions.get(null), motions.get(rangeOfMotionClip(after.rig))];
+  const [rest, range] = [motions.get(null), motions.get(jointMotionClip(after.rig))];
   const motion = rest && rest.metres > tolerance ? rest : range;
   const farthest = formatLength(maxOf(shifted, shiftOf));
   const pivots = `At rest, ${namesOf(after, shifted)} moved by up to ${farthest}.`;

@@ -1,6 +1,6 @@
 // The poses in which two files are compared.
 import { AT_REST, type ClipTime, framesOf, keysBetweenFrames, withinSweepLimits } from '../analysis/sweep/frames.js';
-import { rangeOfMotionClip, rangeOfMotionSteps } from '../humanoid/range-of-motion.js';
+import { jointMotionClip, jointMotionSteps } from '../humanoid/joint-motion.js';
 import { frameCount } from '../rig/frames.js';
 import type { Comparison } from './comparison.js';
 import { shiftBetween } from './pairing.js';
@@ -48,8 +48,8 @@ export function stopsOf({ before, after, clipMap }: Comparison): Stop[] {
     }
     for (const time of keys) add(time, time + shift, true);
   }
-  const range = rangeOfMotionClip(after.rig);
-  for (const { peak } of rangeOfMotionSteps(after.rig))
+  const range = jointMotionClip(after.rig);
+  for (const { peak } of jointMotionSteps(after.rig))
     stops.push({ clip: range, time: peak, old: AT_REST, between: false });
   return stops;
 }

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { createPose, updateWorlds } from '../../shared/animation/pose.js';
 import { GltfBuilder } from '../../shared/asset/builder.js';
 import { diffFiles } from '../../shared/diff/diff-files.js';
-import { rangeOfMotionClip } from '../../shared/humanoid/range-of-motion.js';
+import { jointMotionClip } from '../../shared/humanoid/joint-motion.js';
 import { summarise } from '../../shared/inspect/summary.js';
 import { degreesBetween } from '../../shared/math/euler.js';
 import { originAt } from '../../shared/math/space.js';
@@ -112,7 +112,7 @@ test('a skeleton that follows controls is not keyed by the range of motion, nor 
   doll.nodes.push({ name: 'Control', parent: 'Armature' });
   doll.constrain('Elbow.L', 'rotation', 'Control');
   doll.tracks = [{ ...doll.track('Elbow.L'), name: 'Control' }];
-  const { tracks } = rangeOfMotionClip(await rigOf(doll.toBuilder()));
+  const { tracks } = jointMotionClip(await rigOf(doll.toBuilder()));
   const keyed = ['Elbow.L', 'Elbow.R'].map((name) => tracks.some(({ node }) => node === doll.nodeNumber(name)));
   expect(keyed).toEqual([false, true]);
   expect((await check(doll)).alarms).toEqual([]);

@@ -1,8 +1,8 @@
 // Which surfaces that lie one under the other are meant to stay so, and which are meant to move in and out of view.
 
 import { getOrInsert } from '../../groups.js';
+import { jointMotionSteps } from '../../humanoid/joint-motion.js';
 import { readJointName } from '../../humanoid/joint-names.js';
-import { rangeOfMotionSteps } from '../../humanoid/range-of-motion.js';
 import { withDescendants } from '../../rig/hierarchy.js';
 import { isWithin } from '../../rig/skeleton.js';
 import { cached, type RigAnalysis, skeletonOf } from '../analysis.js';
@@ -22,7 +22,7 @@ export function carrierOf(analysis: RigAnalysis, vertex: number): number {
 
 /** The joints of the trunk and limbs, and all above them. */
 const bodyOf = cached(({ rig }): Set<number> => {
-  const body = new Set(rangeOfMotionSteps(rig).flatMap(({ nodes, reachable }) => (reachable ? nodes : [])));
+  const body = new Set(jointMotionSteps(rig).flatMap(({ nodes, reachable }) => (reachable ? nodes : [])));
   for (const node of body) if (rig.nodes.parents[node] >= 0) body.add(rig.nodes.parents[node]);
   return body;
 });

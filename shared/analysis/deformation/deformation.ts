@@ -1,7 +1,7 @@
 // What the deformation rules look at: the skin with all other causes taken out.
 
 import { groupBy, type Lists } from '../../groups.js';
-import { rangeOfMotionClip, rangeOfMotionSteps } from '../../humanoid/range-of-motion.js';
+import { jointMotionClip, jointMotionSteps } from '../../humanoid/joint-motion.js';
 import { isPlayed } from '../../rig/clip.js';
 import { createTarget } from '../../skin/targets/create-target.js';
 import { cached, type RigAnalysis } from '../analysis.js';
@@ -60,8 +60,8 @@ export const deformationOf = cached((analysis): Deformation => {
 
 /** The extremes of the range of motion that a body can take. */
 export function reachablePoses({ rig }: RigAnalysis): ClipTime[] {
-  const clip = rangeOfMotionClip(rig);
-  return rangeOfMotionSteps(rig).flatMap(({ peak, reachable }) => (reachable ? { clip, time: peak } : []));
+  const clip = jointMotionClip(rig);
+  return jointMotionSteps(rig).flatMap(({ peak, reachable }) => (reachable ? { clip, time: peak } : []));
 }
 
 /** The binding as the target skins it, with the influences that it keeps and by a method that it has. */

@@ -1,8 +1,9 @@
 // Edges that grow far beyond their length in motion.
 
 import { buildLists, groupBy, groupByOverlap, maxBy } from '../../groups.js';
+import { jointMotionSteps } from '../../humanoid/joint-motion.js';
 import { readJointName } from '../../humanoid/joint-names.js';
-import { isReachable, rangeOfMotionSteps } from '../../humanoid/range-of-motion.js';
+import { isReachable } from '../../humanoid/range-of-motion.js';
 import { distanceAt } from '../../math/space.js';
 import { isWithin } from '../../rig/skeleton.js';
 import type { RigAnalysis } from '../analysis.js';
@@ -44,7 +45,7 @@ export function isTear(analysis: RigAnalysis, { nodes, extent, growth, clipTime 
   const roles = nodes.map((node) => readJointName(rig.nodes.names[node]).role);
   if (clipTime.clip?.origin !== 'generated') {
     // On a body whose limbs are known, any other joint is an ear, a hat or a tail, which animators stretch for effect.
-    const isAppendage = roles[0] === 'unknown' && rangeOfMotionSteps(rig).some(({ reachable }) => reachable);
+    const isAppendage = roles[0] === 'unknown' && jointMotionSteps(rig).some(({ reachable }) => reachable);
     return isAppendage
       ? growth >= 2 * GROSS_UNPLAYED * visibleMetres(analysis)
       : extent >= GROSS * visibleMetres(analysis);

@@ -1,6 +1,6 @@
 // Which frames a sweep visits.
 
-import { rangeOfMotionClip } from '../../humanoid/range-of-motion.js';
+import { jointMotionClip } from '../../humanoid/joint-motion.js';
 import { describeLimit, LIMITS } from '../../limits.js';
 import type { Clip } from '../../rig/clip.js';
 import { frameAt, frameCount, frameTimes, timeOfFrame } from '../../rig/frames.js';
@@ -83,7 +83,7 @@ export const framesBetween = (clip: Clip, from: number, to: number): ClipTime[] 
   }));
 
 export function rangeOfMotion({ rig }: RigAnalysis): Clip[] {
-  const clip = rangeOfMotionClip(rig);
+  const clip = jointMotionClip(rig);
   return clip ? [clip] : [];
 }
 

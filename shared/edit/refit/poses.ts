@@ -4,7 +4,7 @@ import { cached, type RigAnalysis } from '../../analysis/analysis.js';
 import { correctedSkinsOf } from '../../analysis/bind/diagnosis.js';
 import { AT_REST, framesOf, motionOf, rangeOfMotion } from '../../analysis/sweep/frames.js';
 import { sampleEvenly } from '../../groups.js';
-import { rangeOfMotionSteps } from '../../humanoid/range-of-motion.js';
+import { jointMotionSteps } from '../../humanoid/joint-motion.js';
 import { createView, poseView } from '../../skin/view.js';
 
 /** Frames are much like their neighbours, so more would cost time and change little. */
@@ -34,7 +34,7 @@ function samplePoses(analysis: RigAnalysis, skin: number): Poses {
   const clips = motionOf(analysis);
   const hasClips = clips === analysis.rig.clips;
   const peaks = rangeOfMotion(analysis).flatMap((clip) =>
-    rangeOfMotionSteps(analysis.rig).map(({ peak }) => ({ clip, time: peak })),
+    jointMotionSteps(analysis.rig).map(({ peak }) => ({ clip, time: peak })),
   );
   const frames = [AT_REST, ...sampleEvenly(hasClips ? framesOf(clips) : peaks, MAX_FRAMES)];
   const extremes = hasClips ? sampleEvenly(peaks, MAX_EXTREMES) : [];

@@ -4,6 +4,7 @@
 import { type quat, vec3 } from 'gl-matrix';
 import { clamp } from '../../math/clamp.js';
 import { degreesBetween } from '../../math/euler.js';
+import { smoothStep } from '../../math/smooth-step.js';
 import { about, across, chained, crossed, minus, plus, swing, turned, unit } from '../../math/turns.js';
 import { SIDES } from '../human-bones.js';
 import type { Figure, Leg } from './figure.js';
@@ -127,11 +128,6 @@ function reachFor(legs: readonly Leg[], steps: readonly Step[], pelvis: vec3, sh
   let share = 0;
   for (let step = 1; step <= SEARCH_STEPS; step++) if (isNear(footingAt(share + 2 ** -step))) share += 2 ** -step;
   return footingAt(share);
-}
-
-function smoothStep([low, high]: readonly [number, number], value: number): number {
-  const t = clamp((value - low) / (high - low), 0, 1);
-  return t * t * (3 - 2 * t);
 }
 
 /**

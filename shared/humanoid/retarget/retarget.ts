@@ -18,7 +18,7 @@ import { type TwistSharing, twistSharingOf } from './twist.js';
 type Property = keyof typeof PROPERTY_OFFSETS;
 
 /** Values that differ by less than this, relative to their size, are the same to a float32 key. */
-const ROUNDING = 1e-5;
+export const ROUNDING = 1e-5;
 
 /** Does once what all the clips of one pair of skeletons share. */
 export class Retargeter {
