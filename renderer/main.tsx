@@ -9,6 +9,7 @@ import { keepChecking } from './state/findings.js';
 import { followHumanoid } from './state/humanoid.js';
 import { listenForDrops } from './state/opening.js';
 import { drivePlayback } from './state/playback.js';
+import { keepFindingPokes } from './state/pokes.js';
 import { startSession } from './state/session.js';
 import { loadSettings } from './state/settings.js';
 import { guardUnsaved } from './state/unsaved.js';
@@ -29,6 +30,7 @@ followHumanoid();
 keepChecking();
 keepComparing();
 keepSourceLoaded();
+keepFindingPokes();
 keepDifferenceInRange();
 guardUnsaved();
 

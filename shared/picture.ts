@@ -8,6 +8,7 @@ export const VIEW_NAMES = [
   'joints',
   'influences',
   'stretch',
+  'poke-through',
   'gpu-cpu',
   'difference',
   'facing',

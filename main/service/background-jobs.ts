@@ -11,7 +11,13 @@ import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import type { Method } from '../../shared/skin/view.js';
 import type { CheckOutcome } from '../batch/check-file.js';
 import type { RuleOptions } from '../files/find-config.js';
-import type { CheckResponse, CompareResponse, WorstFrameResponse } from './background-protocol.js';
+import type {
+  CheckResponse,
+  CompareResponse,
+  CoversResponse,
+  PokesResponse,
+  WorstFrameResponse,
+} from './background-protocol.js';
 import { type JobContext, revisionOf } from './job-context.js';
 
 type RevisionInfo = Pick<CheckResponse, 'revision' | 'hashes' | 'edits'>;
@@ -75,6 +81,28 @@ export async function worst(
       method,
     ),
   };
+}
+
+export async function covers(
+  _context: JobContext,
+  { packet, off }: { packet: Uint8Array; off: readonly number[] },
+): Promise<Uint8Array<ArrayBuffer>> {
+  const { coversOf } = await import('../../shared/analysis/cover/cover.js');
+  const { opened, revision } = unpack<PackedDocument>(packet);
+  const analysis = createAnalysis({ ...opened, rig: withoutMeshes(opened.rig, off) });
+  return pack({ revision, covers: [...coversOf(analysis).values()] } satisfies CoversResponse);
+}
+
+export async function pokes(
+  _context: JobContext,
+  input: { packet: Uint8Array; rules: RuleOptions; off: readonly number[]; clip: number },
+): Promise<PokesResponse> {
+  const { findPokeSpans } = await import('../../shared/analysis/cover/poke-spans.js');
+  const { rangeOfMotionClip } = await import('../../shared/humanoid/range-of-motion.js');
+  const { opened, revision } = unpack<PackedDocument>(input.packet);
+  const analysis = createAnalysis({ ...opened, rig: withoutMeshes(opened.rig, input.off) }, input.rules);
+  const clip = analysis.rig.clips[input.clip] ?? rangeOfMotionClip(analysis.rig);
+  return { revision, spans: clip ? findPokeSpans(analysis, clip) : [] };
 }
 
 export async function compare(

@@ -1,17 +1,22 @@
 // Background jobs: checks, comparisons and worst-frame searches. Each has its own worker, which aborting the request
-// ends. Each route follows /api/documents/ID/. `target` is an engine's id, a custom target's, or "authored".
+// ends. Each route follows /api/documents/ID/. `target` is an engine's id, a custom target's, or "authored". All
+// but `compare` also take `off`: the nodes whose meshes to leave out.
 //
 //   GET  targets       → Targets
 //   POST check         { target } → CheckResponse
 //   POST worst         { target, method } → WorstFrameResponse
+//   POST covers        { target } → a packet of CoversResponse
+//   POST pokes         { target, clip } → PokesResponse. `clip` counts the Rig's clips, then the range of motion
 //   POST compare       { target, old: ID } → a packet of CompareResponse
+import type { Cover } from '../../shared/analysis/cover/cover.js';
+import type { PokeSpan } from '../../shared/analysis/cover/poke-spans.js';
 import type { WorstDifference } from '../../shared/analysis/target-difference.js';
 import type { Diff } from '../../shared/diff/result.js';
 import type { FileReport, StaleWaiver } from '../../shared/report/report.js';
 import type { FileHash } from '../../shared/report/sections.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 
-export type BackgroundJobName = 'check' | 'worst' | 'compare';
+export type BackgroundJobName = 'check' | 'worst' | 'compare' | 'covers' | 'pokes';
 
 /** What rigscope.config.json says of targets. */
 export interface Targets {
@@ -38,6 +43,14 @@ export interface CheckResponse extends Revisioned {
 export interface WorstFrameResponse extends Revisioned {
   /** Its `clip` counts the Rig's clips, then the range of motion. Null when the target skins as authored. */
   readonly worst: WorstDifference | null;
+}
+
+export interface CoversResponse extends Revisioned {
+  readonly covers: readonly Cover[];
+}
+
+export interface PokesResponse extends Revisioned {
+  readonly spans: readonly PokeSpan[];
 }
 
 export interface CompareResponse extends Revisioned, Diff {

@@ -6,7 +6,7 @@ import { outsideImageNotes, outsidePathsOf, withoutOutsideImages } from '../../s
 import { InputError } from '../../shared/errors.js';
 import { pack } from '../../shared/io/packet.js';
 import { serveJobs } from '../workers/job-runner.js';
-import { check, compare, fitsAsPiece, packDocument, worst } from './background-jobs.js';
+import { check, compare, covers, fitsAsPiece, packDocument, pokes, worst } from './background-jobs.js';
 import { save, setEdits } from './edit-jobs.js';
 import { correct, nameCorrections } from './humanoid-jobs.js';
 import { clipSourcesOf, type JobContext, revisionOf } from './job-context.js';
@@ -72,6 +72,8 @@ const jobs = {
   packDocument,
   check,
   worst,
+  covers,
+  pokes,
   compare,
 };
 export type DocumentJobs = typeof jobs;

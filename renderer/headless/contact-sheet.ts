@@ -16,6 +16,7 @@ export async function drawSheet(pictures: PictureRenderer, request: SheetRequest
   const sheet = sheetSize(request, cells.length, across);
   const ctx = createContext2D({ ...size, ...sheet });
   fillRect(ctx, GROUND, 0, 0, sheet.width, sheet.height);
+  await pictures.prepare(request);
   const viewState = pictures.stateFor(
     request,
     cells.map(({ time }) => time),

@@ -1,5 +1,6 @@
 // Turns a request for a picture into the ViewportState that the window would have, and captures it.
 
+import type { CoversResponse } from '../../main/service/background-protocol.js';
 import type { ColumnRequest, DrawnPicture, Encoding, PictureRequest } from '../../main/service/headless-protocol.js';
 import type { Model } from '../../main/service/protocol.js';
 import { NO_HAND_POSE } from '../../shared/animation/hand-pose.js';
@@ -7,7 +8,9 @@ import type { Finding } from '../../shared/checks/finding.js';
 import { RAMP_SETS } from '../../shared/curve/ramps.js';
 import type { OverlayName, ViewName } from '../../shared/picture.js';
 import { frontYawOf } from '../../shared/rig/rig.js';
+import { meshesOffIn } from '../../shared/rig/shown-meshes.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
+import { post, requestPacket } from '../service.js';
 import { type Character, characterOf } from '../viewport/character.js';
 import type { Composition } from '../viewport/composition.js';
 import { viewOfFinding } from '../viewport/finding-view.js';
@@ -41,6 +44,8 @@ export function createContext2D({ width, height, pixelRatio }: ViewportSize): Co
 export class PictureRenderer {
   /** By model, made on first use: verifying the skinning needs none. */
   private readonly characters: Character[] = [];
+  /** Of the first model. */
+  private covers: ViewportState['covers'] = null;
   /** By their JSON. A profile arrives as a new object each time, which the Poser would take for a new target. */
   private readonly targets = new Map<string, TargetProfile>();
 
@@ -50,7 +55,16 @@ export class PictureRenderer {
     private readonly models: readonly Model[],
   ) {}
 
+  /** Fetches what the request's view needs besides the model. Call it before `stateFor`. */
+  async prepare({ view }: PictureRequest): Promise<void> {
+    if (view !== 'poke-through' || this.covers) return;
+    const [{ document, rig }] = this.models;
+    const request = post({ target: 'authored', off: meshesOffIn(rig) });
+    this.covers = (await requestPacket<CoversResponse>(`documents/${document.id}/covers`, request)).covers;
+  }
+
   async draw(request: PictureRequest): Promise<DrawnPicture> {
+    await this.prepare(request);
     const viewState = this.stateFor(request, [request.time ?? 0]);
     if (!request.bare) return this.capture(viewState, request);
     const { ctx } = await this.captureScene(viewState, sizeOf(request));
@@ -85,6 +99,7 @@ export class PictureRenderer {
       shading: request.view ?? 'shaded',
       ramps: RAMP_SETS[request.ramps ?? 'spectrum'],
       differenceRange: request.differenceRange ?? null,
+      covers: this.covers,
       overlays: {
         skeleton,
         names: shows('names'),

@@ -138,6 +138,7 @@ export function carryOver(state: DocumentState, before: Character, after: Charac
       matchVertex(before.rig, after.rig, state.vertex, matchNode(before.rig.parts[state.vertex.part].node)),
     highlights: [],
     explanation: null,
+    covers: null,
     hiddenNodes: new Set([...state.hiddenNodes].flatMap((node) => matchNode(node) ?? [])),
     isolated: matchNode(state.isolated),
   };

@@ -1,7 +1,9 @@
 // The window's state. Actions are plain functions in the files beside this one.
+
 import { create } from 'zustand';
 import type { Backend } from '../../main/service/headless-protocol.js';
 import type { DocumentInfo, Session } from '../../main/service/protocol.js';
+import type { Cover } from '../../shared/analysis/cover/cover.js';
 import { type HandPose, NO_HAND_POSE } from '../../shared/animation/hand-pose.js';
 import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
 import type { Clip } from '../../shared/rig/clip.js';
@@ -82,6 +84,8 @@ export interface DocumentState {
   readonly hiddenNodes: ReadonlySet<number>;
   readonly isolated: number | null;
   readonly comparison: Comparison | null;
+  /** For the character's present parts, once the poke-through view has asked for them. */
+  readonly covers: readonly Cover[] | null;
   /** Metres at the top of the difference ramp. Null until the views have been measured. */
   readonly differenceRange: number | null;
 }
@@ -136,6 +140,7 @@ export const NO_DOCUMENT: DocumentState = {
   hiddenNodes: new Set(),
   isolated: null,
   comparison: null,
+  covers: null,
   differenceRange: null,
 };
 

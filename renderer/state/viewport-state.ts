@@ -118,13 +118,13 @@ export function hiddenOf({ character, hiddenNodes, isolated }: State): Uint8Arra
 }
 
 export function viewportStateOf(state: State): ViewportState {
-  const { shading, differenceRange, node, vertex, highlights, tool, settings } = state;
+  const { shading, differenceRange, node, vertex, highlights, tool, covers, settings } = state;
   const posing = posingOf(state);
   // With no mesh, the skeleton is all that there is to see.
   const bare = state.character?.rig.parts.length === 0;
   return {
     ...posing,
-    ...{ differenceRange, node, vertex, highlights, tool },
+    ...{ differenceRange, node, vertex, highlights, tool, covers },
     ...explainedOf(state),
     shading: shading === 'difference' && !comparesSkins(state) ? 'shaded' : shading,
     follow: settings.follow,

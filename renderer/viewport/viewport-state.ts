@@ -1,4 +1,5 @@
 // What is to be looked at, in the user's terms. The viewport turns it into a RenderRequest and overlays.
+import type { Cover } from '../../shared/analysis/cover/cover.js';
 import { type HandPose, NO_HAND_POSE } from '../../shared/animation/hand-pose.js';
 import type { Ramps } from '../../shared/curve/ramps.js';
 import { RAMP_SETS } from '../../shared/curve/ramps.js';
@@ -22,6 +23,7 @@ export const SHADINGS = {
   'gpu-cpu': 'GPU against CPU',
   difference: 'Difference',
   facing: 'Face orientation',
+  'poke-through': 'Poke-through',
 } as const;
 export type Shading = keyof typeof SHADINGS;
 
@@ -83,6 +85,8 @@ export interface ViewportState extends Posing {
   readonly ramps: Ramps;
   /** The distance at the top of the difference ramp, in metres. Null picks one from the model's size. */
   readonly differenceRange: number | null;
+  /** What covers what, for the poke-through view. Null until the service has found that. */
+  readonly covers: readonly Cover[] | null;
   readonly overlays: Overlays;
   /** 1 for each hidden node. */
   readonly hidden: Uint8Array | null;
@@ -107,6 +111,7 @@ export const PLAIN_VIEW = {
     trails: false,
     footprints: false,
   },
+  covers: null,
   hidden: null,
   vertex: null,
   highlights: [],
@@ -141,6 +146,7 @@ export function stateForColumn({ nodeMap, character }: Column, viewState: Viewpo
     vertex: null,
     highlights: [],
     annotations: NO_ANNOTATIONS,
+    covers: null,
     hidden: null,
     tool: 'select',
     // With no mesh, the skeleton is all that there is to see.

@@ -4,6 +4,7 @@ import { meanPoint } from '../../shared/math/space.js';
 import { body, CUFF, hair, skull } from './anatomy.js';
 import { type BakedClip, bakeClips } from './clips.js';
 import { face } from './face.js';
+import { jacket, jacketWeights } from './jacket.js';
 import type { MaterialName } from './materials.js';
 import { meshField, type Shape, select } from './meshing.js';
 import { BELT_Y, BOOT_Y, COLLAR_Y, cape, sword, trims } from './outfit.js';
@@ -22,7 +23,7 @@ export interface Surface extends Shape {
 }
 
 export interface Figure {
-  readonly meshes: Record<'Body' | 'Face' | 'Cape' | 'Sword', Surface[]>;
+  readonly meshes: Record<'Body' | 'Face' | 'Jacket' | 'Cape' | 'Sword', Surface[]>;
   readonly clips: BakedClip[];
 }
 
@@ -60,6 +61,7 @@ export function buildFigure(): Figure {
         ...weighted(material, shape, onHead),
         morphs: { Blink: blinking[at][1], Smile: smiling[at][1] },
       })),
+      Jacket: [weighted('Jacket', jacket(), jacketWeights)],
       Cape: [weighted('Cape', cape(), capeWeights)],
       Sword: sword().map(([material, shape]) => ({ ...shape, material, weights: null })),
     },

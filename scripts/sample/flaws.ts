@@ -3,9 +3,9 @@ import { vec3 } from 'gl-matrix';
 import { meanPoint } from '../../shared/math/space.js';
 import { type Figure, type Surface, weighted } from './figure.js';
 import { join, select } from './meshing.js';
-import { ARM, KNEE, onHand } from './skeleton.js';
-import { type Point, product, turn, X, Y } from './space.js';
-import { bodyWeights, type Weights } from './weights.js';
+import { ARM, ARM_TOP, KNEE, onHand, SHOULDER } from './skeleton.js';
+import { along, mirrored, type Point, product, turn, X, Y } from './space.js';
+import { bodyWeights, strongestFour, type Weights } from './weights.js';
 
 export function plantFlaws(figure: Figure): Figure {
   const flawed = structuredClone(figure);
@@ -20,9 +20,12 @@ export function plantFlaws(figure: Figure): Figure {
   // Stray weights: the left fingertips partly follow the right foot.
   repaint(onHand(0.175, -0.016, 0), 0.03, () => ({ 'Fingers2.L': 0.75, 'Foot.R': 0.25 }));
   // An unweighted patch, on the right sleeve.
-  repaint([-0.3, 1.07, 0], 0.032, () => ({}));
+  repaint(mirrored(along(along(SHOULDER, ARM, 0.27), ARM_TOP, 0.048)), 0.032, () => ({}));
   const trousers = surfaces.findIndex((surface) => surface.material === 'Trousers');
   surfaces[trousers] = splitAtLeftKnee(surfaces[trousers]);
+  // A poke-through: the jacket's sleeves keep part of their weight on the shoulders, and lag behind the arms.
+  const [jacket] = flawed.meshes.Jacket;
+  flawed.meshes.Jacket = [{ ...jacket, weights: jacket.weights?.map(lagging) ?? null }];
 
   const disturb = (
     clip: string,
@@ -42,6 +45,16 @@ export function plantFlaws(figure: Figure): Figure {
   // A forearm twisted so far that linear skinning wrings the elbow thin.
   disturb('Wave', 'LowerArm.L', ARM, (frame, last) => -145 * Math.sin((Math.PI * frame) / last) ** 2);
   return flawed;
+}
+
+function lagging(weights: Weights): Weights {
+  const moved: Record<string, number> = {};
+  for (const [joint, weight] of Object.entries(weights)) {
+    const heir = joint.replace('UpperArm', 'Shoulder');
+    moved[joint] = (moved[joint] ?? 0) + 0.6 * weight;
+    moved[heir] = (moved[heir] ?? 0) + 0.4 * weight;
+  }
+  return strongestFour(Object.entries(moved));
 }
 
 /** Cuts the knee in two and binds each edge to its own bone alone, so that the seam opens as the knee bends. */

@@ -13,6 +13,7 @@ const MATERIALS = {
   Cape: [0xe0533a, 0.8, 0],
   Brass: [0xf5c04e, 0.35, 0.6],
   Steel: [0xdbe4ee, 0.32, 0.6],
+  Jacket: [0xd9a441, 0.75, 0],
 } as const;
 
 export type MaterialName = keyof typeof MATERIALS;

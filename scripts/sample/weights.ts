@@ -18,7 +18,7 @@ function chain(amount: number, joints: readonly string[], gates: readonly number
 }
 
 /** Lowering all by the fifth largest lets an influence fade out, where dropping it would leave a ridge. */
-function strongestFour(weights: readonly [string, number][]): Weights {
+export function strongestFour(weights: readonly [string, number][]): Weights {
   const sorted = weights.toSorted((a, b) => b[1] - a[1]);
   const floor = Math.max(sorted[4]?.[1] ?? 0, 0.002);
   const kept = sorted.filter(([, weight]) => weight > floor);

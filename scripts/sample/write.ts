@@ -47,6 +47,7 @@ export function writeFigure({ meshes, clips }: Figure): Uint8Array {
   const [bodySkin, capeSkin] = [addSkin(builder, 'Body', BODY_JOINTS), addSkin(builder, 'Cape', CAPE_JOINTS)];
   const face = addMesh('Face', BODY_JOINTS, bodySkin);
   const roots = [nodeOf('Hips'), addMesh('Body', BODY_JOINTS, bodySkin), face, addMesh('Cape', CAPE_JOINTS, capeSkin)];
+  roots.push(addMesh('Jacket', BODY_JOINTS, bodySkin));
   builder.json.scene = builder.add('scenes', { nodes: roots });
   for (const clip of clips) addClip(builder, clip, face);
   return builder.toGlb();

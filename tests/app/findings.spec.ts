@@ -145,5 +145,16 @@ test('the report holds the verdict, the hash, and each finding with its picture'
 test('the empty window offers the flawed sample, whose faults are found', async ({ window, page }) => {
   await window.button('Try its flawed twin').click();
   await window.opened('figure-flawed.glb');
-  await expect(verdict(page)).toHaveText('1 error, 5 warnings');
+  await expect(verdict(page)).toHaveText('1 error, 6 warnings');
+
+  await test.step('the timeline marks where the arms come through the jacket, and the view paints them', async () => {
+    const magenta = async () => (await window.findPixels((r, g, b) => r > 150 && b > 120 && g < r / 2)).length;
+    await window.selectClip('Jump');
+    await window.type('Frame', 21);
+    await expect(page.getByRole('img', { name: /^Poke-through between frames/ })).toBeVisible();
+    await window.choose('View', 'Poke-through');
+    await expect.poll(magenta).toBeGreaterThan(20);
+    await window.type('Frame', 0);
+    expect(await magenta()).toBe(0);
+  });
 });

@@ -39,9 +39,9 @@ function splitSeams(vertices) {
 }
 
 describe('figure.glb', () => {
-  test('is under 1 MB, and the Khronos validator has no error or warning', async () => {
+  test('is under 1.2 MB, and the Khronos validator has no error or warning', async () => {
     const bytes = bytesOf('figure.glb');
-    expect(bytes.length).toBeLessThan(1e6);
+    expect(bytes.length).toBeLessThan(1.2e6);
     const { issues } = await validateBytes(bytes, { maxIssues: 0 });
     expect(issues.messages.filter((message) => message.severity < 2)).toEqual([]);
   });

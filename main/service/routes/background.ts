@@ -12,6 +12,7 @@ import { bodyOf, configOf, type DocumentEnv, type ServiceParts, sendPacket } fro
 
 const CHECK = z.object({ target: z.string(), off: z._default(z.array(z.int()), []) });
 const WORST = z.extend(CHECK, { method: z.enum(['file', 'linear', 'dual-quaternion']) });
+const POKES = z.extend(CHECK, { clip: z.int() });
 const COMPARE = z.object({ target: z.string(), old: z.string() });
 
 export function backgroundRoutes({ documents, events, startWorker }: ServiceParts): Hono<DocumentEnv> {
@@ -71,6 +72,19 @@ export function backgroundRoutes({ documents, events, startWorker }: ServicePart
       const { target } = ruleOptionsOf((await configOf(document)).config, id);
       if (!target) throw new InputError('Choose a target to compare with.');
       return context.json(await runJob(context, 'worst', { packet: await packetOf(document), target, method, off }));
+    })
+    .post('/covers', async (context) => {
+      const { off } = await bodyOf(context, CHECK);
+      return sendPacket(
+        context,
+        await runJob(context, 'covers', { packet: await packetOf(context.var.document), off }),
+      );
+    })
+    .post('/pokes', async (context) => {
+      const { document } = context.var;
+      const { target, ...request } = await bodyOf(context, POKES);
+      const rules = ruleOptionsOf((await configOf(document)).config, target);
+      return context.json(await runJob(context, 'pokes', { ...request, packet: await packetOf(document), rules }));
     })
     .post('/compare', async (context) => {
       const { document } = context.var;

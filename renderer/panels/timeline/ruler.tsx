@@ -5,11 +5,13 @@ import type { Clip } from '../../../shared/rig/clip.js';
 import { frameAt } from '../../../shared/rig/frames.js';
 import { goToFinding, keyOf, useFindings } from '../../state/findings.js';
 import { exactFrameOf, goToEnd, goToFrame, keyTimesOf, setRangeEnd, stepFrames } from '../../state/playback.js';
+import { usePokes } from '../../state/pokes.js';
 import { useStore } from '../../state/store.js';
 import { Button } from '../../ui/button.js';
 import { multiplesWithin, roundStep } from '../../ui/numbers.js';
 import { useSize } from '../../ui/use-size.js';
 import { clipIndexOf } from '../../viewport/finding-view.js';
+import { COLOURS } from '../../viewport/overlays/canvas.js';
 
 /** Pixels. */
 const INSET = 22;
@@ -44,6 +46,7 @@ export function Ruler({ clip, rate }: { clip: Clip | null; rate: number }): Reac
     <div className={`ruler ${resting ? 'resting' : ''}`} ref={ref}>
       {clip && scale && (
         <>
+          <PokeMarks scale={scale} />
           <Ticks scale={scale} />
           <Keys clip={clip} scale={scale} />
           <Scrubber scale={scale} />
@@ -101,6 +104,25 @@ function Keys({ clip, scale }: { clip: Clip; scale: Scale }): ReactNode {
         className="keys"
         d={xs.map((x) => `M${x + 0.5} ${30 - size}l${size} ${size} ${-size} ${size} ${-size} ${-size}z`).join('')}
       />
+    </svg>
+  );
+}
+
+/** A band under the frames in which something shows through its cover. */
+function PokeMarks({ scale }: { scale: Scale }): ReactNode {
+  const spans = usePokes((state) => state.spans);
+  if (spans.length === 0) return null;
+  const half = Math.max(1, scale.pixelsPerFrame / 2);
+  const bands = (serious: boolean): string =>
+    spans
+      .filter(({ worthFixing }) => worthFixing === serious)
+      .map(({ start, end }) => `M${scale.xAt(start) - half} 38H${scale.xAt(end) + half}V44H${scale.xAt(start) - half}z`)
+      .join('');
+  const [first, last] = [spans[0].start, spans[spans.length - 1].end].map((time) => frameAt(time, scale.rate));
+  return (
+    <svg role="img" aria-label={`Poke-through between frames ${first} and ${last}`}>
+      <path d={bands(true)} fill={COLOURS.alarm} />
+      <path d={bands(false)} fill={COLOURS.alarm} opacity={0.35} />
     </svg>
   );
 }

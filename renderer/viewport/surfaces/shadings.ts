@@ -1,4 +1,5 @@
 // The shading modes: the per-vertex data that each paints, and its legend.
+
 import { shallow } from 'zustand/vanilla/shallow';
 import { type Ramps, rgbOf } from '../../../shared/curve/ramps.js';
 import { nodeWeights } from '../../../shared/inspect/explain-joint.js';
@@ -10,8 +11,9 @@ import { formatLength } from '../../../shared/text.js';
 import type { Character } from '../character.js';
 import { COLOURS } from '../overlays/canvas.js';
 import type { Legend, Paint, Surface } from '../render-request.js';
-import type { Column, Shading } from '../viewport-state.js';
+import type { Column, Shading, ViewportState } from '../viewport-state.js';
 import { cssOf, jointColour, rampColour, ZERO_COLOUR } from './colours.js';
+import { pokePaint } from './poke-paint.js';
 
 interface ShadingInput {
   readonly character: Character;
@@ -22,6 +24,7 @@ interface ShadingInput {
   readonly node: number | null;
   readonly ramps: Ramps;
   readonly differenceRange: number | null;
+  readonly covers: ViewportState['covers'];
 }
 
 export interface ShadingMaterial {
@@ -195,6 +198,17 @@ const MATERIALS: Readonly<Record<Shading, (input: ShadingInput) => ShadingMateri
     };
   },
 
+  'poke-through'({ view, covers }) {
+    const swatches = [{ colour: COLOURS.alarm, label: 'Has come through' }];
+    const legend = covers?.length
+      ? { title: 'What shows through its cover', swatches }
+      : { title: covers ? 'Nothing here can come through a cover' : 'Finding what covers what…' };
+    return {
+      surface: { kind: 'colours', paint: pokePaint(view, covers ?? []), live: Boolean(covers?.length) },
+      legend,
+    };
+  },
+
   'gpu-cpu': (input) => {
     const metres = input.character.size * POSITION_TOLERANCE;
     const title = `GPU from CPU; within ${formatLength(metres)} is right`;
@@ -216,7 +230,7 @@ export class ShadingMaterialCache {
   get(shading: Shading, input: ShadingInput): ShadingMaterial {
     const { view, first, ramps, node, differenceRange, counterparts } = input;
     const shownNode = shading === 'weights' || shading === 'joints' ? node : null;
-    const key = [shading, view, first, ramps, differenceRange, counterparts, shownNode];
+    const key = [shading, view, first, ramps, differenceRange, counterparts, shownNode, input.covers];
     if (!this.material || !shallow(key, this.key)) this.material = MATERIALS[shading](input);
     this.key = key;
     return this.material;

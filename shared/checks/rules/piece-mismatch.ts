@@ -17,6 +17,9 @@ import { agree, displacementFields, listed, mainPart, namesOf, skinIsOff, vertex
 /** A joint this far off, as a fraction of the model's size, belongs to another body. */
 const OTHER_BODY = 0.15;
 
+/** All of a piece may move, so only what moves this fraction of the farthest is marked. */
+const MARKED = 0.85;
+
 export const pieceMismatch: Rule<'piece-mismatch'> = {
   id: 'piece-mismatch',
   check(analysis, report) {
@@ -51,7 +54,7 @@ function bindPose(analysis: RigAnalysis, { piece, gaps, moved, metres }: PieceFi
     return `${nameOf(analysis, gap.node)} by ${by.filter(Boolean).join(' and ') || formatLength(gap.metres)}`;
   };
   const which = gaps.length > 0 ? `: ${listed(gaps.map(describe))}` : ', in scale';
-  const worst = [...moved].flatMap(([vertex, distance]) => (distance > metres / 2 ? vertex : []));
+  const worst = [...moved].flatMap(([vertex, distance]) => (distance > MARKED * metres ? vertex : []));
   return {
     kind: 'bind-pose',
     piece: piece.name,

@@ -197,12 +197,13 @@ describe('odd files', () => {
   });
 });
 
-test('the sample is quiet, and its twin shows its six flaws', async () => {
+test('the sample is quiet, and its twin shows its seven flaws', async () => {
   const sample = async (name) => check(await openFile(memoryFile(name, readFileSync(`samples/${name}`))));
   expect((await sample('figure.glb')).findings).toEqual([]);
   expect((await sample('figure-flawed.glb')).alarms.map(({ rule }) => rule).sort()).toEqual([
     'collapse',
     'loop-gap',
+    'poke-through',
     'pop',
     'seam-split',
     'stray-weight',
