@@ -1,13 +1,16 @@
 // Poses a humanoid by turning its bones in world space, whatever its joints' axes and whichever node hangs on which.
+
 import { mat3, type quat, vec3 } from 'gl-matrix';
 import type { Pose } from '../animation/pose.js';
-import { groupBy } from '../groups.js';
+import { groupBy, maxBy } from '../groups.js';
 import { distanceToSegment, inverseOrIdentity, originAt, worldAt } from '../math/space.js';
 import { determinantAt, ROTATION, rotationOf, TRANSFORM_SIZE, TRANSLATION } from '../math/transform.js';
 import { chained, minus, NO_TURN, plus, turned, undone } from '../math/turns.js';
 import { nearestAbove, withAncestors } from '../rig/hierarchy.js';
 import type { Rig } from '../rig/rig.js';
+import { weightByNode } from '../rig/skeleton.js';
 import { entriesOf, type HumanBone, type HumanBones, parentBoneIn, SIDES } from './human-bones.js';
+import { isNeutralBone } from './joint-names.js';
 
 /** The four bones of each side that have a length, each with the bone at its end. */
 export const LIMB_SEGMENTS: readonly (readonly [HumanBone, HumanBone])[] = SIDES.flatMap((side) => [
@@ -19,6 +22,8 @@ export const LIMB_SEGMENTS: readonly (readonly [HumanBone, HumanBone])[] = SIDES
 
 /** A node this near a limb's bone, as a fraction of the bone's length, lies on it. */
 const ON_BONE = 0.05;
+/** A weighted joint this near a bone, as a fraction of the hips' height, is part of the body. A root on the floor is not. */
+const IN_BODY = 0.5;
 
 /**
  * By node: the node that it moves with, or -1. That is its parent, unless it is detached from its place in the body:
@@ -36,6 +41,15 @@ export function carriersOf(rig: Rig, bones: HumanBones, worlds: Float64Array): I
       ? []
       : { from, to, a: originAt(worlds, from), b: originAt(worlds, to) };
   });
+  // Some rigs weight the pelvis to a joint above the hips, or hang a part of the body on the root.
+  const weights = weightByNode(rig);
+  const { hips = -1, leftFoot = -1 } = bones;
+  const distance = (a: number, b: number): number => vec3.distance(originAt(worlds, a), originAt(worlds, b));
+  for (const node of order) {
+    if (!(weights[node] > 0) || owners[node] >= 0 || mapped.has(node) || isNeutralBone(rig.nodes.names[node])) continue;
+    const nearest = aboveBones[node] ? hips : maxBy([...mapped], (bone) => -distance(bone, node));
+    if (distance(nearest, node) < IN_BODY * distance(hips, leftFoot)) carriers[node] = nearest;
+  }
   for (const node of order) {
     if (aboveBones[node] || meshes[node] >= 0 || parents[node] < 0) continue;
     const place = originAt(worlds, node);

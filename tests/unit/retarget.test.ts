@@ -137,6 +137,18 @@ describe('retargeting', () => {
     expect(vec3.distance(placeOf('head', 0.2), originAt(upright[person().nodes.head]))).toBeLessThan(2e-3);
   });
 
+  it('carries along a weighted joint above the hips', async () => {
+    let body: number;
+    const { rig, placeOf } = await play({}, { spines: 2 }, (_, { builder, nodes, worldsIn }) => {
+      const { json } = builder;
+      const hips = json.nodes[nodes.hips];
+      body = builder.add('nodes', { name: 'Waist', translation: originAt(worldsIn({})[1]), children: [nodes.hips] });
+      [json.nodes[0].children, hips.translation] = [[body], [0, 0, 0]];
+      json.skins[0].joints[0] = body;
+    });
+    expect(vec3.distance(originAt(worldsAt(rig, 0.7), body), placeOf('hips', 0.7))).toBeLessThan(1e-4);
+  });
+
   it('still binds morphs by name', async () => {
     const { rig } = await play({}, { spines: 1 }, (source, character) => {
       for (const [{ builder }, targetNames] of [
