@@ -10,7 +10,7 @@ test('the figure shows the map, and corrections go into the config', async ({ op
   await window.tab('Humanoid');
   await expect(page.getByText(/bones, from its joints' names\./)).toBeVisible();
   await dot('Hips: hips').click();
-  await window.press('ArrowDown');
+  await page.keyboard.press('ArrowDown');
   await expect(dot('Spine: spine')).toBeFocused();
   await expect(page.getByRole('treeitem', { selected: true })).toContainText('spine');
   await window.selectNode('neck');
@@ -21,7 +21,8 @@ test('the figure shows the map, and corrections go into the config', async ({ op
   await expect(page.getByText('Not kept yet: Head must have a joint.')).toBeVisible();
   await dot('Head: no joint, required').click();
   await page.getByRole('searchbox', { name: 'Find a joint to assign' }).fill('headEnd');
-  await window.press('Enter', 'Enter');
+  await page.keyboard.press('Enter');
+  await page.keyboard.press('Enter');
   await expect(page.getByText(/with the config's corrections/)).toBeVisible();
   await expect(dot('Head: headEnd, corrected')).toBeChecked();
   expect(await stored()).toEqual([{ files: 'hero.glb', humanoid: { neck: 'head', head: 'headEnd' } }]);

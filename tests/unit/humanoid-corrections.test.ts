@@ -5,7 +5,10 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { globOf, matchesGlobs } from '../../main/files/globs.js';
 import { loadRig } from '../../main/files/load-rig.js';
 import { addCorrections, removeCorrections } from '../../shared/config/edit-corrections.js';
+import { correctionsTowards } from '../../shared/humanoid/map/corrections.js';
 import { humanoidOf } from '../../shared/humanoid/map/humanoid.js';
+import { openFile } from '../../shared/io/open.js';
+import { memoryFile } from '../fixtures/load.js';
 import { person, stride } from '../fixtures/person.js';
 import { startService, writeFiles } from '../fixtures/service.js';
 import { buildTube } from '../fixtures/tube.js';
@@ -40,6 +43,21 @@ describe("a config's corrections", () => {
     const head = rig.nodes.names[rig.skins[0].joints[0]];
     expect(await mapWith({ humanoid: { head, chest: null } }, 'tube.glb')).toBeNull();
     await expect(mapWith(own({ head }, '*'), 'tube.glb')).rejects.toThrow('without a joint: hips, spine, leftUpperLeg');
+  });
+
+  test('make a whole map where none was found, and name a joint that shares its name by number', async () => {
+    const { rig } = await loadRig(project()('hero.glb'));
+    const { bones } = humanoidOf(rig);
+    const lying = person({ rotation: [1, 0, 0, 0] }).builder;
+    for (const [at, node] of lying.json.nodes.entries()) node.name = at < nodes.neck ? 'Twin' : `Bone${at}`;
+    const file = memoryFile('odd.glb', lying.toGlb());
+    const odd = (await openFile(file)).rig;
+    expect(humanoidOf(odd)).toBeNull();
+    const named = correctionsTowards(odd, [], bones);
+    expect(named).toMatchObject({ hips: `Node ${nodes.hips}`, head: `Bone${nodes.head}` });
+    const openWith = (stated) => openFile({ ...file, corrections: [{ bones: stated, strict: true }] });
+    expect(humanoidOf((await openWith(named)).rig)).toEqual({ basis: 'config', bones });
+    await expect(openWith({ ...named, hips: 'Twin' })).rejects.toThrow('the name of several joints');
   });
 
   test('can deny a humanoid, and allow one again', async () => {
