@@ -36,6 +36,9 @@ export const LIMITS = {
   imageSide: { max: 16_384, of: 'pixels along one side' },
   pixels: { max: 8192 * 8192, of: 'pixels in a KTX2, TGA or BMP image' },
   allPixels: { max: 2 ** 30, of: 'pixels together with the images before it' },
+  // The entries take 12 bytes each, and some two million vertices need this many.
+  solverEntries: { max: 150_000_000, of: 'entries in the system that gives new weights' },
+  boundPairs: { max: 5_000_000_000, of: 'pairs of a vertex to weight and a bone' },
   // Past these a file still opens, and the verdict is Incomplete. They hold an hour of capture at 120 frames a second.
   trackKeys: { max: 1_000_000, of: 'keys in one curve' },
   judgedValues: { max: 500_000_000, of: 'key values over all clips, counting each use' },

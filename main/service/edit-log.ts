@@ -18,6 +18,7 @@ export type ReplayableEdit =
   | RemovePiece
   | FileEdit
   | { readonly type: 'clip'; readonly edit: ClipEdit }
+  | { readonly type: 'bind' }
   | { readonly type: 'patch'; readonly patch: RigPatch }
   | {
       readonly type: 'repair';

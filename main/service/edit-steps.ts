@@ -4,6 +4,7 @@
 import { appendClips, renameClip, withFrameRate } from '../../shared/edit/clip-list.js';
 import { InputError } from '../../shared/errors.js';
 import { attachClips } from '../../shared/io/attach-clips.js';
+import type { Moved } from '../../shared/repairs/apply.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import type { LoggedEdit } from './edit-log.js';
 import {
@@ -27,10 +28,14 @@ export async function stepAfter(context: JobContext, before: Revision, edit: Log
       const { applyRepair } = await import('../../shared/repairs/apply.js');
       const { findWorstChange } = await import('../../shared/analysis/target-difference.js');
       const { moved, ...repaired } = await applyRepair(opened, edit.request, edit.options);
-      const clip = moved?.pose === 'range-of-motion' ? opened.rig.clips.length : (moved?.clip ?? null);
       const { target } = edit.options;
       const movedInTarget = target && findWorstChange(opened, repaired.opened.rig, target);
-      return { ...step, ...repaired, moved: moved && { ...moved, clip }, movedInTarget };
+      return { ...step, ...repaired, moved: amongClips(opened.rig, moved), movedInTarget };
+    }
+    case 'bind': {
+      const { applyBind } = await import('../../shared/repairs/apply.js');
+      const { moved, ...bound } = await applyBind(opened);
+      return { ...step, ...bound, moved: amongClips(opened.rig, moved) };
     }
     case 'patch': {
       const { applyPatch } = await import('../../shared/edit/patch.js');
@@ -66,6 +71,10 @@ export async function stepAfter(context: JobContext, before: Revision, edit: Log
       return { ...step, ...changeClipList(before, edit), clipKey: edit.clipKey };
   }
 }
+
+/** The page lists the range of motion after the Rig's clips. */
+const amongClips = (rig: Rig, moved: Moved | null): EditOutcome['moved'] =>
+  moved && { ...moved, clip: moved.pose === 'range-of-motion' ? rig.clips.length : moved.clip };
 
 function changeClipList({ opened, clipSources }: Revision, edit: ClipListEdit): Revision {
   const { rig } = opened;

@@ -99,6 +99,7 @@ export type AbortHeader = 'X-Request-Id' | 'X-Abort-Request';
 export type MenuCommand =
   | 'add-clips'
   | 'add-outfit'
+  | 'bind'
   | 'close'
   | 'save-picture'
   | 'undo'
@@ -178,9 +179,10 @@ export type Edit =
   | ClipListEdit
   | RemovePiece
   | { readonly type: 'clip'; readonly edit: ClipEdit }
+  | { readonly type: 'bind' }
   | { readonly type: 'repair'; readonly request: RepairRequest; readonly target: string };
 
-/** What the last applied edit did. It is empty except for a repair. */
+/** What the last applied edit did. It is empty except for a repair and for Bind. */
 export interface EditOutcome {
   readonly changes: readonly string[];
   /** The farthest that the skin moved, as authored. `clip` counts the Rig's clips, then the range of motion; null is rest. */

@@ -60,6 +60,7 @@ function FileMenu(): ReactNode {
       <MenuCommand command="open" />
       <MenuCommand command="add-clips" disabled={!hasNodes} />
       <MenuCommand command="add-outfit" disabled={!hasNodes} />
+      <MenuCommand command="bind" disabled={!hasNodes} />
       <MenuCommand command="compare" disabled={!hasNodes} />
       <MenuCommand command="open-sample" />
       <MenuSeparator />

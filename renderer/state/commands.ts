@@ -11,6 +11,7 @@ import { redo, undo } from './history.js';
 import { chooseFiles, openSample, SAMPLES } from './opening.js';
 import { goToEnd, showBasis, stepFrames, stepKey, togglePlayback } from './playback.js';
 import { resetNode, resetPose } from './posing.js';
+import { bind } from './repairs.js';
 import { savePicture, saveReport, saveShown } from './saving.js';
 import { clearSelection, showAll, toggleHidden, toggleIsolated, walk } from './selection.js';
 import { toggleSetting } from './settings.js';
@@ -54,6 +55,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly Command[]>> = {
     { id: 'open', label: 'Open…', keys: ['Mod+O'], run: () => chooseFiles() },
     { id: 'add-clips', label: 'Add clips from a file…', run: () => chooseFiles('clips') },
     { id: 'add-outfit', label: 'Add outfit from a file…', run: () => chooseFiles('pieces') },
+    { id: 'bind', label: 'Bind meshes without weights', run: () => void bind() },
     { id: 'open-sample', label: 'Open the sample', run: () => openSample(SAMPLES.sound) },
     { id: 'compare', label: 'Compare with an older export…', run: chooseOldExport },
     {

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { EditOutcome } from '../../main/service/protocol.js';
+import type { Edit, EditOutcome } from '../../main/service/protocol.js';
 import type { RepairOffer } from '../../shared/repairs/offers.js';
 import type { ReportedFinding } from '../../shared/report/report.js';
 import { makeEdit } from './edits.js';
@@ -31,21 +31,38 @@ export const attemptOf = (grounds: string, finding: ReportedFinding, { label }: 
 
 /** Repairs at once, and shows before beside after where the skin moves most. */
 export async function repair(finding: ReportedFinding, offer: RepairOffer): Promise<void> {
-  const { character: before, target } = getState();
-  if (!before || useRepair.getState().busy) return;
+  if (useRepair.getState().busy) return;
   goToFinding(finding);
-  useRepair.setState({ busy: true });
+  const target = getState().target?.id ?? 'authored';
   const attempt = attemptOf(groundsOf(getState()), finding, offer);
   const onRefused = (reason: string): void =>
     useRepair.setState(({ refusals }) => ({ refusals: new Map(refusals).set(attempt, reason) }));
-  const edit = { type: 'repair', request: offer.request, target: target?.id ?? 'authored' } as const;
-  const result = await makeEdit(offer.label.toLowerCase(), edit, { onRefused });
+  const edit = { type: 'repair', request: offer.request, target } as const;
+  const result = await editAndCompare(offer.label.toLowerCase(), edit, onRefused);
+  // The finding's own pose and view show its cause. Where that is not in a clip, the worst frame shows more.
+  if (result && (result.movedInTarget || finding.pose !== 'clip')) goToWorstOfRepair();
+}
+
+/** Weights the meshes that have none, and shows the result as a repair's. */
+export async function bind(): Promise<void> {
+  if (await editAndCompare('bind', { type: 'bind' })) goToWorstOfRepair();
+}
+
+/** Null where the edit was not made, or the window has moved on since. */
+async function editAndCompare(
+  label: string,
+  edit: Edit,
+  onRefused?: (reason: string) => void,
+): Promise<EditOutcome | null> {
+  const { character: before, target } = getState();
+  if (!before || useRepair.getState().busy) return null;
+  useRepair.setState({ busy: true });
+  const result = await makeEdit(label, edit, { onRefused });
   useRepair.setState({ busy: false, last: result && { ...result, target: target?.id } });
   const shown = getState().character?.document;
-  if (!result || shown?.id !== result.document.id || shown.revision !== result.document.revision) return;
+  if (!result || shown?.id !== result.document.id || shown.revision !== result.document.revision) return null;
   setState({ comparison: { kind: 'repair', before, clipMap: [...before.clips.keys()] }, pane: 1, highlights: [] });
-  // The finding's own pose and view show its cause. Where that is not in a clip, the worst frame shows more.
-  if (result.movedInTarget || finding.pose !== 'clip') goToWorstOfRepair();
+  return result;
 }
 
 /** Where the two views part most, as the target on show skins them if the repair was measured for that. */

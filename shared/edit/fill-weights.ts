@@ -1,56 +1,47 @@
 import type { RigAnalysis } from '../analysis/analysis.js';
 import { bindSpaceMeshOf } from '../analysis/bind-space-mesh.js';
-import { skinSurfaceOf } from '../analysis/surface.js';
-import { hasSoundWeights, soundWeightsOf } from '../analysis/weights/flaws.js';
-import { addWeight, type Blend, blendAt } from '../analysis/weights/weights.js';
-import { listAt } from '../groups.js';
+import { linkPoints } from '../analysis/surface.js';
+import { hasSoundWeights } from '../analysis/weights/flaws.js';
+import type { Blend } from '../analysis/weights/weights.js';
+import { groupBy, listAt } from '../groups.js';
 import { distanceAt } from '../math/space.js';
-import { heaviestOf } from './influences.js';
-
-/** Enough to even out a hole some ten rings across. A wider one stays nearer to the first estimate in its middle. */
-const PASSES = 24;
-const MAX_JOINTS = 8;
-/** Lighter weights than this only use up an influence. */
-const LIGHTEST = 0.002;
+import { deformingBonesOf } from './bind/deforming-bones.js';
+import { byVertex, type Region, regionOf } from './bind/region.js';
+import { seatsOf } from './bind/seats.js';
+import { heldAnchors, weigh } from './bind/weigh.js';
 
 /**
- * Blends for vertices without sound weights. The checks' estimate, which works inwards from the rim, is relaxed until
- * each point is the mean of its neighbours, the nearer counting for more.
+ * Blends for vertices without sound weights. Within a limb's radius of its rim, a hole is filled smoothly from that rim.
+ * The inside of a larger one, which may hold a whole joint, is weighted as a new mesh is.
  */
 export function fillHoles(analysis: RigAnalysis, holes: readonly number[]): Map<number, Blend> {
-  if (holes.length === 0) return new Map();
-  const { pointOf, vertices, neighbours } = skinSurfaceOf(analysis);
-  const { positions } = bindSpaceMeshOf(analysis);
-  const estimate = soundWeightsOf(analysis);
-  const isSound = (vertex: number): boolean => hasSoundWeights(analysis, vertex);
-  const points = [...new Set(holes.map((vertex) => pointOf[vertex]))].filter((point) => point >= 0);
-  // Where a vertex in the same place has weights, they are the answer.
-  const free = points.filter((point) => !listAt(vertices, point).some(isSound) && listAt(neighbours, point).length > 0);
-  const relaxed = new Map<number, Blend>();
-  for (let pass = 0; pass < PASSES; pass++) {
-    for (const point of free) {
-      const mean: Blend = new Map();
-      for (const next of listAt(neighbours, point)) {
-        const nearness = 1 / distanceAt(positions, point, positions, next);
-        for (const [node, weight] of relaxed.get(next) ?? blendAt(estimate, next)) {
-          addWeight(mean, node, weight * nearness);
-        }
-      }
-      relaxed.set(point, normalised(heaviestOf(mean, MAX_JOINTS)));
-    }
+  const { levels, partOf } = bindSpaceMeshOf(analysis);
+  const filled = new Map<number, Blend>();
+  for (const [level, vertices] of groupBy(holes, (vertex) => levels[vertex])) {
+    const isSource = (vertex: number): boolean =>
+      levels[vertex] === level && analysis.rig.parts[partOf[vertex]].skin >= 0 && hasSoundWeights(analysis, vertex);
+    const region = regionOf(analysis, vertices);
+    const seats = seatsOf(analysis, region, deformingBonesOf(analysis));
+    const held = heldAnchors(analysis, region, isSource);
+    const depths = distancesFrom(
+      region,
+      [...held.keys()].filter((point) => held[point]),
+    );
+    const fixed = held.map((anchor, point) => anchor ?? (depths[point] < seats[point].distance ? null : undefined));
+    const blends = weigh(analysis, region, seats, isSource, fixed);
+    for (const [vertex, blend] of byVertex(region, vertices, blends)) filled.set(vertex, blend);
   }
-  return new Map(
-    holes.map((vertex) => {
-      const blend = relaxed.get(pointOf[vertex]);
-      return [
-        vertex,
-        blend ? new Map([...blend].filter(([, weight]) => weight >= LIGHTEST)) : blendAt(estimate, vertex),
-      ];
-    }),
-  );
+  return filled;
 }
 
-function normalised(blend: Blend): Blend {
-  const sum = [...blend.values()].reduce((total, weight) => total + weight, 0);
-  return new Map([...blend].map(([node, weight]) => [node, weight / sum]));
+/** By point: the straight distance to the point of the rim that is fewest edges away, or Infinity on an island. */
+function distancesFrom({ positions, triangles, vertices }: Region, rim: readonly number[]): Float64Array {
+  const neighbours = linkPoints(triangles, Int32Array.from(vertices.keys()));
+  const distances = new Float64Array(vertices.length).fill(Infinity);
+  const reached = new Map(rim.map((point) => [point, point]));
+  for (const [point, start] of reached) {
+    distances[point] = distanceAt(positions, point, positions, start);
+    for (const next of listAt(neighbours, point)) if (!reached.has(next)) reached.set(next, start);
+  }
+  return distances;
 }

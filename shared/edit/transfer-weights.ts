@@ -1,26 +1,22 @@
 import type { RigAnalysis } from '../analysis/analysis.js';
-import { bindSpaceMeshOf } from '../analysis/bind-space-mesh.js';
-import { surfaceBvhOf, surfaceOf } from '../analysis/surface.js';
-import { blendAtHit, carrierWeightsOf } from '../analysis/weights/carriers.js';
-import type { Blend } from '../analysis/weights/weights.js';
-import { pointAt } from '../math/space.js';
+import { deformingBonesOf } from './bind/deforming-bones.js';
+import { byVertex, regionOf } from './bind/region.js';
+import { seatsOf } from './bind/seats.js';
+import { heldAnchors, weigh } from './bind/weigh.js';
 import { setWeights, type WeightsPatch } from './influences.js';
-/** Gives each vertex the weights of the closest point on those triangles of `surfaceOf`, in its level, that `isSource` allows. */
+
+/**
+ * Gives skinned vertices of one level the weights of the source surface where the two match in place and facing, and
+ * fills in the rest smoothly, led by the skeleton. With no source, the skeleton decides alone. The sources are other
+ * vertices, of any level, that have sound weights or are rigid.
+ */
 export function transferWeights(
   analysis: RigAnalysis,
   vertices: readonly number[],
-  isSource: (triangle: number) => boolean,
+  isSource: (vertex: number) => boolean,
 ): WeightsPatch {
-  const { positions, levels } = bindSpaceMeshOf(analysis);
-  const { triangles } = surfaceOf(analysis);
-  const blends = new Map<number, Blend>();
-  for (const vertex of vertices) {
-    const hit = surfaceBvhOf(analysis).closest(
-      pointAt(positions, vertex),
-      Infinity,
-      (triangle) => levels[triangles[triangle * 3]] === levels[vertex] && isSource(triangle),
-    );
-    if (hit) blends.set(vertex, blendAtHit(analysis, carrierWeightsOf(analysis), hit));
-  }
-  return setWeights(analysis, blends);
+  const region = regionOf(analysis, vertices);
+  const seats = seatsOf(analysis, region, deformingBonesOf(analysis));
+  const blends = weigh(analysis, region, seats, isSource, heldAnchors(analysis, region, isSource));
+  return setWeights(analysis, byVertex(region, vertices, blends));
 }

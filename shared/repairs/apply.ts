@@ -7,6 +7,7 @@ import { type Displacement, maxDisplacement, unmoved } from '../analysis/sweep/d
 import { storedBinding } from '../analysis/sweep/skinner.js';
 import type { FindingPose } from '../checks/finding.js';
 import { clipTimeFields } from '../checks/wording.js';
+import { bindMeshes } from '../edit/bind/bind.js';
 import type { RigPatch } from '../edit/patch.js';
 import { applyPatch } from '../edit/patch.js';
 import { InputError } from '../errors.js';
@@ -62,6 +63,15 @@ export async function applyRepairs(
 
 export const applyRepair = (opened: OpenedFile, request: RepairRequest, options?: RepairOptions): Promise<Repaired> =>
   applyRepairs(opened, [request], options);
+
+/** The file with weights on every mesh that had none. There is no finding to judge it by. Refuses where it binds nothing. */
+export async function applyBind(opened: OpenedFile): Promise<Repaired> {
+  const analysis = createAnalysis(opened);
+  const { changes, left, ...patch } = bindMeshes(analysis);
+  if (changes.length === 0) throw new InputError(['No mesh needs weights.', ...left].join(' '));
+  const bound = await applyPatch(opened, patch);
+  return { opened: bound, changes: [...changes, ...left], moved: measureMoved(analysis, patch, bound.rig) };
+}
 
 /** Where the skin is farthest from where it was, as authored. */
 export interface Moved {

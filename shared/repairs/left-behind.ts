@@ -1,8 +1,10 @@
+import { bindSpaceMeshOf } from '../analysis/bind-space-mesh.js';
+import { hasSoundWeights } from '../analysis/weights/flaws.js';
 import { loosePiecesOf } from '../analysis/weights/loose-pieces.js';
 import { type Blend, meanBlend } from '../analysis/weights/weights.js';
 import { setWeights } from '../edit/influences.js';
-import type { VertexInfluences } from '../edit/patch.js';
 import { transferWeights } from '../edit/transfer-weights.js';
+import { groupBy } from '../groups.js';
 import { describeByMesh, within } from './places.js';
 import { AT_VERTICES, defineRepair, guess } from './repair.js';
 
@@ -18,17 +20,24 @@ export const leftBehind = defineRepair({
   patch(analysis, requests) {
     const isNamed = within(analysis, requests);
     const { pieces, isBody } = loosePiecesOf(analysis);
-    const influences = new Map<number, VertexInfluences>();
+    const { levels } = bindSpaceMeshOf(analysis);
+    const rigid = new Map<number, Blend>();
+    const bending: number[][] = [];
     for (const { vertices, contacts } of pieces) {
       const named = vertices.filter(isNamed);
       const under = meanBlend(contacts.map(({ to }) => to));
       const whole: Blend = new Map([...under].filter(([, weight]) => weight >= ONE_HOST));
-      const patch =
-        whole.size > 0
-          ? setWeights(analysis, new Map(named.map((vertex) => [vertex, whole])))
-          : transferWeights(analysis, named, isBody);
-      for (const [vertex, own] of patch.influences) influences.set(vertex, own);
+      if (whole.size > 0) for (const vertex of named) rigid.set(vertex, whole);
+      else bending.push(named);
     }
+    const transferred = [...groupBy(bending.flat(), (vertex) => levels[vertex])].map(([level, own]) =>
+      transferWeights(
+        analysis,
+        own,
+        (vertex) => levels[vertex] === level && isBody(vertex) && hasSoundWeights(analysis, vertex),
+      ),
+    );
+    const influences = new Map([setWeights(analysis, rigid), ...transferred].flatMap((patch) => [...patch.influences]));
     return {
       influences,
       changes: describeByMesh(analysis, influences.keys()).map((some) => `Attached ${some} to the body.`),

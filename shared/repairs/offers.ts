@@ -13,6 +13,7 @@ import { keyOrder } from './key-order.js';
 import { lateStart } from './late-start.js';
 import { leftBehind } from './left-behind.js';
 import { loopGap } from './loop-gap.js';
+import { missingSkin } from './missing-skin.js';
 import { morphRange } from './morph-range.js';
 import { normals } from './normals.js';
 import { pop } from './pop.js';
@@ -21,6 +22,7 @@ import { rotationFlip } from './rotation-flip.js';
 import { seamSplit } from './seam-split.js';
 import { jointLimit, unusedJoint } from './shorten-lists.js';
 import { strayWeight } from './stray-weight.js';
+import { unweightedJoint } from './unweighted-joint.js';
 import { unweightedVertex } from './unweighted-vertex.js';
 import { weightAsymmetry } from './weight-asymmetry.js';
 import { weightInvalid } from './weight-invalid.js';
@@ -33,8 +35,10 @@ export const REPAIRS = {
   normals,
   'morph-range': morphRange,
   'weight-invalid': weightInvalid,
+  'missing-skin': missingSkin,
   'unweighted-vertex': unweightedVertex,
   'weight-sum': weightSum,
+  'unweighted-joint': unweightedJoint,
   'left-behind': leftBehind,
   'stray-weight': strayWeight,
   'seam-split': seamSplit,

@@ -18,6 +18,7 @@ import { bodyOf, configOf, type DocumentEnv, sendPacket } from './common.js';
 const EDIT = z.discriminatedUnion('type', [
   z.object({ type: z.literal('clip'), edit: z.unknown() }),
   z.object({ type: z.literal('repair'), request: z.unknown(), target: z.string() }),
+  z.object({ type: z.literal('bind') }),
   z.object({ type: z.literal('rename-clip'), clipKey: z.string(), name: z.string().check(z.regex(/\S/)) }),
   z.object({ type: z.literal('remove-piece'), name: z.string() }),
   z.object({ type: z.literal('remove-clip'), clipKey: z.string() }),

@@ -59,8 +59,8 @@ export interface LoosePiece {
 
 interface LoosePieces {
   readonly pieces: LoosePiece[];
-  /** Tells the triangles of `surfaceOf` that move with the body. */
-  readonly isBody: (triangle: number) => boolean;
+  /** Tells the vertices that move with the body. */
+  readonly isBody: (vertex: number) => boolean;
 }
 
 export const loosePiecesOf = cached((analysis): LoosePieces => {
@@ -149,7 +149,7 @@ export const loosePiecesOf = cached((analysis): LoosePieces => {
       return [];
     return { vertices, driver, host, contacts, isWorn: coverage >= WORN };
   });
-  return { pieces: found, isBody };
+  return { pieces: found, isBody: isHeld };
 });
 
 /** Vertices that faces join, or that have one place and much the same weights. */

@@ -1,0 +1,63 @@
+// What a weighted surface says of a point: where the two match in place and facing, the point takes its weights.
+import { vec3 } from 'gl-matrix';
+import { faceNormal } from '../../analysis/geometry/shells.js';
+import { addWeight, type Blend } from '../../analysis/weights/weights.js';
+import type { Point } from '../../math/bounds.js';
+import { pointAt } from '../../math/space.js';
+import { TriangleBvh } from '../../math/triangle-bvh.js';
+import type { Anchor } from './diffuse.js';
+import type { Seat } from './seats.js';
+
+/** The cosine of the widest angle between normals that match, 45°. The other leg, and the ribs beside a sleeve, face away. */
+const SAME_FACING = 0.7;
+/** A point is past the surface's edge if it lies this far to the side for its height, and a little of its limb's radius more. */
+const [SLOPE, SLACK] = [0.5, 0.1];
+/** Weights are blurred by this fraction of the gap, so that tight clothes copy the body and loose ones even it out. */
+const BLUR = 0.3;
+
+export class SourceSurface {
+  private readonly bvh: TriangleBvh;
+  private readonly normals: Point[];
+
+  /** `triangles` has three indices each into `positions`, anticlockwise from outside. */
+  constructor(
+    private readonly positions: Float64Array,
+    private readonly triangles: Uint32Array,
+    private readonly blendOf: (index: number) => Blend,
+  ) {
+    this.bvh = new TriangleBvh(positions, triangles);
+    this.normals = Array.from({ length: triangles.length / 3 }, (_, at) => {
+      const normal = faceNormal(positions, triangles[at * 3], triangles[at * 3 + 1], triangles[at * 3 + 2], [0, 0, 0]);
+      return vec3.normalize(normal, normal) as Point;
+    });
+  }
+
+  /** `reach` is a fraction of the way to the point's bone. `accept` is asked about each triangle's first corner. */
+  match(
+    position: Point,
+    { normal, distance }: Seat,
+    reach: number,
+    accept?: (index: number) => boolean,
+  ): Anchor | null {
+    const { positions, triangles, normals } = this;
+    const least = SAME_FACING * vec3.length(normal);
+    const hit = this.bvh.closest(
+      position,
+      reach * distance,
+      (triangle) => (accept?.(triangles[triangle * 3]) ?? true) && vec3.dot(normals[triangle], normal) >= least,
+    );
+    if (!hit) return null;
+    const corners = triangles.subarray(hit.triangle * 3, hit.triangle * 3 + 3);
+    const height = Math.abs(
+      vec3.dot(vec3.sub([0, 0, 0], position, pointAt(positions, corners[0])), normals[hit.triangle]),
+    );
+    const aside = Math.sqrt(Math.max(0, hit.distance ** 2 - height ** 2));
+    if (aside > SLOPE * height + SLACK * distance) return null;
+    const blend: Blend = new Map();
+    for (const [corner, fraction] of hit.corners.entries()) {
+      if (fraction > 0)
+        for (const [node, weight] of this.blendOf(corners[corner])) addWeight(blend, node, weight * fraction);
+    }
+    return { blend, blur: BLUR * height + aside };
+  }
+}
