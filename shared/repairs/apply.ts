@@ -7,12 +7,11 @@ import { type Displacement, maxDisplacement, unmoved } from '../analysis/sweep/d
 import { storedBinding } from '../analysis/sweep/skinner.js';
 import type { FindingPose } from '../checks/finding.js';
 import { clipTimeFields } from '../checks/wording.js';
-import { bindMeshes } from '../edit/bind/bind.js';
+import { bindMeshes, withEmptyWeights } from '../edit/bind/bind.js';
 import type { RigPatch } from '../edit/patch.js';
 import { applyPatch } from '../edit/patch.js';
 import { InputError } from '../errors.js';
 import { maxBy, sampleEvenly } from '../groups.js';
-import { withAllParts } from '../rig/levels.js';
 import type { OpenedFile, Rig } from '../rig/rig.js';
 import { objectionTo, type RepairOptions } from './guard.js';
 import type { RepairRequest } from './offers.js';
@@ -94,9 +93,13 @@ export function measureMoved(analysis: RigAnalysis, patch: RigPatch, after: Rig)
   return { metres: worst.metres, pose, clip, time };
 }
 
-function skinDisplacements(analysis: RigAnalysis, { influences, jointRemaps }: RigPatch, after: Rig): Displacement[] {
+function skinDisplacements(before: RigAnalysis, patch: RigPatch, after: Rig): Displacement[] {
+  const { influences, jointRemaps, newSkins = [] } = patch;
+  const { partOf } = bindSpaceMeshOf(before);
+  const bound = new Set([...(influences?.keys() ?? [])].map((vertex) => partOf[vertex]).filter((part) => before.rig.parts[part].skin < 0));
+  // A part that was rigid moved as a skinned one without weights does.
+  const analysis = bound.size > 0 ? withEmptyWeights(before, bound, newSkins) : before;
   const { parts, skins } = analysis.rig;
-  const { partOf } = bindSpaceMeshOf(analysis);
   // A shortened list keeps each vertex on its joints.
   const isReordered = (vertex: number): boolean => jointRemaps?.get(parts[partOf[vertex]].skin)?.slots === null;
   const vertices = [...(influences?.keys() ?? []), ...(jointRemaps ? [...partOf.keys()].filter(isReordered) : [])];

@@ -1,9 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { runChecks } from '../../shared/checks/run-checks.js';
 import { openFile } from '../../shared/io/open.js';
+import { Doll } from '../fixtures/doll.js';
 import { unweightedTube } from '../fixtures/flawed-tube.js';
 import { memoryFile } from '../fixtures/load.js';
 import { buildTube } from '../fixtures/tube.js';
+import { unbound } from '../fixtures/unbound.js';
 import { expect, test } from './fixture.js';
 
 const flawed = unweightedTube().toGlb();
@@ -40,6 +42,21 @@ test('one click repairs, shows before beside after with the distance, and can be
   await window.press('Control+Z');
   await expect(verdict(page)).toHaveText('1 error');
   expect((await readFile(path)).equals(flawed)).toBe(true);
+});
+
+test('Bind weights a bare mesh once, and can be undone', async ({ open, window, page, problems }) => {
+  await open('doll.glb', unbound(new Doll()));
+  const bind = () => window.choose('File', 'Bind meshes without weights');
+  await expect(verdict(page)).toHaveText('1 error');
+  await bind();
+  await expect(page.getByRole('region', { name: 'Side by side' })).toContainText('of Body from the skeleton.');
+  await expect(verdict(page)).toHaveText('No errors or warnings');
+  await bind();
+  await expect(page.getByText('No mesh needs weights.')).toBeVisible();
+  expect(problems.splice(0)).toEqual([expect.stringContaining('422')]);
+  await window.press('Control+Z');
+  await expect(verdict(page)).toHaveText('1 error');
+  await expect(window.button('File: doll.glb')).toBeVisible();
 });
 
 test('the repaired character is saved to the file that the user picks', async ({ open, window, page }) => {

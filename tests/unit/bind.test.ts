@@ -113,7 +113,8 @@ describe('with a body', () => {
     const { rig } = await doll.open();
     for (const vertex of sleeve) vertex.position[1] -= 1;
     const edit = (_, node) => Object.assign(node('Sleeve'), { skin: undefined, translation: [0, 1, 0] });
-    const { opened } = await bind(unbound(doll, ['Sleeve'], edit));
+    const { opened, moved } = await bind(unbound(doll, ['Sleeve'], edit));
+    expect(moved.metres).toBeGreaterThan(0.1);
     expect(apart(rig, opened.rig)).toBeLessThan(0.003);
     expect((await check(opened)).of('bind-pose-mismatch')).toEqual([]);
     expect((await check(opened)).of('gltf-spec').filter(({ severity }) => severity !== 'info')).toEqual([]);
@@ -169,7 +170,7 @@ describe('with a body', () => {
 
     test('--to dresses the character, and binding again changes nothing', async () => {
       const { status, stdout } = await run('sleeve.glb', '--to', 'body.glb', '--out', 'a.glb');
-      expect([status, stdout]).toEqual([0, expect.stringContaining('Weighted 90 vertices of Sleeve')]);
+      expect([status, stdout]).toEqual([0, expect.stringContaining('Weighted 90 vertices of sleeve.glb/Sleeve')]);
       const bytes = readFileSync(join(folder, 'a.glb'));
       expect(await fromArtist(doll, await openGlb(bytes))).toBeLessThan(0.003);
       expect((await run('a.glb', '--out', 'b.glb')).stdout).toContain('No mesh needs weights.');

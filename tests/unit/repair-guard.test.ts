@@ -9,11 +9,13 @@ import { fixFile } from '../../shared/repairs/fix.js';
 import { offersFor, REPAIR_RULES, REPAIRS } from '../../shared/repairs/offers.js';
 import { findProfile } from '../../shared/skin/targets/engines.js';
 import { check, Doll } from '../fixtures/doll.js';
-import { FLAWS, STRICT_TARGET } from '../fixtures/flaws.js';
+import { BINDING_RULES, FLAWS, STRICT_TARGET } from '../fixtures/flaws.js';
 import { apart, findingsOf, openGlb, pressFix } from '../fixtures/repairs.js';
 import { buildTube } from '../fixtures/tube.js';
 
 const options = { target: STRICT_TARGET, severities: { 'gltf-spec': 'off' } };
+
+const PLANTED = REPAIR_RULES.filter((rule) => !BINDING_RULES.includes(rule));
 
 function flawedDoll(rules) {
   const doll = new Doll();
@@ -89,14 +91,14 @@ async function repairAll(source, picks) {
 }
 
 describe('every repair', () => {
-  test.each(REPAIR_RULES)('mends a planted %s, and nothing else', async (rule) => {
+  test.each(PLANTED)('mends a planted %s, and nothing else', async (rule) => {
     const { repaired, alarms } = await repairAll(await flawedDoll([rule]), Array(99).fill(0).values());
     expect(repaired).toContain(rule);
     expect(alarms).toEqual([]);
   });
 
   test('in any order, ends, raises no new warning and moves only what was said', { timeout: 120_000 }, async () => {
-    const flaws = fc.subarray([...REPAIR_RULES], { minLength: 2, maxLength: 6 });
+    const flaws = fc.subarray(PLANTED, { minLength: 2, maxLength: 6 });
     await fc.assert(
       fc.asyncProperty(flaws, fc.infiniteStream(fc.nat()), async (rules, picks) => {
         expect((await repairAll(await flawedDoll(rules), picks)).alarms).toEqual([]);

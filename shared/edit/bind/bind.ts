@@ -43,7 +43,7 @@ export function bindMeshes(analysis: RigAnalysis, nodes?: readonly number[]): Bi
   }
   const newSkins = skinsFor(analysis, chosen);
   const parts = new Set(chosen.flatMap((mesh) => mesh.parts));
-  const skinned = createAnalysis({ asset: analysis.asset, rig: withEmptyWeights(rig, parts, newSkins) });
+  const skinned = withEmptyWeights(analysis, parts, newSkins);
   const { partOf, levels } = bindSpaceMeshOf(skinned);
   const isBody = (vertex: number): boolean => rig.parts[partOf[vertex]].skin >= 0 && hasSoundWeights(skinned, vertex);
   const bodyLevels = new Set(levels.filter((_, vertex) => isBody(vertex)));
@@ -97,7 +97,8 @@ function skinsFor(analysis: RigAnalysis, meshes: readonly UnboundMesh[]): NewSki
 }
 
 /** The rig with these parts skinned and unweighted, so that analyses place them in their skins' bind spaces. */
-function withEmptyWeights(rig: Rig, parts: ReadonlySet<number>, newSkins: readonly NewSkin[]): Rig {
+export function withEmptyWeights(analysis: RigAnalysis, parts: ReadonlySet<number>, newSkins: readonly NewSkin[]): RigAnalysis {
+  const { rig } = analysis;
   const nodeSkins = rig.nodes.skins.slice();
   for (const [at, { nodes }] of newSkins.entries()) for (const node of nodes) nodeSkins[node] = rig.skins.length + at;
   const emptied = (part: Part): Part => {
@@ -111,10 +112,11 @@ function withEmptyWeights(rig: Rig, parts: ReadonlySet<number>, newSkins: readon
     inverseBinds,
     storedInverseBinds: joints.length,
   }));
-  return {
+  const skinned: Rig = {
     ...rig,
     nodes: { ...rig.nodes, skins: nodeSkins },
     skins: [...rig.skins, ...added],
     parts: rig.parts.map((part, at) => (parts.has(at) ? emptied(part) : part)),
   };
+  return { ...analysis, rig: skinned };
 }

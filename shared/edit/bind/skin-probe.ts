@@ -49,7 +49,8 @@ export function probeSkin(analysis: RigAnalysis): SkinProbe {
         area: vec3.length(faceNormal(positions, a, b, c, [0, 0, 0])) / 2,
       };
     }),
-    isClear: (from, to) => !bvh.raycast(from, vec3.normalize([0, 0, 0], vec3.sub([0, 0, 0], to, from)) as Point, vec3.distance(from, to)),
+    isClear: (from, to) =>
+      !bvh.raycast(from, vec3.normalize([0, 0, 0], vec3.sub([0, 0, 0], to, from)) as Point, vec3.distance(from, to)),
     radiusAt(place) {
       const distances = DIRECTIONS.map((direction) => bvh.raycast(place, direction, Infinity)?.distance ?? Infinity);
       return distances.filter(Number.isFinite).length >= ENCLOSED * RAYS ? median(distances) : 0;
