@@ -12,6 +12,7 @@ import type { RigPatch } from '../edit/patch.js';
 import { applyPatch } from '../edit/patch.js';
 import { InputError } from '../errors.js';
 import { maxBy, sampleEvenly } from '../groups.js';
+import { withAllParts } from '../rig/levels.js';
 import type { OpenedFile, Rig } from '../rig/rig.js';
 import { objectionTo, type RepairOptions } from './guard.js';
 import type { RepairRequest } from './offers.js';
@@ -96,7 +97,9 @@ export function measureMoved(analysis: RigAnalysis, patch: RigPatch, after: Rig)
 function skinDisplacements(before: RigAnalysis, patch: RigPatch, after: Rig): Displacement[] {
   const { influences, jointRemaps, newSkins = [] } = patch;
   const { partOf } = bindSpaceMeshOf(before);
-  const bound = new Set([...(influences?.keys() ?? [])].map((vertex) => partOf[vertex]).filter((part) => before.rig.parts[part].skin < 0));
+  const bound = new Set(
+    [...(influences?.keys() ?? [])].map((vertex) => partOf[vertex]).filter((part) => before.rig.parts[part].skin < 0),
+  );
   // A part that was rigid moved as a skinned one without weights does.
   const analysis = bound.size > 0 ? withEmptyWeights(before, bound, newSkins) : before;
   const { parts, skins } = analysis.rig;

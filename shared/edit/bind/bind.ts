@@ -1,5 +1,5 @@
 // Weights for the meshes that have none.
-import { createAnalysis, type RigAnalysis } from '../../analysis/analysis.js';
+import type { RigAnalysis } from '../../analysis/analysis.js';
 import { bindSpaceMeshOf } from '../../analysis/bind-space-mesh.js';
 import { meshNameOf } from '../../analysis/names.js';
 import { hasSoundWeights } from '../../analysis/weights/flaws.js';
@@ -97,7 +97,11 @@ function skinsFor(analysis: RigAnalysis, meshes: readonly UnboundMesh[]): NewSki
 }
 
 /** The rig with these parts skinned and unweighted, so that analyses place them in their skins' bind spaces. */
-export function withEmptyWeights(analysis: RigAnalysis, parts: ReadonlySet<number>, newSkins: readonly NewSkin[]): RigAnalysis {
+export function withEmptyWeights(
+  analysis: RigAnalysis,
+  parts: ReadonlySet<number>,
+  newSkins: readonly NewSkin[],
+): RigAnalysis {
   const { rig } = analysis;
   const nodeSkins = rig.nodes.skins.slice();
   for (const [at, { nodes }] of newSkins.entries()) for (const node of nodes) nodeSkins[node] = rig.skins.length + at;
