@@ -16,6 +16,7 @@ import { loopGap } from './loop-gap.js';
 import { missingSkin } from './missing-skin.js';
 import { morphRange } from './morph-range.js';
 import { normals } from './normals.js';
+import { pokeThrough } from './poke-through.js';
 import { pop } from './pop.js';
 import type { Offer, Repair } from './repair.js';
 import { rotationFlip } from './rotation-flip.js';
@@ -52,6 +53,7 @@ export const REPAIRS = {
   'ground-contact': groundContact,
   'foot-slide': footSlide,
   'late-start': lateStart,
+  'poke-through': pokeThrough,
   'influence-limit': influenceLimit,
   'unused-joint': unusedJoint,
   'joint-limit': jointLimit,

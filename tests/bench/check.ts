@@ -54,3 +54,21 @@ export function benchScaling(folder: string) {
     if (what === 'vertices') report('check at a million vertices, peak MB', memory, { most: 1000 }, 'all threads');
   }
 }
+
+export function benchDressed(folder: string) {
+  const [file, config, out] = ['dressed.glb', 'without.json', 'findings.json'].map((name) => join(folder, name));
+  writeFileSync(file, buildRig({ ...STANDARD, dressed: true }));
+  writeFileSync(config, JSON.stringify({ version: 1, rules: { 'poke-through': 'off' } }));
+  const runs = [[], []];
+  const contestants = [['--config', config], []].map((options, at) => () => {
+    runs[at].push(runNode(CLI, 'check', file, '--format', 'json', '--out', out, ...options));
+    return runs[at].at(-1).cpu;
+  });
+  const [without, all] = bestOf(3, ...contestants);
+  const { findings } = JSON.parse(readFileSync(out, 'utf8')).files[0];
+  if (!findings.some(({ rule, severity }) => rule === 'poke-through' && severity === 'warning'))
+    throw new Error('Nothing shows through the suit, so the rule has too little to do.');
+  const [quick, slow] = runs.map((own) => figure(Math.min(...own.map(({ wall }) => wall))));
+  const detail = `${figure(all)} and ${figure(without)} ms of CPU; ${slow} and ${quick} by the clock`;
+  report('check of a dressed rig, times that without poke-through', all / without, { most: 2 }, detail);
+}

@@ -8,12 +8,16 @@ export interface RigSize {
   readonly joints: number;
   /** Of each track. Every joint has a translation, a rotation and a scale track, keyed on every frame. */
   readonly keys: number;
+  /** Half of the vertices then go to a suit. It is badly weighted on the left limbs, which show through. */
+  readonly dressed?: boolean;
 }
 
 export const STANDARD: RigSize = { vertices: 100_000, joints: 200, keys: 300 };
 
 const FRAME_RATE = 30;
-const RADIUS = 0.06;
+/** Metres. `lag` is how far the weights of the left limbs are shifted along them, as a share of their length. */
+const BODY = { name: 'Body', radius: 0.06, lag: 0 };
+const SUIT = { name: 'Suit', radius: 0.064, lag: 0.15 };
 /** Where each chain of joints starts and the unit direction that it runs in, a metre long. The first is the body. */
 const CHAINS = [
   { from: [0, 1, 0], along: [0, 1, 0] },
@@ -23,7 +27,7 @@ const CHAINS = [
   ]),
 ];
 
-export function buildRig({ vertices, joints, keys }: RigSize): Uint8Array {
+export function buildRig({ vertices, joints, keys, dressed }: RigSize): Uint8Array {
   const builder = new GltfBuilder();
   const links = joints / CHAINS.length;
   const placeOf = (joint: number) => {
@@ -44,8 +48,10 @@ export function buildRig({ vertices, joints, keys }: RigSize): Uint8Array {
     joints: [...nodes.keys()],
     inverseBindMatrices: builder.addAccessor(Float32Array.from(inverseBinds), 'MAT4'),
   });
-  const body = builder.add('nodes', { name: 'Body', mesh: addTubes(builder, vertices, links), skin });
-  builder.json.scene = builder.add('scenes', { nodes: [0, body] });
+  const layers = (dressed ? [BODY, SUIT] : [BODY]).map((layer, _, { length }) =>
+    builder.add('nodes', { name: layer.name, mesh: addTubes(builder, vertices / length, links, layer), skin }),
+  );
+  builder.json.scene = builder.add('scenes', { nodes: [0, ...layers] });
 
   const times = Float32Array.from({ length: keys }, (_, key) => key / FRAME_RATE);
   const input = builder.addAccessor(times, 'SCALAR', { bounds: true });
@@ -71,7 +77,7 @@ export function buildRig({ vertices, joints, keys }: RigSize): Uint8Array {
 }
 
 /** One mesh. Every vertex has four non-zero weights, on the joints nearest along its chain. */
-function addTubes(builder: GltfBuilder, vertices: number, links: number): number {
+function addTubes(builder: GltfBuilder, vertices: number, links: number, { name, radius, lag }): number {
   const each = vertices / CHAINS.length;
   let sides = Math.round(Math.sqrt(each / 2));
   while (each % sides !== 0 || sides % 2 !== 0) sides--;
@@ -89,12 +95,13 @@ function addTubes(builder: GltfBuilder, vertices: number, links: number): number
     const share = ring / (rings - 1);
     normals.set(normal, vertex * 3);
     positions.set(
-      normal.map((out, axis) => from[axis] + along[axis] * share + out * RADIUS),
+      normal.map((out, axis) => from[axis] + along[axis] * share + out * radius),
       vertex * 3,
     );
+    const painted = from[0] > 0 ? share - lag * Math.sin(Math.PI * share) ** 2 : share;
     // A cubic B-spline over the chain, kept just off its knots so that no weight is zero.
-    const first = Math.min(links - 4, Math.floor(share * (links - 3)));
-    const s = 0.01 + 0.98 * (share * (links - 3) - first);
+    const first = Math.min(links - 4, Math.floor(painted * (links - 3)));
+    const s = 0.01 + 0.98 * (painted * (links - 3) - first);
     const basis = [(1 - s) ** 3, 3 * s ** 3 - 6 * s * s + 4, -3 * s ** 3 + 3 * s * s + 3 * s + 1, s ** 3];
     for (const [i, value] of basis.entries()) {
       slots[vertex * 4 + i] = chain * links + first + i;
@@ -113,5 +120,5 @@ function addTubes(builder: GltfBuilder, vertices: number, links: number): number
   };
   const material = builder.add('materials', { pbrMetallicRoughness: { metallicFactor: 0, roughnessFactor: 0.6 } });
   const primitive = { attributes, material, indices: builder.addAccessor(indices, 'SCALAR') };
-  return builder.add('meshes', { name: 'Body', primitives: [primitive] });
+  return builder.add('meshes', { name, primitives: [primitive] });
 }

@@ -1,6 +1,6 @@
 // Rigscope beside three.js and Babylon, in one run. docs/performance.md gives the method.
 //
-//   npm run bench -- [FILE...] [--only frames,check,browser,scaling,bind,curves,retarget]
+//   npm run bench -- [FILE...] [--only frames,check,browser,scaling,dressed,bind,curves,retarget]
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -9,7 +9,7 @@ import { messageOf } from '../../shared/errors.js';
 import { CLI, scratchFolder } from '../fixtures/cli.js';
 import { benchBind } from './bind.js';
 import { benchBrowser } from './browser.js';
-import { benchCheck, benchScaling } from './check.js';
+import { benchCheck, benchDressed, benchScaling } from './check.js';
 import { benchCurves } from './curves.js';
 import { benchFrames } from './frames.js';
 import { runNode, type Subject } from './measure.js';
@@ -17,7 +17,13 @@ import { benchRetarget } from './retarget.js';
 import { buildRig, STANDARD } from './rig.js';
 
 const ON_ANY_MODEL = { frames: benchFrames, check: benchCheck, browser: benchBrowser };
-const ON_THEIR_OWN = { scaling: benchScaling, bind: benchBind, curves: benchCurves, retarget: benchRetarget };
+const ON_THEIR_OWN = {
+  scaling: benchScaling,
+  dressed: benchDressed,
+  bind: benchBind,
+  curves: benchCurves,
+  retarget: benchRetarget,
+};
 const PARTS = Object.keys({ ...ON_ANY_MODEL, ...ON_THEIR_OWN });
 
 const { values, positionals: files } = parseArgs({ options: { only: { type: 'string' } }, allowPositionals: true });

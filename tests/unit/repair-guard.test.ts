@@ -42,6 +42,11 @@ function expectOnlyNamedChanged(finding, before, after) {
   if (!finding.vertices && finding.clip === undefined) return;
   if (finding.rule === 'joint-order') return;
   const [was, is] = [verticesOf(before), verticesOf(after)];
+  // It names what shows, and its repair changes the cover alone.
+  if (finding.rule === 'poke-through') {
+    const isOther = (_, part) => before.parts[part].node !== finding.nodes.at(-1);
+    return expect(is.filter(isOther)).toEqual(was.filter(isOther));
+  }
   const named = ungrouped([finding]).flatMap(({ mesh, primitive, vertices = [] }) => {
     const part = before.parts.findIndex((each) => each.mesh === mesh && each.primitive === primitive);
     return vertices.map((vertex) => was[part][vertex].place);
@@ -83,7 +88,9 @@ async function repairAll(source, picks) {
     ).toEqual([]);
     // A finding is measured with the other flaws taken out, and a repair with them in: a wrong list can make that any size.
     const isShuffled = finding.rule !== 'joint-order' && had.includes('joint-order');
-    if (!isShuffled) expect(moved?.metres ?? 0, finding.rule).toBeLessThanOrEqual(1.25 * (finding.metres ?? 0) + 0.01);
+    // A cover moves by more than what shows through it, which is less the gap between them.
+    if (!isShuffled && finding.rule !== 'poke-through')
+      expect(moved?.metres ?? 0, finding.rule).toBeLessThanOrEqual(1.25 * (finding.metres ?? 0) + 0.01);
     expectOnlyNamedChanged(finding, opened.rig, step.opened.rig);
     expect(repaired.push(finding.rule)).toBeLessThanOrEqual(2 * REPAIR_RULES.length);
     opened = step.opened;

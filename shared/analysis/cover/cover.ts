@@ -80,7 +80,7 @@ function findCover(analysis: RigAnalysis, layers: Layers): Cover {
     const parts = (corner: number): boolean =>
       isMorphed(corner) || weightDistance(weights, probes[probe], corner) * MAX_PARTING * size > gaps[probe];
     if (cover.entering[probe]) return false;
-    return isMorphed(probes[probe]) || triangles.subarray(over[probe] * 3, over[probe] * 3 + 3).some(parts);
+    return isMorphed(probes[probe]) || cornersOver(cover, probe).some(parts);
   });
   return cover;
 }
@@ -93,3 +93,7 @@ function morphTest(analysis: RigAnalysis): (vertex: number) => boolean {
     return morphs !== null && morphs.starts[own] < morphs.starts[own + 1];
   };
 }
+
+/** The three vertices of the face that covers a probe. */
+export const cornersOver = ({ triangles, over }: Cover, probe: number): Uint32Array =>
+  triangles.subarray(over[probe] * 3, over[probe] * 3 + 3);

@@ -3,6 +3,7 @@
 import { getOrInsert } from '../../groups.js';
 import { jointMotionSteps } from '../../humanoid/joint-motion.js';
 import { readJointName } from '../../humanoid/joint-names.js';
+import type { Clip } from '../../rig/clip.js';
 import { withDescendants } from '../../rig/hierarchy.js';
 import { isWithin } from '../../rig/skeleton.js';
 import { cached, type RigAnalysis, skeletonOf } from '../analysis.js';
@@ -28,7 +29,7 @@ const bodyOf = cached(({ rig }): Set<number> => {
 });
 
 /** A joint of no known purpose that moves no limb, such as that of a wing or a skirt. */
-export const isAppendage = (analysis: RigAnalysis, joint: number): boolean =>
+const isAppendage = (analysis: RigAnalysis, joint: number): boolean =>
   readJointName(analysis.rig.nodes.names[joint]).role === 'unknown' && !bodyOf(analysis).has(joint);
 
 /** By the `pieces` of a level, then by piece. */
@@ -47,6 +48,12 @@ export function jointsOfPiece(analysis: RigAnalysis, { probes, pieces }: Layers,
   });
   return byPiece.get(pieces[vertex]) ?? new Set();
 }
+
+/** Whether the game may swing the joint by physics: it is a VRM's spring, or an appendage that these clips leave still. */
+export const maySwing = (analysis: RigAnalysis, joint: number, clips: readonly Clip[]): boolean =>
+  analysis.rig.springBones.includes(joint) ||
+  (isAppendage(analysis, joint) &&
+    !clips.some(({ origin, tracks }) => origin !== 'generated' && tracks.some(({ node }) => node === joint)));
 
 /** The result takes a vertex and one that lies over it. `over` has the face over each probe, or -1. */
 export function layerTest(

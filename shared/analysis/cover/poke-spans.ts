@@ -31,6 +31,6 @@ export function findPokeSpans(analysis: RigAnalysis, clip: Clip): PokeSpan[] {
       spans[spans.length - 1] = { ...last, end: time };
     else spans.push({ start: time, end: time, worthFixing });
   };
-  sweepPokes(analysis, frames, visit, skinner);
+  sweepPokes(analysis, frames, visit, { skinner });
   return spans;
 }

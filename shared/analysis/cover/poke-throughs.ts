@@ -4,8 +4,8 @@ import { getOrInsert, groupBy } from '../../groups.js';
 import type { RigAnalysis } from '../analysis.js';
 import { visibleMetres } from '../bind-space-mesh.js';
 import type { ClipTime } from '../sweep/frames.js';
-import { coversOf } from './cover.js';
-import { carrierOf, isAppendage, jointsOfPiece } from './layer-test.js';
+import { cornersOver, coversOf } from './cover.js';
+import { carrierOf, jointsOfPiece, maySwing } from './layer-test.js';
 import { judgedFramesOf, morphPokes, type Sighting, sweepPokes } from './sightings.js';
 
 // Each is the side of a cube with the volume that shows, in multiples of the visible distance.
@@ -13,8 +13,6 @@ import { judgedFramesOf, morphPokes, type Sighting, sweepPokes } from './sightin
 const WORTH_LISTING = 1.5;
 /** On a person, a patch the size of a palm that stands out by 2 mm, or of a thumb by 2 cm. */
 const WORTH_FIXING = 3;
-/** Nobody chose the poses of the range of motion, so in them it takes more. */
-const WORTH_FIXING_UNPLAYED = 4.5;
 
 export interface PokeThrough {
   readonly worst: Sighting;
@@ -31,9 +29,7 @@ export const isWorthListing = (analysis: RigAnalysis, sighting: Sighting): boole
   sideOf(analysis, sighting) >= WORTH_LISTING;
 
 export const isWorthFixing = (analysis: RigAnalysis, sighting: Sighting): boolean =>
-  sideOf(analysis, sighting) >=
-    (sighting.clipTime.clip?.origin === 'generated' ? WORTH_FIXING_UNPLAYED : WORTH_FIXING) &&
-  swingingJointOf(analysis, sighting) < 0;
+  sideOf(analysis, sighting) >= WORTH_FIXING && swingingJointOf(analysis, sighting) < 0;
 
 /** The joint that carries the cover, if it is the cover's own and is left still, as a skirt's is for physics. Otherwise -1. */
 export function swingingJointOf(
@@ -41,11 +37,10 @@ export function swingingJointOf(
   { cover, probes: [probe], outer, clipTime: { clip } }: Sighting,
 ): number {
   if (!clip || analysis.rig.parts[outer].skin < 0) return -1;
-  const [inner, over] = [cover.probes[probe], cover.triangles[cover.over[probe] * 3]];
+  const [inner, over] = [cover.probes[probe], cornersOver(cover, probe)[0]];
   const joint = carrierOf(analysis, over);
   const isOwn = cover.pieces[inner] === cover.pieces[over] || !jointsOfPiece(analysis, cover, inner).has(joint);
-  const isKeyed = clip.origin !== 'generated' && clip.tracks.some(({ node }) => node === joint);
-  return isOwn && !isKeyed && isAppendage(analysis, joint) ? joint : -1;
+  return isOwn && maySwing(analysis, joint, [clip]) ? joint : -1;
 }
 
 /** One for each pair of meshes in motion, and one for each in morphs. */

@@ -12,7 +12,7 @@ import { keysOf, tracksByNode } from '../motion/track-keys.js';
 import { AT_REST, type ClipTime, hasMotion } from '../sweep/frames.js';
 import { type Binding, createSkinner, type Skinner } from '../sweep/skinner.js';
 import { sweep } from '../sweep/sweep.js';
-import { type Cover, coversOf } from './cover.js';
+import { type Cover, cornersOver, coversOf } from './cover.js';
 import { findPokes, type Poke } from './poke-finder.js';
 
 /** A poke, and when it shows. */
@@ -37,9 +37,8 @@ export function sweepPokes(
   analysis: RigAnalysis,
   frames: readonly ClipTime[],
   visit: (sightings: readonly Sighting[]) => void,
-  skinner?: Skinner,
+  { skinner, covers = [...coversOf(analysis).values()] }: { skinner?: Skinner; covers?: readonly Cover[] } = {},
 ): void {
-  const covers = [...coversOf(analysis).values()];
   if (covers.length === 0) return;
   const used = skinner ?? skinnerOf(analysis);
   sweep(analysis.progress, frames, (clipTime) => {
@@ -68,7 +67,7 @@ function sighted(analysis: RigAnalysis, cover: Cover, poke: Poke, clipTime: Clip
     cover,
     clipTime,
     inner: partOf[cover.probes[probe]],
-    outer: partOf[cover.triangles[cover.over[probe] * 3]],
+    outer: partOf[cornersOver(cover, probe)[0]],
   };
 }
 
