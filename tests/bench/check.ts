@@ -58,7 +58,7 @@ export function benchScaling(folder: string) {
 export function benchDressed(folder: string) {
   const [file, config, out] = ['dressed.glb', 'without.json', 'findings.json'].map((name) => join(folder, name));
   writeFileSync(file, buildRig({ ...STANDARD, dressed: true }));
-  writeFileSync(config, JSON.stringify({ version: 1, rules: { 'poke-through': 'off' } }));
+  writeFileSync(config, JSON.stringify({ version: 1, severities: { 'poke-through': 'off' } }));
   const runs = [[], []];
   const contestants = [['--config', config], []].map((options, at) => () => {
     runs[at].push(runNode(CLI, 'check', file, '--format', 'json', '--out', out, ...options));
