@@ -1,5 +1,6 @@
 // A bounding volume hierarchy over triangles, for closest points and rays. A segment is a triangle with two equal corners.
 
+import type { Lists } from '../groups.js';
 import type { Point } from './bounds.js';
 import { meetRay, nearestOnTriangle } from './triangle.js';
 
@@ -33,6 +34,8 @@ export class TriangleBvh {
   private readonly corners: Uint32Array;
   /** Node n has the children 2n and 2n + 1. The nodes from this number on are the leaves, which share the triangles evenly. */
   private readonly leaves: number;
+  /** By leaf: its triangles' vertices, each once. */
+  private readonly vertices: Lists;
   /** By node: min xyz, then max xyz. */
   private readonly boxes: Float64Array;
 
@@ -63,12 +66,14 @@ export class TriangleBvh {
     for (let at = 0; at < count; at++) {
       for (let corner = 0; corner < 3; corner++) this.corners[at * 3 + corner] = triangles[this.order[at] * 3 + corner];
     }
+    this.vertices = this.listVertices();
     this.refit();
   }
 
   /** Call after the positions have changed. Searches stay quick for as long as neighbours stay near each other. */
   refit(): void {
-    const { boxes, corners, positions, leaves } = this;
+    const { boxes, positions, leaves } = this;
+    const { starts, items } = this.vertices;
     for (let leaf = 0, at = 0; leaf < leaves; leaf++) {
       let minX = Infinity;
       let minY = Infinity;
@@ -76,10 +81,10 @@ export class TriangleBvh {
       let maxX = -Infinity;
       let maxY = -Infinity;
       let maxZ = -Infinity;
-      for (const end = this.startOf(leaf + 1) * 3; at < end; at++) {
-        const x = positions[corners[at] * 3];
-        const y = positions[corners[at] * 3 + 1];
-        const z = positions[corners[at] * 3 + 2];
+      for (const end = starts[leaf + 1]; at < end; at++) {
+        const x = positions[items[at] * 3];
+        const y = positions[items[at] * 3 + 1];
+        const z = positions[items[at] * 3 + 2];
         if (!Number.isFinite(x + y + z)) continue;
         minX = Math.min(minX, x);
         minY = Math.min(minY, y);
@@ -119,6 +124,22 @@ export class TriangleBvh {
     return this.search(origin, direction, reach, accept, true) !== null;
   }
 
+  private listVertices(): Lists {
+    const { corners, leaves } = this;
+    const starts = new Uint32Array(leaves + 1);
+    const items = new Uint32Array(corners.length);
+    let count = 0;
+    for (let leaf = 0, at = 0; leaf < leaves; leaf++) {
+      for (const end = this.startOf(leaf + 1) * 3; at < end; at++) {
+        let known = starts[leaf];
+        while (known < count && items[known] !== corners[at]) known++;
+        if (known === count) items[count++] = corners[at];
+      }
+      starts[leaf + 1] = count;
+    }
+    return { starts, items: items.slice(0, count) };
+  }
+
   private startOf(leaf: number): number {
     return Math.floor((leaf * this.order.length) / this.leaves);
   }
@@ -148,14 +169,13 @@ export class TriangleBvh {
       if (stackDistances[size] > limit) continue;
       if (node >= leaves) {
         for (let at = this.startOf(node - leaves), end = this.startOf(node - leaves + 1); at < end; at++) {
+          if (accept && !accept(order[at])) continue;
           const distance = direction
             ? meetRay(from, direction, positions, corners, at, weights)
             : nearestOnTriangle(from, positions, corners, at, weights);
           if (!(distance <= limit)) continue;
-          const hit: Hit = { triangle: order[at], distance, corners: [weights[0], weights[1], weights[2]] };
-          if (accept && !accept(hit.triangle)) continue;
-          if (anyWillDo) return hit;
-          best = hit;
+          best = { triangle: order[at], distance, corners: [weights[0], weights[1], weights[2]] };
+          if (anyWillDo) return best;
           limit = distance;
         }
         continue;

@@ -2,9 +2,10 @@
 
 import { getOrInsert, groupBy } from '../../groups.js';
 import type { RigAnalysis } from '../analysis.js';
-import { visibleMetres } from '../bind-space-mesh.js';
+import { bindSpaceMeshOf, visibleMetres } from '../bind-space-mesh.js';
 import type { ClipTime } from '../sweep/frames.js';
-import { cornersOver, coversOf } from './cover.js';
+import { type Cover, cornersOver, coversOf } from './cover.js';
+import { FrameScreen } from './frame-screen.js';
 import { carrierOf, jointsOfPiece, maySwing } from './layer-test.js';
 import { judgedFramesOf, morphPokes, type Sighting, sweepPokes } from './sightings.js';
 
@@ -46,22 +47,34 @@ export function swingingJointOf(
 /** One for each pair of meshes in motion, and one for each in morphs. */
 export function findPokeThroughs(analysis: RigAnalysis): PokeThrough[] {
   if (coversOf(analysis).size === 0) return [];
-  const { parts } = analysis.rig;
+  const { parts, nodes } = analysis.rig;
   // What is worth fixing comes first, and of that what the file's own clips show.
   const rankOf = (sighting: Sighting): number =>
     !isWorthFixing(analysis, sighting) ? 0 : sighting.clipTime.clip?.origin === 'generated' ? 1 : 2;
+  const { partOf } = bindSpaceMeshOf(analysis);
+  const pairOf = (inner: number, outer: number): number => parts[inner].node * nodes.count + parts[outer].node;
+  const screens = new Map<Cover, FrameScreen>();
+  const screenOf = (cover: Cover): FrameScreen =>
+    getOrInsert(
+      screens,
+      cover,
+      () =>
+        new FrameScreen(cover, (WORTH_LISTING * visibleMetres(analysis)) ** 3, (probe) =>
+          pairOf(partOf[cover.probes[probe]], partOf[cornersOver(cover, probe)[0]]),
+        ),
+    );
   const found = new Map<string, PokeThrough>();
   const visit = (sightings: readonly Sighting[]): void => {
     const listed = sightings.filter((sighting) => isWorthListing(analysis, sighting));
-    const pairs = groupBy(
+    for (const [pair, together] of groupBy(
       listed,
-      ({ inner, outer, morph }) => `${parts[inner].node} ${parts[outer].node} ${morph === undefined}`,
-    );
-    for (const [pair, together] of pairs) {
+      ({ inner, outer, morph }) => `${pairOf(inner, outer)} ${morph === undefined}`,
+    )) {
       for (const worst of together) {
         const fresh = (): PokeThrough => ({ worst, together, clips: new Set(), joints: new Set() });
         const known = getOrInsert(found, pair, fresh);
         const gain = rankOf(worst) - rankOf(known.worst);
+        if (rankOf(worst) > 0) screenOf(worst.cover).settled.add(pairOf(worst.inner, worst.outer));
         if (gain < 0) continue;
         const kept = gain > 0 ? fresh() : worst.volume > known.worst.volume ? { ...known, worst, together } : known;
         kept.clips.add(worst.clipTime.clip);
@@ -70,7 +83,9 @@ export function findPokeThroughs(analysis: RigAnalysis): PokeThrough[] {
       }
     }
   };
-  sweepPokes(analysis, judgedFramesOf(analysis), visit);
+  sweepPokes(analysis, judgedFramesOf(analysis), visit, {
+    isWanted: (cover, positions, { clip }) => screenOf(cover).isWanted(positions, clip),
+  });
   for (const sightings of morphPokes(analysis)) visit(sightings);
   return [...found.values()];
 }

@@ -32,21 +32,29 @@ export const wholeSkinner = (analysis: RigAnalysis, binding: Binding): Skinner =
 
 const skinnerOf = cached((analysis) => wholeSkinner(analysis, deformationOf(analysis).binding));
 
-/** Visits, in order, each of the frames in which something shows. The default skins as the deformation rules do. */
+export interface SweepOptions {
+  /** Of all vertices. The default skins as the deformation rules do. */
+  readonly skinner?: Skinner;
+  readonly covers?: readonly Cover[];
+  /** False passes over a frame, with no lines of sight. */
+  isWanted?(cover: Cover, positions: Float32Array, clipTime: ClipTime): boolean;
+}
+
+/** Visits, in order, each of the frames in which something shows. */
 export function sweepPokes(
   analysis: RigAnalysis,
   frames: readonly ClipTime[],
   visit: (sightings: readonly Sighting[]) => void,
-  { skinner, covers = [...coversOf(analysis).values()] }: { skinner?: Skinner; covers?: readonly Cover[] } = {},
+  { skinner, covers = [...coversOf(analysis).values()], isWanted = () => true }: SweepOptions = {},
 ): void {
   if (covers.length === 0) return;
   const used = skinner ?? skinnerOf(analysis);
   sweep(analysis.progress, frames, (clipTime) => {
     used.skinAt(clipTime);
     const positions = drawnPositions(analysis, used);
-    const found = covers.flatMap((cover) =>
-      findPokes(cover, positions).map((poke) => sighted(analysis, cover, poke, clipTime)),
-    );
+    const found = covers
+      .filter((cover) => isWanted(cover, positions, clipTime))
+      .flatMap((cover) => findPokes(cover, positions).map((poke) => sighted(analysis, cover, poke, clipTime)));
     if (found.length > 0) visit(found);
   });
 }
