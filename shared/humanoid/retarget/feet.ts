@@ -8,7 +8,7 @@ import { smoothStep } from '../../math/smooth-step.js';
 import { about, across, chained, crossed, minus, plus, swing, turned, unit } from '../../math/turns.js';
 import { SIDES } from '../human-bones.js';
 import type { Figure, Leg } from './figure.js';
-import { liftOf, type Motion } from './motion.js';
+import { type Foot, footOf, type Motion } from './motion.js';
 
 const LEFT: vec3 = [1, 0, 0];
 const UP: vec3 = [0, 1, 0];
@@ -24,6 +24,8 @@ const FLOOR_GRIP = 5;
 const PER_RADIAN = 0.3;
 /** No foot is held further than this from where its leg points. */
 const MAX_HOLD = 0.25;
+/** A long foot's tip goes no further into the floor than the source's, nor than this. */
+const MAX_DIG = 0.05;
 /** A clip loops if its feet end this near where they began, relative to the hips. */
 const LOOPS = 0.01;
 /** How much of the way to straight a knee may go before the hips come down instead. Near straight, it would snap. */
@@ -62,7 +64,7 @@ export function footingsOf(motion: Motion, to: Figure, times: readonly number[])
   const scale = legLength / from.tPose.legLength;
   const pelvises: vec3[] = [];
   const steps: Step[][] = [[], []];
-  const last: ReturnType<Motion['foot']>[] = [];
+  const last: Foot[] = [];
   for (const time of times) {
     const pelvis = plus(to.pelvis, minus(motion.seek(time).pelvis(), from.pelvis), scale);
     const hipsTurn = motion.turnOf(from.bones.hips as number);
@@ -75,13 +77,19 @@ export function footingsOf(motion: Motion, to: Figure, times: readonly number[])
       ] as const;
       const reach = plus(...bonesOf(leg, turns));
       const ankle = plus(plus(pelvis, turned(hipsTurn, minus(leg.hip, to.pelvis))), reach);
-      const ball = plus(ankle, turned(foot.turn, minus(leg.ball, leg.ankle)));
+      const { ball, lift, tipHeight } = footOf(
+        leg,
+        ankle,
+        foot.turn,
+        to.bones[`${side}Toes`] === undefined ? foot.turn : foot.toesTurn,
+      );
       const held = 1 - smoothStep(HELD_UP_TO, foot.lift / from.tPose.legLength);
       const before = last[i] ?? foot;
       const slid = Math.min(vec3.distance(foot.ankle, before.ankle), vec3.distance(foot.ball, before.ball));
       const swung = vec3.distance(turned(foot.turn, LEFT), turned(before.turn, LEFT));
       const moved = (slid / from.tPose.legLength + swung * PER_RADIAN) / (LETS_GO * (1 + (FLOOR_GRIP - 1) * held));
-      const rise = liftOf(leg, ankle, ball) - foot.lift * scale;
+      const dig = clamp(-foot.tipHeight * scale, 0, MAX_DIG * legLength);
+      const rise = Math.min(lift - foot.lift * scale, tipHeight + dig);
       steps[i].push({ turns, reach, gap: across(plus(ball, foot.ball, -scale), UP), rise, held, moved });
       last[i] = foot;
     }

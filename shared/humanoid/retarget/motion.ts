@@ -1,4 +1,5 @@
 // Reads a clip of a humanoid in body space, as turns away from its T-pose.
+
 import { mat3, quat, vec3 } from 'gl-matrix';
 import { createPose, type Pose, samplePose, updateWorlds } from '../../animation/pose.js';
 import { sampleEvenly, sumBy } from '../../groups.js';
@@ -6,7 +7,7 @@ import { originAt } from '../../math/space.js';
 import { chained, minus, NO_TURN, plus, swing, turned, undone } from '../../math/turns.js';
 import type { Clip } from '../../rig/clip.js';
 import { frameTimes } from '../../rig/frames.js';
-import { type HumanBone, SIDES } from '../human-bones.js';
+import { type HumanBone, onSide, SIDES } from '../human-bones.js';
 import { type Figure, intoSpace, type Leg, type Space } from './figure.js';
 
 const UP: vec3 = [0, 1, 0];
@@ -21,9 +22,22 @@ export function uprightSpace({ space, tPose }: Figure): Space {
   return { frame: chained(swing(tPose.up, UP), space.frame), origin: [0, 0, 0] };
 }
 
-/** How far a foot's lower end is above where it is when the figure stands. */
-export const liftOf = (standing: Leg, ankle: vec3, ball: vec3): number =>
-  Math.min(ankle[1] - standing.ankle[1], ball[1] - standing.ball[1]);
+export interface Foot {
+  readonly ankle: vec3;
+  readonly ball: vec3;
+  /** How far the lower of those is above where it is when the figure stands. */
+  readonly lift: number;
+  readonly tipHeight: number;
+  readonly turn: quat;
+  readonly toesTurn: quat;
+}
+
+export function footOf(standing: Leg, ankle: vec3, turn: quat, toesTurn: quat): Foot {
+  const ball = plus(ankle, turned(turn, minus(standing.ball, standing.ankle)));
+  const tip = plus(ball, turned(toesTurn, minus(standing.tip, standing.ball)));
+  const lift = Math.min(ankle[1] - standing.ankle[1], ball[1] - standing.ball[1]);
+  return { ankle, ball, lift, tipHeight: tip[1], turn, toesTurn };
+}
 
 export class Motion {
   /** Where body space lies while this clip plays. */
@@ -86,12 +100,11 @@ export class Motion {
   }
 
   /** Side 0 is the left. */
-  foot(side: number): { ankle: vec3; ball: vec3; lift: number; turn: quat } {
-    const bone = `${SIDES[side]}Foot` as const;
-    const standing = this.figure.legs[side];
-    const [ankle, turn] = [this.placeOf(bone), this.turnOf(this.figure.bones[bone] as number)];
-    const ball = plus(ankle, turned(turn, minus(standing.ball, standing.ankle)));
-    return { ankle, ball, lift: liftOf(standing, ankle, ball), turn };
+  foot(side: number): Foot {
+    const { bones, legs } = this.figure;
+    const [foot, toes] = onSide(SIDES[side], ['Foot', 'Toes']);
+    const [turn, toesTurn] = [bones[foot], bones[toes] ?? bones[foot]].map((node) => this.turnOf(node as number));
+    return footOf(legs[side], this.placeOf(foot), turn, toesTurn);
   }
 }
 

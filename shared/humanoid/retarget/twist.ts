@@ -3,7 +3,6 @@ import { type quat, vec3 } from 'gl-matrix';
 import { clamp } from '../../math/clamp.js';
 import { distanceToSegment } from '../../math/space.js';
 import { about, chained, minus, twistAbout, undone, unit } from '../../math/turns.js';
-import { weightedCentres } from '../bones.js';
 import { type HumanBone, parentBoneIn } from '../human-bones.js';
 import { readJointName } from '../joint-names.js';
 import { LIMB_SEGMENTS } from '../poser.js';
@@ -21,9 +20,8 @@ const FULL_ROLL = (2 * Math.PI) / 3;
 export type TwistSharing = (turns: Map<number, quat>) => void;
 
 export function twistSharingOf(figure: Figure): TwistSharing[] {
-  const { rig, bones, tPose } = figure;
+  const { rig, bones, tPose, centres } = figure;
   const { positions, carriers, pose, stance } = tPose;
-  const centres = weightedCentres(rig, pose.worlds);
   const mapped = new Set(Object.values(bones));
   const ownerOf = (node: number): number => (node < 0 || mapped.has(node) ? node : ownerOf(carriers[node]));
   /** From the pose in which the skin is not twisted. */
