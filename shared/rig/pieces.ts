@@ -11,3 +11,5 @@ export const isImported = ({ format, pieces = [] }: Source): boolean =>
   format !== 'gltf' || pieces.some((piece) => piece.format !== 'gltf');
 
 export const fileNameAt = (rig: Rig, node: number): string => pieceAt(rig, node)?.name ?? rig.name;
+
+export const formatAt = (rig: Rig, node: number): Source['format'] => (pieceAt(rig, node) ?? rig.source).format;

@@ -148,13 +148,15 @@ test('the empty window offers the flawed sample, whose faults are found', async 
   await expect(verdict(page)).toHaveText('1 error, 6 warnings');
 
   await test.step('the timeline marks where the arms come through the jacket, and the view paints them', async () => {
-    const magenta = async () => (await window.findPixels((r, g, b) => r > 150 && b > 120 && g < r / 2)).length;
+    const [, aboveLegend] = await window.point(0, 0.8);
+    const magenta = async () =>
+      (await window.findPixels((r, g, b) => r > 150 && b > 120 && g < r / 2)).filter(([, y]) => y < aboveLegend).length;
     await window.selectClip('Jump');
     await window.type('Frame', 21);
     await expect(page.getByRole('img', { name: /^Poke-through between frames/ })).toBeVisible();
     await window.choose('View', 'Poke-through');
     await expect.poll(magenta).toBeGreaterThan(20);
-    await window.type('Frame', 0);
+    await page.getByText('Bind', { exact: true }).click();
     expect(await magenta()).toBe(0);
   });
 });

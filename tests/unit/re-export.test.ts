@@ -3,8 +3,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { describe, test, vi } from 'vitest';
+import { saveDocument } from '../../main/service/save-document.js';
 import { startDocumentWorker } from '../../main/service/spare-workers.js';
 import { scratchFolder } from '../fixtures/cli.js';
+import { Doll } from '../fixtures/doll.js';
+import { sleeve, withCuff } from '../fixtures/pieces.js';
 import { clipFile, png, splitTube, startService, writeFiles } from '../fixtures/service.js';
 import { buildTube } from '../fixtures/tube.js';
 
@@ -41,6 +44,21 @@ describe.concurrent('a file on disk', () => {
     expect((await rig()).skins[0].joints).toHaveLength(6);
     write({ 'a.glb': tube(7) });
     expect(await next()).toMatchObject({ type: 'changed', document: { revision: 4 } });
+  });
+
+  test('wears a piece as that is exported again, and once when saved over', async ({ expect, onTestFinished }) => {
+    const files = { 'doll.glb': new Doll().toBuilder().toGlb(), 'sleeve.glb': sleeve().toBuilder().toGlb() };
+    const { service, id, folder, write, next, rig } = await openWatched(onTestFinished, files);
+    const { documents } = await service.documents.openPaths([join(folder, 'sleeve.glb')], { onto: id, as: 'drop' });
+    expect(documents).toMatchObject([{ id, unsaved: true }]);
+    write({ 'sleeve.glb': withCuff().toBuilder().toGlb() });
+    expect([(await next()).type, (await rig()).nodes.names.slice(-2)]).toEqual(['changed', ['Cuff', 'Sleeve']]);
+
+    const askPath = vi.fn(async () => join(folder, 'doll.glb'));
+    await saveDocument(service.documents.get(id), { format: 'glb' }, askPath);
+    expect(askPath).toHaveBeenCalledWith('doll-edited.glb');
+    expect(await next()).toMatchObject({ type: 'changed', document: { unsaved: false } });
+    expect((await rig()).parts).toHaveLength(2);
   });
 
   test('reloads once for a .gltf and a .bin of the old size written apart', async ({ expect, onTestFinished }) => {

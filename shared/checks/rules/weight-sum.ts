@@ -3,6 +3,7 @@ import { bindSpaceMeshOf } from '../../analysis/bind-space-mesh.js';
 import { flawedVertices } from '../../analysis/weights/flawed-vertices.js';
 import { flawedWith, storedInfluences } from '../../analysis/weights/flaws.js';
 import { maxBy } from '../../groups.js';
+import { formatAt } from '../../rig/pieces.js';
 import { createTarget } from '../../skin/targets/create-target.js';
 import { USUAL_ENGINE } from '../../skin/targets/engines.js';
 import { profileFor } from '../../skin/targets/profile.js';
@@ -32,26 +33,30 @@ function leastVisibleMiss({ target, thresholds }: RigAnalysis): number {
 export const weightSum: Rule<'weight-sum'> = {
   id: 'weight-sum',
   check(analysis, report) {
-    const all = flawedWith(analysis, 'sum');
-    if (all.length === 0) return;
+    const off = flawedWith(analysis, 'sum');
+    if (off.length === 0) return;
+    const { rig } = analysis;
+    const { partOf } = bindSpaceMeshOf(analysis);
+    const inGltf = rig.parts.map(({ node }) => formatAt(rig, node) === 'gltf');
+    const [all, imported] = [true, false].map((isGltf) => off.filter((vertex) => inGltf[partOf[vertex]] === isGltf));
     const missOf = (vertex: number): number => Math.abs(sumOf(analysis, vertex) - 1);
-    if (analysis.rig.source.format !== 'gltf') {
-      const worst = maxBy(all, missOf);
-      return report({
+    if (imported.length > 0) {
+      const worst = maxBy(imported, missOf);
+      report({
         subject: ['All meshes'],
-        message: `The weights of ${counted(all.length, 'vertex', 'vertices')} ${describeSum(sumOf(analysis, worst))}. The format allows that, and importers normalise them.`,
+        message: `The weights of ${counted(imported.length, 'vertex', 'vertices')} ${describeSum(sumOf(analysis, worst))}. The format allows that, and importers normalise them.`,
         fix: FIX,
         harmless: true,
         magnitude: missOf(worst),
         nodes: [],
-        ...vertexFields(analysis, mainPart(analysis, all), all),
+        ...vertexFields(analysis, mainPart(analysis, imported), imported),
         view: 'weights',
         pose: 'rest',
       });
     }
+    if (all.length === 0) return;
     const least = leastVisibleMiss(analysis);
     const isVisible = (vertex: number): boolean => missOf(vertex) >= least;
-    const { partOf } = bindSpaceMeshOf(analysis);
     const harmed = new Set(all.filter(isVisible).map((vertex) => partOf[vertex]));
     const named = all.filter((vertex) => isVisible(vertex) || !harmed.has(partOf[vertex]));
     for (const flawed of flawedVertices(analysis, named, AS_STORED)) {

@@ -58,6 +58,19 @@ describe('piece-mismatch', () => {
   });
 });
 
+test('weights that do not sum to 1 are judged by the format of the file that has them', async () => {
+  const piece = sleeve();
+  for (const vertex of piece.vertices) vertex.weights = vertex.weights.map((weight) => weight * 2);
+  for (const [format, severity] of [
+    ['gltf', 'warning'],
+    ['fbx', 'info'],
+  ]) {
+    piece.source = { ...piece.source, format };
+    const { of } = await check(await dress(await new Doll().open(), await piece.open()));
+    expect(of('weight-sum').map((finding) => finding.severity)).toEqual([severity]);
+  }
+});
+
 test("another rule's finding names the piece, and goes when that is switched off", async () => {
   const piece = sleeve();
   for (const vertex of piece.patch('Arm.L', 2)) piece.weigh(vertex, {});
