@@ -66,6 +66,8 @@ const DEGREE = Math.PI / 180;
 const HINGE_SHOWS = [12 * DEGREE, 24 * DEGREE] as const;
 /** A trunk that leans further than this is bent by a clip, and not by its build. */
 const MAX_LEAN = 12 * DEGREE;
+/** A capture's skeleton may rest with its legs spread wider than this, feet and all. A modelled foot stays flat. */
+const SPLAYED = 15 * DEGREE;
 /** The left thumb's direction. */
 const THUMB_DIRECTION: vec3 = [0.75, -0.3, 0.6];
 /** A thumb lies up to this far round from the edge of its hand. */
@@ -251,8 +253,10 @@ function flattenFoot(body: Body, side: Side): void {
   // A marker straight below the ankle, or a toe that is not there, shows no direction.
   const pointsForward = (line: vec3): boolean => vec3.length(across(line, Y)) > vec3.length(line) / 4;
   if (body.stance.neutral) {
-    const turnOut = angleAbout(Y, instep, Z);
-    body.turns.set(foot, pointsForward(instep) && Math.abs(turnOut) < Math.PI / 3 ? about(Y, turnOut) : NO_TURN);
+    const splay = Math.abs(angleAbout(Z, body.line(`${side}UpperLeg`, foot), DOWN));
+    body.turns.set(foot, body.rig.parts.length === 0 && splay > SPLAYED ? body.turnOf(foot) : NO_TURN);
+    const turnOut = body.gap(foot, Y, instep, Z);
+    if (pointsForward(instep) && Math.abs(turnOut) < Math.PI / 3) body.roll(foot, Y, turnOut);
     return;
   }
   if (vec3.length(instep) === 0) return;

@@ -45,6 +45,11 @@ describe('the T-pose', () => {
     }
   });
 
+  it('levels the feet of a capture whose legs are splayed', async () => {
+    const shift = [0, 0.87 * (Math.cos(Math.PI / 9) - 1), 0];
+    await expectTPose({ axes: 1, bind: null, rest: { shift, ...onBothSides({ UpperLeg: [0, 0, 20] }) } });
+  });
+
   it.each([
     ['faces backwards', [0, 180, 0]],
     ['is turned', [0, 30, 0]],
