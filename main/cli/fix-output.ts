@@ -6,16 +6,16 @@ import { isGlb } from '../../shared/asset/glb.js';
 import { outsideImageNotes, withoutOutsideImages } from '../../shared/asset/outside-images.js';
 import { InputError } from '../../shared/errors.js';
 import { WRITABLE_EXTENSIONS } from '../../shared/io/formats.js';
-import { exportModel, writeAsset } from '../../shared/io/save.js';
+import { exportModel, isWrittenBack, writeAsset, writeBack } from '../../shared/io/save.js';
 import { isImported } from '../../shared/rig/pieces.js';
 import type { OpenedFile } from '../../shared/rig/rig.js';
 import { extensionOf } from '../../shared/text.js';
 
-/** This also keeps a typo from replacing an FBX, a texture or a clip. */
+/** This also keeps a typo from replacing a COLLADA file, a texture or a clip. */
 export function guardOutput(out: string): void {
   if (WRITABLE_EXTENSIONS.includes(extensionOf(out))) return;
   throw new InputError(
-    `--out must end in .glb, .vrm or .gltf, which ${out} does not. FBX and COLLADA models are saved as GLB.`,
+    `--out must end in .glb, .vrm, .gltf or .fbx, which ${out} does not. COLLADA models are saved as GLB.`,
   );
 }
 
@@ -28,6 +28,7 @@ export async function encodeOutput(
   out: string,
 ): Promise<{ bytes: Uint8Array; notes: readonly string[] }> {
   const { asset, rig } = fixed;
+  if (isWrittenBack(rig, out)) return writeBack(file, rig, out);
   const asText = extensionOf(out) === 'gltf';
   if (asset.source.format !== 'gltf') {
     const { bytes, notes } = await exportModel(asset, rig, out);

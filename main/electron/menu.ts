@@ -49,6 +49,7 @@ export function menuTemplate(
         command('Compare with an Older Export…', 'compare'),
         line,
         command('Save As…', 'save', 'CmdOrCtrl+S'),
+        command('Save as GLB…', 'save-glb'),
         command('Save Clip as .anim…', 'save-anim'),
         command('Save Report…', 'save-report'),
         command('Save Picture…', 'save-picture'),

@@ -31,7 +31,7 @@ export async function save(context: JobContext, request: SaveRequest): Promise<E
 }
 
 async function write(context: JobContext, request: SaveRequest): Promise<Omit<Exported, 'sha256'>> {
-  const { saveClip, saveModel } = await import('../../shared/io/save.js');
+  const { saveClip, saveModel, writeBack } = await import('../../shared/io/save.js');
   const { fitsGltf } = await import('../../shared/io/unsaved-detail.js');
   const { opened, clipSources } = revisionOf(context);
   const { asset, rig } = opened;
@@ -46,6 +46,10 @@ async function write(context: JobContext, request: SaveRequest): Promise<Omit<Ex
       edit.type === 'attach' ? !files.has(edit.number) : clipKey === undefined ? holdsModel : !keys.has(clipKey);
     return context.steps.filter(isHeld).map(({ edit }) => edit.number);
   };
+  if (request.format === 'fbx') {
+    const name = offeredName(rig.name, 'fbx');
+    return { name, ...(await writeBack(context.file, rig, name)), edits: editsHeld(() => true, true) };
+  }
   if (request.format === 'glb') {
     if (rig.nodes.count === 0) throw new InputError(`${rig.name} has no character to save as GLB.`);
     const name = offeredName(rig.name, extensionOf(rig.name) === 'vrm' ? 'vrm' : 'glb');

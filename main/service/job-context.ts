@@ -10,6 +10,7 @@ import type { EditOutcome } from './protocol.js';
 export interface JobContext {
   /** The file as it was read. `load`, a document's first job, sets it. */
   loaded: Revision;
+  file: ModelFile;
   /** The model's own hash, then those of its side files. */
   hashes: readonly FileHash[];
   /** By the number of the edit that attaches it. */

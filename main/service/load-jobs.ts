@@ -37,7 +37,7 @@ export async function load(
   const result = await readSource(context, source, async (file, { unfinished, hashes }) => {
     const opened = await withConfig(await openFile(file), source);
     const { parts, clips } = opened.rig;
-    Object.assign(context, { loaded: { opened, clipSources: clipSourcesOf(0, file, clips) }, hashes, revision });
+    Object.assign(context, { loaded: { opened, clipSources: clipSourcesOf(0, file, clips) }, file, hashes, revision });
     unfinished.push(...bufferSizeMismatches(opened.asset));
     clipsOnly = parts.length === 0 && clips.length > 0;
   });

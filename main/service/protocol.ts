@@ -108,6 +108,7 @@ export type MenuCommand =
   | 'shortcuts'
   | 'open-sample'
   | 'save'
+  | 'save-glb'
   | 'save-anim'
   | 'save-report'
   | 'compare';
@@ -135,9 +136,11 @@ export type ServiceEvent =
     }
   | { readonly type: 'command'; readonly command: MenuCommand };
 
-/** The whole character as a GLB, or one clip in Unity's form. */
+/** The whole character as a GLB or back into its FBX, or one clip in Unity's form. */
 export type SaveRequest =
-  { readonly format: 'glb'; readonly outsideImages?: boolean } | { readonly format: 'unity'; readonly clip: number };
+  | { readonly format: 'glb'; readonly outsideImages?: boolean }
+  | { readonly format: 'fbx' }
+  | { readonly format: 'unity'; readonly clip: number };
 
 export interface Saved {
   /** The name that the file has, or is offered. */

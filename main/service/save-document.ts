@@ -15,7 +15,7 @@ export async function saveDocument(
     const { name, bytes, notes, edits } = await document.export(request);
     const path = await askPath(name);
     if (path === null) return null;
-    // This also keeps a typo in the dialog from replacing an FBX or a texture with a GLB.
+    // This also keeps a typo in the dialog from replacing a file of another kind.
     if (extensionOf(path) !== extensionOf(name))
       throw new InputError(`${basename(path)} must end in .${extensionOf(name)}.`);
     await writeAtomically(path, bytes);

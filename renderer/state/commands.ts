@@ -62,8 +62,12 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly Command[]>> = {
       id: 'save',
       label: 'Save as…',
       keys: ['Mod+S'],
-      run: () => void saveShown(getState().character?.rig.source.format === 'unity' ? 'unity' : 'glb'),
+      run() {
+        const format = getState().character?.rig.source.format;
+        void saveShown(format === 'unity' || format === 'fbx' ? format : 'glb');
+      },
     },
+    { id: 'save-glb', label: 'Save as GLB…', run: () => void saveShown('glb') },
     { id: 'save-anim', label: 'Save clip as .anim…', run: () => void saveShown('unity') },
     { id: 'save-report', label: 'Save report…', run: () => void saveReport() },
     { id: 'save-picture', label: 'Save picture', keys: ['Shift+P'], run: () => void savePicture() },

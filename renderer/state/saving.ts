@@ -57,14 +57,16 @@ async function saveInBrowser(id: string, request: SaveRequest): Promise<Saved | 
   return { ...exported, name: handle.name };
 }
 
-/** Saves the character shown as a GLB, or its clip for Unity. The user names the file; nothing is replaced unasked. */
+/** Saves the character shown as a GLB or into its FBX, or its clip for Unity. The user names the file; nothing is replaced unasked. */
 export async function saveShown(format: SaveRequest['format']): Promise<void> {
   const { character, clip } = getState();
   if (!character) return;
   const request: SaveRequest =
     format === 'glb'
       ? { format, outsideImages: character.outsideImages.length > 0 && (await allowsOutsideImages([character])) }
-      : { format, clip: clip ?? -1 };
+      : format === 'fbx'
+        ? { format }
+        : { format, clip: clip ?? -1 };
   try {
     await editsSent();
     const saved = await (desktop ? saveOnDesktop : saveInBrowser)(character.document.id, request);

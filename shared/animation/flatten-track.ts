@@ -35,7 +35,7 @@ export function flattenTrack(track: Track, clip: Clip, rest: readonly number[]):
         ? curves[0]
         : joinComponents(curves, rest, property !== 'rotation');
   if (exact && (property !== 'rotation' || hasUnitKeys(exact))) return { curve: exact, resampled: false };
-  return { curve: resample(track, clip, rest, wraps), resampled: true };
+  return { curve: resampleTrack(track, clip, rest, wraps), resampled: true };
 }
 
 function wrapsWithin({ times, values, preWrap = 'clamp', postWrap = 'clamp' }: Curve, { start, end }: Clip): boolean {
@@ -129,7 +129,7 @@ const PROBE_MARGIN = 0.7;
 const MAX_ADDED_KEYS = 200_000;
 
 /** Linear keys at the original's times, with each interval halved until it is close enough. */
-function resample(track: Track, clip: Clip, rest: readonly number[], wraps: boolean): Curve {
+export function resampleTrack(track: Track, clip: Clip, rest: readonly number[], wraps: boolean): Curve {
   const { property } = track;
   const sample = (seconds: number): Float64Array => {
     const value = Float64Array.from(rest);

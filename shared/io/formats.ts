@@ -13,11 +13,13 @@ interface Format {
   /** Chosen by content, since files are often misnamed. `head` is the start of the file as trimmed text. */
   readonly assetReader?: {
     matches(head: string, bytes: Uint8Array): boolean;
-    read(file: ModelFile, head: string): Promise<Asset>;
+    read(file: ModelFile): Promise<Asset>;
   };
   /** Chosen by extension, as the writers are. */
   readCurves?(file: ModelFile): Promise<CurveFile>;
   writeAsset?(asset: Asset): Promise<Uint8Array<ArrayBuffer>>;
+  /** Patches `source`, the file of this format that the Rig was read from, with the Rig's edits. */
+  writeBack?(source: ModelFile, rig: Rig): Promise<WrittenFile>;
   /** `source` is the file that the clip was read from, if that is of this format. */
   writeClip?(rig: Rig, clip: Clip, source: Uint8Array | null): Promise<WrittenFile>;
 }
@@ -25,7 +27,6 @@ interface Format {
 const readGltf = async (file: ModelFile): Promise<Asset> => (await import('../asset/read.js')).readGltf(file);
 const writeGlb = async (asset: Asset): Promise<Uint8Array<ArrayBuffer>> =>
   (await import('../asset/write.js')).writeGlb(asset);
-const isBinaryFbx = (head: string): boolean => head.startsWith('Kaydara FBX Binary');
 
 export const FORMATS: readonly Format[] = [
   {
@@ -46,9 +47,10 @@ export const FORMATS: readonly Format[] = [
     extensions: ['fbx'],
     holds: 'model',
     assetReader: {
-      matches: (head) => isBinaryFbx(head) || /^(; FBX \d|FBXHeaderExtension:)/m.test(head),
-      read: async (file, head) => (await import('./fbx/read.js')).readFbx(file, isBinaryFbx(head) ? 'binary' : 'ascii'),
+      matches: (head) => head.startsWith('Kaydara FBX Binary') || /^(; FBX \d|FBXHeaderExtension:)/m.test(head),
+      read: async (file) => (await (await import('./fbx/read.js')).importFbx(file)).asset,
     },
+    writeBack: async (source, rig) => (await import('./fbx/write/write-back.js')).writeBack(source, rig),
   },
   {
     extensions: ['dae'],
@@ -87,7 +89,7 @@ export const CLIP_EXTENSIONS = extensionsOf(({ holds }) => holds === 'clips');
 /** Those that the installers register: all that show something by themselves in the viewport. */
 export const ASSOCIATED_EXTENSIONS = extensionsOf(({ readCurves }) => !readCurves);
 /** Those that a model can be saved under. */
-export const WRITABLE_EXTENSIONS = extensionsOf(({ writeAsset }) => writeAsset);
+export const WRITABLE_EXTENSIONS = extensionsOf(({ writeAsset, writeBack }) => writeAsset ?? writeBack);
 
 export const formatOf = (fileName: string): Format | undefined =>
   FORMATS.find(({ extensions }) => extensions.includes(extensionOf(fileName)));

@@ -73,7 +73,7 @@ async function readByContent(file: ModelFile): Promise<Asset> {
   if (bytes.length === 0) throw new InputError('The file is empty. Copy or export it again.');
   if (isLfsPointer(bytes)) throw lfsRefusal('This');
   const head = new TextDecoder().decode(bytes.subarray(0, HEAD_BYTES)).trimStart();
-  for (const { assetReader } of FORMATS) if (assetReader?.matches(head, bytes)) return assetReader.read(file, head);
+  for (const { assetReader } of FORMATS) if (assetReader?.matches(head, bytes)) return assetReader.read(file);
   throw new InputError(whyUnreadable(head));
 }
 

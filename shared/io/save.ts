@@ -5,7 +5,7 @@ import { InputError } from '../errors.js';
 import type { Clip, Track } from '../rig/clip.js';
 import { isImported } from '../rig/pieces.js';
 import type { Rig } from '../rig/rig.js';
-import { counted } from '../text.js';
+import { counted, extensionOf } from '../text.js';
 import { conformSkins } from './export-skins.js';
 import type { WrittenFile } from './files.js';
 import { formatOf } from './formats.js';
@@ -51,11 +51,29 @@ export async function exportModel(asset: Asset, rig: Rig, name: string): Promise
 export async function saveModel(asset: Asset, rig: Rig, name: string): Promise<WrittenFile> {
   if (asset.source.format !== 'gltf') {
     const { bytes, notes } = await exportModel(asset, rig, name);
-    return { bytes, notes: [`${asset.name} is saved as GLB, since Rigscope writes no other model format.`, ...notes] };
+    return { bytes, notes: [`${asset.name} is converted to GLB.`, ...notes] };
   }
   if (isImported(asset.source)) return exportModel(asset, rig, name);
   const written = writeClips(asset, rig);
   return { bytes: await writeAsset(written.asset, name), notes: written.notes };
+}
+
+/** Whether a model saved under this name is a patched copy of its source. Refuses a source of another format. */
+export function isWrittenBack({ name: model, source }: Rig, name: string): boolean {
+  const format = formatOf(name);
+  if (!format?.writeBack) return false;
+  if (format.extensions.includes(source.format)) return true;
+  const kind = extensionOf(name).toUpperCase();
+  throw new InputError(
+    `${model} cannot be saved as ${kind}, because it was not read from ${kind}. Save as GLB instead.`,
+  );
+}
+
+/** The `source` file with the Rig's edits, and all else as stored. Refuses edits that it cannot hold. */
+export async function writeBack(source: ModelFile, rig: Rig, name: string): Promise<WrittenFile> {
+  const write = isWrittenBack(rig, name) && formatOf(name)?.writeBack;
+  if (!write) throw new InputError(`A model cannot be saved as ${name}.`);
+  return write(source, rig);
 }
 
 const isCorrected = ({ curves, stored }: Track): boolean => curves.some((curve, at) => curve !== stored[at]);

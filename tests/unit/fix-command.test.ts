@@ -131,6 +131,14 @@ describe.concurrent('rigscope fix', () => {
     expect([[...moved.asset.images[0]], await findingsOf(moved, 'weight-sum')]).toEqual([[...fakePng(3)], []]);
   });
 
+  test('writes an FBX back, and then has nothing to change', async () => {
+    const { fix, read } = folderWith({ 'arm.fbx': fbxArm().fbx.binary() });
+    expect((await fix('arm.fbx', '--rule', 'unweighted-vertex', '--out', 'b.fbx')).status).toBe(0);
+    expect(read('b.fbx').equals(read('arm.fbx'))).toBe(false);
+    await fix('b.fbx', '--rule', 'unweighted-vertex', '--out', 'c.fbx');
+    expect(read('c.fbx').equals(read('b.fbx'))).toBe(true);
+  });
+
   test('saves an FBX as GLB, and says so', async () => {
     const { fix, read } = folderWith({ 'arm.fbx': fbxArm().fbx.binary() });
     expect((await fix('arm.fbx', '--out', 'arm.glb')).stdout).toContain('The FBX model is saved as GLB');
@@ -138,7 +146,8 @@ describe.concurrent('rigscope fix', () => {
   });
 
   test.each([
-    [['--out', 'b.fbx'], /must end in \.glb/],
+    [['--out', 'b.dae'], /must end in \.glb/],
+    [['--out', 'b.fbx'], /a\.glb cannot be saved as FBX/],
     [['--out', 'b.glb', '--rule', 'weight-sun'], /no rule "weight-sun".*weight-sum/],
     [['--out', 'b.glb', '--rule', 'collapse'], /collapse has no repair/],
     [['--out', 'b.glb', '--rule', 'weight-asymmetry'], /--mirror-from left/],

@@ -32,7 +32,10 @@ export function register(program: Command): void {
     .command('fix')
     .description('repair a model, and keep everything else in it')
     .argument('<file>', 'the model')
-    .requiredOption('--out <file>', 'where to write: a .glb, .vrm or .gltf, which may be the model itself')
+    .requiredOption(
+      '--out <file>',
+      'where to write: a .glb, .vrm or .gltf, or an .fbx for an FBX, which may be the model itself',
+    )
     .option(
       '--rule <id>',
       "apply this rule's repair, even if it guesses; can be repeated (default: all that do not guess)",

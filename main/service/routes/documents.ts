@@ -29,6 +29,7 @@ const WAIVER_NAME = z.object({ file: z.optional(z.string()), rule: z.enum(RULE_I
 const HUMANOID = z.object({ bones: z.nullable(z.partialRecord(z.enum(HUMAN_BONES), z.int().check(z.minimum(0)))) });
 const SAVE = z.discriminatedUnion('format', [
   z.object({ format: z.literal('glb'), outsideImages: z.optional(z.boolean()) }),
+  z.object({ format: z.literal('fbx') }),
   z.object({ format: z.literal('unity'), clip: z.int() }),
 ]);
 

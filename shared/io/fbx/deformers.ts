@@ -18,6 +18,10 @@ export interface Channel {
   /** Where on the slider each morph is at full weight. */
   readonly stops: readonly number[];
   readonly morphs: readonly PointMorph[];
+  /** By morph. */
+  readonly shapes: readonly FbxObject[];
+  /** Whether its FullWeights scale each vertex of its one shape. */
+  readonly perVertex: boolean;
 }
 
 export function readChannels(geometry: FbxObject): Channel[] {
@@ -51,7 +55,7 @@ function readChannel(object: FbxObject): Channel {
       deltas: perVertex ? deltas.map((delta, at) => (delta * fullWeights[Math.floor(at / 3)]) / 100) : deltas,
     };
   });
-  return { object, restPercent, stops, morphs };
+  return { object, restPercent, stops, morphs, shapes, perVertex };
 }
 
 /** The slider fades from stop to stop, with the base mesh at 0, and carries on in a line past both ends. */
@@ -76,6 +80,8 @@ export function morphWeights(geometry: FbxObject, channels: readonly Channel[], 
 
 export interface FbxSkin {
   readonly joints: readonly Joint[];
+  /** By slot. */
+  readonly clusters: readonly (readonly FbxObject[])[];
   readonly influences: PointInfluences;
   readonly dualShares: Float32Array | undefined;
 }
@@ -93,8 +99,10 @@ export function readSkin(
   const pointCount = Math.floor(arrayOf(geometry.record, 'Vertices').length / 3);
   const influences: PointInfluences = new Array(pointCount);
   const joints: Joint[] = [];
+  const clusters: FbxObject[][] = [];
   const firstSlots = new Map<FbxObject, number>();
-  for (const { record, members } of linked(skin.members, 'Deformer', 'Cluster')) {
+  for (const cluster of linked(skin.members, 'Deformer', 'Cluster')) {
+    const { record, members } = cluster;
     const [model] = linked(members, 'Model');
     const [points, weights] = [arrayOf(record, 'Indexes'), arrayOf(record, 'Weights')];
     if (points.length !== weights.length) {
@@ -111,15 +119,17 @@ export function readSkin(
     let slot = firstSlots.get(model);
     if (slot === undefined || (points.length > 0 && !mat4.equals(Array.from(joints[slot].inverseBind), inverseBind))) {
       slot = joints.push({ node: hierarchy.nodeOf(model), inverseBind }) - 1;
+      clusters.push([]);
       if (!firstSlots.has(model)) firstSlots.set(model, slot);
     }
+    clusters[slot].push(cluster);
     scene.spend('decodedBytes', points.length * 32);
     for (const [entry, point] of points.entries()) {
       if (point >= 0 && point < pointCount) addInfluence(influences, point, slot, weights[entry]);
       else scene.note('Weights for vertices that the mesh lacks are left out', name);
     }
   }
-  return joints.length > 0 ? { joints, influences, dualShares: readDualShares(skin, pointCount) } : undefined;
+  return joints.length > 0 ? { joints, clusters, influences, dualShares: readDualShares(skin, pointCount) } : undefined;
 }
 
 function readDualShares({ record }: FbxObject, pointCount: number): Float32Array | undefined {

@@ -62,6 +62,7 @@ export interface FbxObject {
 }
 
 export interface FbxDocument {
+  readonly root: FbxRecord;
   readonly objects: readonly FbxObject[];
   readonly settings: Properties;
   /** The program that wrote the file, as far as the file says. */
@@ -104,6 +105,7 @@ export function readDocument(root: FbxRecord): FbxDocument {
   const clock =
     Number(textOf(header, 'FBXHeaderVersion')) >= 1004 ? textOf(childOf(header, 'OtherFlags'), 'TCDefinition') : '';
   return {
+    root,
     objects: [...objects.values()],
     settings: new Properties(childOf(root, 'GlobalSettings')),
     writer: `${textOf(header, 'Creator')} ${application}`,

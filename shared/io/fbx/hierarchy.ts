@@ -11,7 +11,7 @@ import type { Motion } from '../import/clips.js';
 import type { ImportedScene } from '../import/scene.js';
 import { type FbxObject, linked } from './document.js';
 import { derive, localScale, localTransform, type TrsSignals } from './local-transform.js';
-import type { Signal, Take } from './take.js';
+import type { Animated, Signal, Take } from './take.js';
 
 const INHERIT = { RrSs: 0, RSrs: 1, Rrs: 2 } as const;
 /** Scale components this close, as a ratio, are uniform: exporters leave rounding noise. */
@@ -72,6 +72,11 @@ export class Hierarchy {
     return this.nodes.get(model) as number;
   }
 
+  /** Parents first. */
+  get models(): FbxObject[] {
+    return [...this.placed.keys()];
+  }
+
   segmentScales(): Source['segmentScales'] {
     return [...this.placed.values()]
       .filter(({ parent, inherit }) => parent && inherit === INHERIT.Rrs)
@@ -130,34 +135,40 @@ export class Hierarchy {
     return placed.nonUniform;
   }
 
-  private ownScale({ model, inverted }: Placed, take: Take | undefined, scale = localScale(model, take)): Signal {
+  private ownScale({ model, inverted }: Placed, take: Animated | undefined, scale = localScale(model, take)): Signal {
     if (!inverted) return scale;
     return derive([scale], (seconds) => scale.at(seconds).map((s) => (Math.abs(s) < MIN_SCALE ? MIN_SCALE : s)));
   }
 
   /** The scale that the model's children inherit. */
-  private fullScale(placed: Placed | undefined, take: Take | undefined): Signal {
+  private fullScale(placed: Placed | undefined, take: Animated | undefined): Signal {
     return product(this.scaleChain(placed).map((each) => this.ownScale(each, take)));
   }
 
-  private compensatingScale(placed: Placed, take: Take | undefined): Signal {
+  private compensatingScale(placed: Placed, take: Animated | undefined): Signal {
     return inverse(this.fullScale(placed, take));
   }
 
-  private transform(model: FbxObject, take: Take | undefined): TrsSignals {
+  /** The local transform of the model's glTF node, in the file's units. */
+  transform(model: FbxObject, take: Animated | undefined): TrsSignals {
+    const local = localTransform(model, take);
+    const scale = this.ownScale(this.placed.get(model) as Placed, take, local.scale);
+    const factors = this.factors(model, take);
+    return {
+      translation: factors.translation ? product([local.translation, factors.translation]) : local.translation,
+      rotation: local.rotation,
+      scale: factors.scale ? product([scale, factors.scale]) : scale,
+    };
+  }
+
+  /** What the model's way of inheriting multiplies its own translation and scale by, if anything. */
+  factors(model: FbxObject, take: Animated | undefined): { translation?: Signal; scale?: Signal } {
     const placed = this.placed.get(model) as Placed;
     const { parent } = placed;
-    const local = localTransform(model, take);
-    const scale = this.ownScale(placed, take, local.scale);
     if (parent && this.compensated.has(placed)) {
-      return {
-        translation: product([local.translation, this.fullScale(parent, take)]),
-        rotation: local.rotation,
-        scale: product([scale, this.fullScale(placed.scaledBy, take)]),
-      };
+      return { translation: this.fullScale(parent, take), scale: this.fullScale(placed.scaledBy, take) };
     }
-    const skips = parent && placed.inherit === INHERIT.Rrs;
-    return { ...local, scale: skips ? product([scale, inverse(this.ownScale(parent, take))]) : scale };
+    return parent && placed.inherit === INHERIT.Rrs ? { scale: inverse(this.ownScale(parent, take)) } : {};
   }
 }
 

@@ -5,7 +5,7 @@ import { eulerToQuat } from '@babylonjs/loaders/FBX/interpreter/animationCurve.j
 import { mat4, quat, vec3 } from 'gl-matrix';
 import { identityMatrix } from '../../math/transform.js';
 import type { FbxObject, Vector } from './document.js';
-import { fixed, type Signal, type Take } from './take.js';
+import { type Animated, fixed, type Signal } from './take.js';
 
 export type TrsSignals = Readonly<Record<'translation' | 'rotation' | 'scale', Signal>>;
 
@@ -30,21 +30,30 @@ export const TRANSFORM_PROPERTIES: readonly string[] = [
 const XYZ = 0;
 const ZERO = fixed([0, 0, 0]);
 
-export function localScale(model: FbxObject, take: Take | undefined): Signal {
+export function localScale(model: FbxObject, take: Animated | undefined): Signal {
   const rest = model.properties.vector('Lcl Scaling', 1);
   return take?.property(model, 'Lcl Scaling', rest) ?? fixed(rest);
 }
 
-/** Without a take, the rest pose. */
-export function localTransform(model: FbxObject, take: Take | undefined): TrsSignals {
+/** What turns a model's Euler angles into its rotation. `order` is a place in EULER_ORDERS. */
+export function rotationSpace(
+  model: FbxObject,
+  take: Animated | undefined,
+): { order: number; pre: Signal; post: Signal; read(name: string): Signal } {
   const { properties } = model;
   // Without an active rotation space, the order and the pre- and post-rotation do not apply.
   const active = properties.number('RotationActive', 1) && !properties.number('RotationSpaceForLimitOnly', 0);
   const order = active ? properties.number('RotationOrder', XYZ) : XYZ;
   const read = (name: string): Signal =>
     take?.property(model, name, properties.vector(name), order) ?? fixed(properties.vector(name));
-  const [position, euler, scale] = [read('Lcl Translation'), read('Lcl Rotation'), localScale(model, take)];
   const [pre, post] = active ? [read('PreRotation'), read('PostRotation')] : [ZERO, ZERO];
+  return { order, pre, post, read };
+}
+
+/** Without a take, the rest pose. */
+export function localTransform(model: FbxObject, take: Animated | undefined): TrsSignals {
+  const { order, pre, post, read } = rotationSpace(model, take);
+  const [position, euler, scale] = [read('Lcl Translation'), read('Lcl Rotation'), localScale(model, take)];
   const pivots = ['RotationOffset', 'RotationPivot', 'ScalingOffset', 'ScalingPivot'].map(read);
 
   const [turnsBefore, turnsAfter] = [pre, post].map(isUsed);

@@ -27,7 +27,7 @@ export function parseAscii(bytes: Uint8Array): FbxRecord {
   if (text.length > LIMITS.fbxEntries.max) enforceLimit('fbxEntries', countEntries(text));
   const cutShort = new InputError('It ends in the middle of a record. Copy or export it again.');
 
-  const open: FbxRecord[] = [{ name: '', values: [], children: [] }];
+  const open: FbxRecord[] = [{ name: '', values: [], children: [], start: 0, valuesEnd: 0, end: text.length }];
   let record: FbxRecord | undefined;
   for (let at = 0; at < text.length; ) {
     const start = at;
@@ -38,10 +38,10 @@ export function parseAscii(bytes: Uint8Array): FbxRecord {
     const [, string, count, brace, word, colon] = token;
     if ((string ?? count ?? brace ?? word) === undefined) continue;
     if (colon) {
-      record = { name: word, values: [], children: [] };
+      record = { name: word, values: [], children: [], start, valuesEnd: at, end: at };
       open[open.length - 1].children.push(record);
     } else if (brace === '}' && open.length > 1) {
-      open.pop();
+      (open.pop() as FbxRecord).end = at;
       record = undefined;
     } else if (!record || brace === '}') throw damaged(start);
     else if (brace) {
@@ -55,6 +55,7 @@ export function parseAscii(bytes: Uint8Array): FbxRecord {
       );
       at = to + 1;
     } else record.values.push(string?.replaceAll('&quot;', '"') ?? parseWord(word));
+    if (record) record.valuesEnd = record.end = at;
   }
   if (open.length > 1) throw cutShort;
   return open[0];

@@ -7,7 +7,7 @@ import { type FbxRecord, type FbxValue, lazily, type NumberArray, requireVersion
 
 const HEADER_BYTES = 27;
 /** From this version on, a record's offsets take eight bytes. */
-const WIDE_VERSION = 7500;
+export const WIDE_VERSION = 7500;
 /** Deflate cannot pack more tightly than this. */
 const MAX_INFLATION = 1032;
 
@@ -19,6 +19,9 @@ const ARRAYS: Readonly<Record<string, readonly [size: number, view: (buffer: Arr
   d: [8, (buffer) => new Float64Array(buffer)],
   l: [8, (buffer) => Float64Array.from(new BigInt64Array(buffer), Number)],
 };
+
+export const isBinaryFbx = (bytes: Uint8Array): boolean =>
+  new TextDecoder().decode(bytes.subarray(0, HEADER_BYTES)).startsWith('Kaydara FBX Binary');
 
 /** Returns a nameless record whose children are the file's top-level records. */
 export function parseBinary(bytes: Uint8Array): FbxRecord {
@@ -36,6 +39,7 @@ function inflate(stored: Uint8Array, out: Uint8Array<ArrayBuffer>): boolean {
 
 /** Offsets are from the start of the file. The values follow the name, and the children follow the values. */
 interface RecordHeader {
+  readonly start: number;
   readonly nameAt: number;
   readonly valueCount: number;
   readonly valuesEnd: number;
@@ -61,19 +65,21 @@ class BinaryParser {
     this.wide = version >= WIDE_VERSION;
     enforceLimit('fbxEntries', this.countEntries(Number.POSITIVE_INFINITY, 0));
     this.at = HEADER_BYTES;
-    return { name: '', values: [], children: this.records(Number.POSITIVE_INFINITY) };
+    const children = this.records(Number.POSITIVE_INFINITY);
+    return { name: '', values: [], children, start: 0, valuesEnd: HEADER_BYTES, end: this.at };
   }
 
   /** The next record of a list, which runs up to `end` or to the empty record that closes it. */
   private header(end: number): RecordHeader | null {
     if (this.at >= end) return null;
+    const start = this.at;
     const [recordEnd, valueCount, valueBytes] = [this.offset(), this.offset(), this.offset()];
     const nameAt = this.take(this.bytes[this.take(1)]);
     if (recordEnd === 0) return null;
     if (recordEnd > this.bytes.length) throw endsEarly(this.bytes, recordEnd);
     const valuesEnd = this.at + valueBytes;
     if (recordEnd > end || valuesEnd > recordEnd || valueCount > valueBytes) throw this.damaged();
-    return { nameAt, valueCount, valuesEnd, recordEnd };
+    return { start, nameAt, valueCount, valuesEnd, recordEnd };
   }
 
   /** Records and values. It keeps nothing, so that the limits hold before the tree takes any memory. */
@@ -95,8 +101,9 @@ class BinaryParser {
       const values: FbxValue[] = [];
       while (values.length < header.valueCount) values.push(this.value());
       if (this.at !== header.valuesEnd) throw this.damaged();
-      records.push({ name, values, children: this.records(header.recordEnd) });
-      this.at = header.recordEnd;
+      const { start, valuesEnd, recordEnd } = header;
+      records.push({ name, values, children: this.records(recordEnd), start, valuesEnd, end: recordEnd });
+      this.at = recordEnd;
     }
     return records;
   }

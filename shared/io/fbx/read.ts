@@ -4,46 +4,73 @@ import { determinantAt } from '../../math/transform.js';
 import { DEFAULT_FRAME_RATE, isFrameRate } from '../../rig/frames.js';
 import { keyRange, type Motion, writeClip } from '../import/clips.js';
 import { type Material, writeMaterial } from '../import/materials.js';
+import type { Surface } from '../import/polygon-mesh.js';
 import { ImportedScene } from '../import/scene.js';
 import { writeMesh } from '../import/write-mesh.js';
-import { type Channel, morphWeights, readChannels, readSkin } from './deformers.js';
-import { type FbxObject, linked, type Properties, readDocument } from './document.js';
+import { type Channel, type FbxSkin, morphWeights, readChannels, readSkin } from './deformers.js';
+import { type FbxDocument, type FbxObject, linked, type Properties, readDocument } from './document.js';
 import { readSurfaces } from './geometry.js';
 import { Hierarchy } from './hierarchy.js';
 import { geometricMatrix } from './local-transform.js';
 import { readMaterials } from './materials.js';
 import { parseAscii } from './parse-ascii.js';
-import { parseBinary } from './parse-binary.js';
-import { arrayOf } from './record.js';
+import { isBinaryFbx, parseBinary } from './parse-binary.js';
+import { arrayOf, type FbxRecord } from './record.js';
 import { Take } from './take.js';
 import { noteUnplayedCurves, noteUnread } from './unread.js';
 
-/** A node whose mesh has morphs. */
-interface Morphed {
+/** A model that draws a mesh. */
+export interface FbxMesh {
   readonly node: number;
+  readonly model: FbxObject;
   readonly geometry: FbxObject;
   readonly channels: readonly Channel[];
+  /** By primitive. */
+  readonly surfaces: readonly Surface[];
+  /** By slot. Empty without a skin. */
+  readonly clusters: FbxSkin['clusters'];
 }
 
-export async function readFbx(file: ModelFile, form: 'binary' | 'ascii'): Promise<Asset> {
-  const document = readDocument(form === 'binary' ? parseBinary(file.bytes) : parseAscii(file.bytes));
+/** The Asset, with the objects that its parts came from, so that an edit finds its way back. */
+export interface ImportedFbx {
+  readonly asset: Asset;
+  readonly document: FbxDocument;
+  readonly hierarchy: Hierarchy;
+  readonly meshes: readonly FbxMesh[];
+  /** By clip. */
+  readonly takes: readonly Take[];
+  readonly metresPerUnit: number;
+  /** From the file's axes to glTF's. */
+  readonly axes: readonly number[];
+}
+
+export const parseFbx = (bytes: Uint8Array): FbxRecord => (isBinaryFbx(bytes) ? parseBinary(bytes) : parseAscii(bytes));
+
+export async function importFbx(file: ModelFile): Promise<ImportedFbx> {
+  const document = readDocument(parseFbx(file.bytes));
   const { objects, settings } = document;
   const scene = new ImportedScene(file, metresPerUnitOf(settings));
   const takes = objects.filter(({ type }) => type === 'AnimationStack').map((stack) => new Take(document, stack));
   const models = objects.filter(({ type }) => type === 'Model');
   const hierarchy = new Hierarchy(scene, models, takes);
-  const morphed = addMeshes(scene, hierarchy, await readMaterials(scene, document));
+  const meshes = addMeshes(scene, hierarchy, await readMaterials(scene, document));
   const frameRate = frameRateOf(settings);
+  const played: Take[] = [];
   for (const take of takes) {
-    const motions = [...hierarchy.motions(take), ...morphMotions(morphed, take)];
+    const motions = [...hierarchy.motions(take), ...morphMotions(meshes, take)];
     const moves = motions.some(({ timings }) => timings.length > 0);
-    if (moves) addTake(scene, take, motions, frameRate ?? DEFAULT_FRAME_RATE);
-    // Maya and 3ds Max write one empty take into every file that has no animation.
-    else if (takes.length > 1) scene.note('Takes that move nothing are left out', take.stack.name);
+    if (moves) {
+      addTake(scene, take, motions, frameRate ?? DEFAULT_FRAME_RATE);
+      played.push(take);
+    } else if (takes.length > 1) {
+      // Maya and 3ds Max write one empty take into every file that has no animation.
+      scene.note('Takes that move nothing are left out', take.stack.name);
+    }
     noteUnplayedCurves(scene, take);
   }
   for (const object of objects) noteUnread(scene, object);
-  return scene.finish(
+  const axes = axesOf(settings);
+  const asset = scene.finish(
     {
       format: 'fbx',
       objectIds: models.map(({ id }) => Number(id)),
@@ -51,12 +78,14 @@ export async function readFbx(file: ModelFile, form: 'binary' | 'ascii'): Promis
       segmentScales: hierarchy.segmentScales(),
       frameRate,
     },
-    axesOf(settings),
+    axes,
   );
+  return { asset, document, hierarchy, meshes, takes: played, metresPerUnit: scene.metresPerUnit, axes };
 }
 
-function addMeshes(scene: ImportedScene, hierarchy: Hierarchy, library: ReadonlyMap<FbxObject, Material>): Morphed[] {
-  const morphed: Morphed[] = [];
+function addMeshes(scene: ImportedScene, hierarchy: Hierarchy, library: ReadonlyMap<FbxObject, Material>): FbxMesh[] {
+  const meshes: FbxMesh[] = [];
+  const origins = new Map<number, Pick<FbxMesh, 'surfaces' | 'clusters'>>();
   const skins = new Map<number, number>();
   for (const [model, node] of hierarchy.nodes) {
     const [geometry] = linked(model.members, 'Geometry', 'Mesh');
@@ -68,30 +97,33 @@ function addMeshes(scene: ImportedScene, hierarchy: Hierarchy, library: Readonly
     // Instances share a mesh unless their materials or geometric transforms differ.
     const mesh = scene.once(['mesh', geometry.id, transform.join(), materials.map(({ id }) => id)], () => {
       const skin = readSkin(scene, hierarchy, geometry, name);
+      const surfaces = readSurfaces(scene, geometry, name, (place, uvSets) => {
+        const pbr = library.get(materials[place]);
+        return pbr && writeMaterial(scene, pbr, uvSets.length, (set) => uvSets.indexOf(set));
+      }).filter(({ triangles }) => triangles.length > 0);
       const index = writeMesh(scene, {
         name,
         positions: arrayOf(geometry.record, 'Vertices'),
         transform,
-        surfaces: readSurfaces(scene, geometry, name, (place, uvSets) => {
-          const pbr = library.get(materials[place]);
-          return pbr && writeMaterial(scene, pbr, uvSets.length, (set) => uvSets.indexOf(set));
-        }),
+        surfaces,
         morphs: channels.flatMap(({ morphs }) => morphs),
         influences: skin?.influences,
         dualShares: skin?.dualShares,
       });
       if (skin && index >= 0) skins.set(index, scene.addSkin(name, skin.joints));
+      if (index >= 0) origins.set(index, { surfaces, clusters: skin?.clusters ?? [] });
       return index;
     });
-    if (mesh < 0) continue;
+    const origin = origins.get(mesh);
+    if (!origin) continue;
     Object.assign(scene.node(node), { mesh }, skins.has(mesh) && { skin: skins.get(mesh) });
-    if (channels.length > 0) morphed.push({ node, geometry, channels });
+    meshes.push({ node, model, geometry, channels, ...origin });
   }
-  return morphed;
+  return meshes;
 }
 
-function morphMotions(morphed: readonly Morphed[], take: Take): Motion[] {
-  return morphed.flatMap(({ node, geometry, channels }) => {
+function morphMotions(meshes: readonly FbxMesh[], take: Take): Motion[] {
+  return meshes.flatMap(({ node, geometry, channels }) => {
     const weights = morphWeights(geometry, channels, take);
     return weights.keyed ? { node, property: 'weights', ...weights } : [];
   });

@@ -10,6 +10,10 @@ export interface FbxRecord {
   readonly name: string;
   readonly values: FbxValue[];
   readonly children: FbxRecord[];
+  /** Where it is stored: in bytes, or in characters of an ASCII file. Any block of children lies after `valuesEnd`. */
+  readonly start: number;
+  valuesEnd: number;
+  end: number;
 }
 
 export const childOf = (record: FbxRecord | undefined, name: string): FbxRecord | undefined =>

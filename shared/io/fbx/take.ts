@@ -25,6 +25,9 @@ export interface Signal {
 
 export const fixed = (value: Vector): Signal => ({ keyed: false, timings: [], at: () => value });
 
+/** Whatever gives properties their values over time: a take, or one that is being rewritten. */
+export type Animated = Pick<Take, 'property'>;
+
 /** What one layer says about one property. */
 interface Layered {
   readonly layer: FbxObject;
@@ -38,7 +41,7 @@ const BLEND_MODES = { additive: 0, override: 1 } as const;
 export class Take {
   /** The curve nodes on each property of each object, lowest layer first. */
   readonly targets = new Map<FbxObject, Map<string, Layered[]>>();
-  private readonly baseLayer: FbxObject | undefined;
+  readonly baseLayer: FbxObject | undefined;
 
   constructor(
     private readonly document: FbxDocument,
