@@ -34,6 +34,8 @@ export interface Finding {
   readonly primitive?: number;
   /** In ascending order, numbered within `mesh` and `primitive`. */
   readonly vertices?: readonly number[];
+  /** On a mesh from an FBX: the numbers that those vertices have in Maya and Blender, in ascending order. */
+  readonly controlPoints?: readonly number[];
   /** The morph of `mesh` that shows it, and at what weight. */
   readonly morph?: number;
   readonly morphWeight?: number;

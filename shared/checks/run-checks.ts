@@ -4,6 +4,7 @@ import { skinDiagnosesOf } from '../analysis/bind/diagnosis.js';
 import { KEY_LIMITS, unjudgedClips } from '../analysis/motion/track-keys.js';
 import { messageOf, ReadError } from '../errors.js';
 import { groupBy } from '../groups.js';
+import { controlPointsOf } from '../rig/control-points.js';
 import type { OpenedFile } from '../rig/rig.js';
 import { ALL_RULES } from './all-rules.js';
 import { type FindingKind, RULES, type RuleId } from './catalogue.js';
@@ -137,12 +138,14 @@ function finish(
     const aliases = [group && { subject: group, magnitude }, partOf].flatMap((alias) =>
       alias ? { subject: alias.subject.join(' / '), magnitude: tidy(alias.magnitude) } : [],
     );
+    const controlPoints = controlPointsOf(analysis.rig, draft);
     const finding: Finding = {
       rule,
       kind: kind as FindingKind,
       severity: harmless ? 'info' : severe && !isSet ? 'error' : severity,
       subject: namesakes > 1 ? `${subject} #${namesakes}` : subject,
       ...rest,
+      ...(controlPoints && { controlPoints }),
       ...pieceFields(analysis, draft),
       magnitude: tidy(magnitude),
       nodes: [...new Set(nodes.map((node) => shown[node] ?? -1))].filter((node) => node >= 0).slice(0, MAX_NODES),

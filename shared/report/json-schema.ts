@@ -29,6 +29,7 @@ const finding = z
     mesh: whole.optional(),
     primitive: whole.optional(),
     vertices: z.array(whole).optional().describe('Numbered within mesh and primitive'),
+    controlPoints: z.array(whole).optional().describe('For an FBX: the numbers of those vertices in Maya and Blender'),
     piece: z.string().optional().describe('The file from --with that brought what is at fault'),
     morph: whole.optional().describe('The morph of mesh that shows it'),
     morphWeight: z.number().optional().describe('The weight at which it does'),

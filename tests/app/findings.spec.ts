@@ -34,6 +34,10 @@ test('checks run on opening, and a click on a finding goes there', async ({ open
   await expect(window.field('Frame')).toHaveValue(`${finding.frame}`);
   await expect(window.row(`Joint${finding.nodes[0]}`)).toHaveAttribute('aria-selected', 'true');
   await expect(window.button(/^View: /)).not.toHaveText('Shaded');
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await window.button('Select in Blender').click();
+  const copied = () => page.evaluate(() => navigator.clipboard.readText());
+  await expect.poll(copied).toMatch(/^PLACE = .*"points": \[\[.*"name": "Bend".*import bpy/s);
   // The marked vertices are in view, and F centres them. In the shaded view, nothing else has their colour.
   await window.press('1');
   expect((await window.findPixels(isMagenta)).length).toBeGreaterThan(10);

@@ -5,12 +5,15 @@ import type { Severity } from '../../../shared/checks/finding.js';
 import { headlineOf } from '../../../shared/checks/headline.js';
 import { offersFor, type RepairOffer } from '../../../shared/repairs/offers.js';
 import { lapseOf, type ReportedFinding } from '../../../shared/report/report.js';
+import { hasPicture } from '../../../shared/report/sections.js';
 import { formatLength } from '../../../shared/text.js';
 import { toggleSlowLoop } from '../../state/explanation.js';
 import { goToFinding, keyOf, useFindings } from '../../state/findings.js';
 import { attemptOf, groundsOf, repair, useRepair } from '../../state/repairs.js';
+import { copyFindingScript } from '../../state/select-scripts.js';
 import { getState, useStore } from '../../state/store.js';
 import { Button, useShortcut } from '../../ui/button.js';
+import { SelectIn } from '../select-in.js';
 import { Accept, Withdraw } from './accept.js';
 
 interface FindingCardProps {
@@ -45,6 +48,7 @@ export function FindingCard({ finding, waived = false, onShow = goToFinding }: F
           <SlowLoopButton />
           {!waived && <Fixes finding={finding} />}
           <p>{fix}</p>
+          {hasPicture(finding) && <SelectIn disabled={!fresh} onChoose={(tool) => copyFindingScript(tool, finding)} />}
           <p className="footnote">
             <span>{rule}</span>
             {waived ? <Withdraw finding={finding} /> : <Accept finding={finding} />}

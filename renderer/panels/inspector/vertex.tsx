@@ -1,13 +1,16 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { explainVertex, type VertexRef } from '../../../shared/inspect/explain-vertex.js';
+import { controlPointsOf } from '../../../shared/rig/control-points.js';
 import { nodeName } from '../../../shared/rig/rig.js';
+import { copyVertexScript } from '../../state/select-scripts.js';
 import { deselectVertex, selectNode } from '../../state/selection.js';
 import { useStore } from '../../state/store.js';
 import { useInspected } from '../../state/viewport-state.js';
 import { Button, IconButton } from '../../ui/button.js';
 import { decimalsFor, fixed, formatWeight } from '../../ui/numbers.js';
 import { cssOf, jointColour } from '../../viewport/surfaces/colours.js';
+import { SelectIn } from '../select-in.js';
 import { TripleRow, Triples } from './values.js';
 
 /** A sum further from 1 than stored precision explains is pointed out. */
@@ -23,6 +26,7 @@ export function VertexInspector({ vertex }: { vertex: VertexRef }): ReactNode {
   const { stored, morphed, influences, weightSum, position } = explainVertex(view, vertex);
   const decimals = decimalsFor(column.character.size);
   const tolerance = sumTolerance(influences.length, part.geometry.weightStep);
+  const controlPoint = controlPointsOf(rig, { ...part, vertices: [vertex.vertex] })?.[0];
   const primitives = rig.meshes[part.mesh].primitives.length;
   return (
     <section className="subject" aria-label="Vertex">
@@ -31,6 +35,7 @@ export function VertexInspector({ vertex }: { vertex: VertexRef }): ReactNode {
         <span className="faint clipped">
           {nodeName(rig, part.node)}
           {primitives > 1 && `, primitive ${part.primitive}`}
+          {controlPoint !== undefined && `, control point ${controlPoint}`}
           {column.label && ` · ${column.label}`}
         </span>
         <IconButton icon={X} label="Deselect the vertex" onClick={deselectVertex} />
@@ -81,6 +86,7 @@ export function VertexInspector({ vertex }: { vertex: VertexRef }): ReactNode {
         {part.geometry.morphs && <TripleRow name="Morphed" cell={(axis) => fixed(morphed[axis], decimals)} />}
         <TripleRow name="Final" unit="m" cell={(axis) => fixed(position[axis], decimals)} />
       </Triples>
+      <SelectIn onChoose={(tool) => copyVertexScript(tool, rig, vertex)} />
     </section>
   );
 }
