@@ -15,7 +15,7 @@ export const MAX_THREADS = 8;
 export interface CheckJob extends RuleOptions {
   readonly path: string;
   readonly anims: readonly string[];
-  readonly outfit?: LoadOptions;
+  readonly loadOptions?: LoadOptions;
   readonly threads?: number;
 }
 
@@ -36,9 +36,9 @@ export async function checkOpened(
 }
 
 /** Never rejects: whatever stops one file is that file's outcome. */
-export async function checkFile({ path, anims, outfit, ...options }: CheckJob): Promise<CheckOutcome> {
+export async function checkFile({ path, anims, loadOptions, ...options }: CheckJob): Promise<CheckOutcome> {
   try {
-    return await checkOpened(await loadRig(path, anims, outfit), options);
+    return await checkOpened(await loadRig(path, anims, loadOptions), options);
   } catch (error) {
     return error instanceof InputError ? { error: reasonFor(path, error) } : crashed(error);
   }

@@ -24,7 +24,7 @@ export interface CheckSettings {
   /** An id, which overrides each config's own target. */
   readonly target?: string;
   readonly anims: readonly string[];
-  readonly outfit?: LoadOptions;
+  readonly loadOptions?: LoadOptions;
   readonly failOn: FailOn;
   readonly threads: number;
   readonly onProgress: (finished: number) => void;
@@ -34,7 +34,7 @@ export async function checkModels(models: readonly Model[], settings: CheckSetti
   const jobs = models.map(({ file, config }) => ({
     path: file,
     anims: settings.anims,
-    outfit: settings.outfit,
+    loadOptions: settings.loadOptions,
     ...ruleOptionsOf(config, settings.target),
   }));
   const outcomes = await runJobs(jobs, settings);

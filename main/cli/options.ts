@@ -43,7 +43,11 @@ export function hideOption(): Option {
   return new Option('--hide <name>', help).argParser(collect);
 }
 
-export const outfitOf = ({ with: pieces, hide, config }: ModelArguments): LoadOptions => ({ pieces, hide, config });
+export const loadOptionsOf = ({ with: pieces, hide, config }: ModelArguments): LoadOptions => ({
+  pieces,
+  hide,
+  config,
+});
 
 /** The files besides the model that a command reads, which its output must not replace. */
 export const addedFilesOf = ({ anim = [], with: pieces = [] }: ModelArguments): string[] => [...anim, ...pieces];

@@ -16,8 +16,8 @@ import {
   animOption,
   configOption,
   hideOption,
+  loadOptionsOf,
   type ModelArguments,
-  outfitOf,
   parseNumber,
   printNotices,
   targetOption,
@@ -51,7 +51,7 @@ export function addPoseOptions(command: Command): Command {
 
 export async function loadPosedView(path: string, options: PoseOptions): Promise<View> {
   const target = await findTarget(path, options);
-  const { rig } = await loadRig(path, options.anim, outfitOf(options));
+  const { rig } = await loadRig(path, options.anim, loadOptionsOf(options));
   printNotices(rig);
   warnIfLinearOnly(target, options.method);
   const view = createTargetView(rig, target, options.method);

@@ -159,11 +159,11 @@ export class BatchViewport {
     files: readonly string[],
     anims: readonly string[],
     use: (viewport: HeadlessViewport) => Promise<T>,
-    outfit?: LoadOptions,
+    loadOptions?: LoadOptions,
   ): Promise<T> {
     const viewport = await this.start();
     try {
-      await viewport.open(files, anims, this.outsideImages, outfit);
+      await viewport.open(files, anims, this.outsideImages, loadOptions);
       return await use(viewport);
     } catch (error) {
       // The page may no longer be able to draw.

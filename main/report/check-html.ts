@@ -11,7 +11,7 @@ import { drawFindings, drawPortrait, ReportRenderer, reportMetaOf } from './repo
 export async function checkHtml(
   report: Report,
   models: readonly Model[],
-  { anims, outfit, target, onProgress }: Pick<CheckSettings, 'anims' | 'outfit' | 'target' | 'onProgress'>,
+  { anims, loadOptions, target, onProgress }: Pick<CheckSettings, 'anims' | 'loadOptions' | 'target' | 'onProgress'>,
   outsideImages = false,
 ): Promise<string> {
   const renderer = new ReportRenderer(outsideImages);
@@ -21,7 +21,7 @@ export async function checkHtml(
     for (const [at, { file, error, findings }] of report.files.entries()) {
       onProgress(at);
       if (error !== undefined) continue;
-      const loaded = await loadHashed(file, anims, outfit).catch((cause: unknown) =>
+      const loaded = await loadHashed(file, anims, loadOptions).catch((cause: unknown) =>
         renderer.note(`${file} could not be read again for its hash and pictures: ${messageOf(cause)}`),
       );
       if (!loaded) continue;
@@ -34,7 +34,7 @@ export async function checkHtml(
             portrait: await drawPortrait(viewport),
             pictures: await drawFindings(viewport, findings, chosen, chooseTarget(models[at].config, target)),
           }),
-          outfit,
+          loadOptions,
         ));
       evidence[at] = { facts: factsOf(loaded.rig, loaded.hashes), ...drawn };
     }

@@ -34,13 +34,13 @@ export class ReportRenderer {
     files: readonly string[],
     anims: readonly string[],
     take: (viewport: HeadlessViewport) => Promise<T>,
-    outfit?: LoadOptions,
+    loadOptions?: LoadOptions,
   ): Promise<T | undefined> {
     let failure = 'This report has no pictures.';
     try {
       await this.#browser.start();
       failure = `${files.join(' and ')} could not be drawn.`;
-      return await this.#browser.show(files, anims, take, outfit);
+      return await this.#browser.show(files, anims, take, loadOptions);
     } catch (error) {
       this.note(`${failure} ${messageOf(error).split('\n')[0]}`);
       return undefined;

@@ -6,8 +6,9 @@ import { append, maxBy } from '../groups.js';
 import { describeLimit, LIMITS } from '../limits.js';
 import { PointGrid } from '../math/point-grid.js';
 import { distanceAt } from '../math/space.js';
+import { invertMap } from '../rig/match-names.js';
 import { poseView } from '../skin/view.js';
-import { invertMap, pairLevels } from './pairing.js';
+import { pairLevels } from './pairing.js';
 import type { ProbePositions } from './pose-transfer.js';
 import { blendOf, createPositions, gapAt, partAt, type Side, skinDrawn } from './side.js';
 

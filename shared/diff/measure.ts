@@ -1,6 +1,7 @@
 // Plays both files, and measures how far each pair of vertices diverges and why.
 
 import { visibleMetres } from '../analysis/bind-space-mesh.js';
+import { SOCKET_REACH, socketsOf } from '../analysis/sockets.js';
 import { AT_REST, type ClipTime } from '../analysis/sweep/frames.js';
 import { sweep } from '../analysis/sweep/sweep.js';
 import { samplePose, updateWorlds } from '../animation/pose.js';
@@ -11,7 +12,6 @@ import { updatePalettes } from '../skin/view.js';
 import type { Comparison } from './comparison.js';
 import { matrixGap } from './pose-transfer.js';
 import { carriersOf, createPositions, gapAt, placeVertices } from './side.js';
-import { SOCKET_REACH, socketsOf } from './sockets.js';
 import { type Stop, stopsOf } from './stops.js';
 
 /** The farthest that something diverges. `clipTime` is the new file's, and `pair` is -1 while nothing has. */

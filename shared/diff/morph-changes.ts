@@ -4,6 +4,7 @@ import { meshNameOf } from '../analysis/names.js';
 import { describeVertices } from '../checks/wording.js';
 import { groupBy } from '../groups.js';
 import { pointAt } from '../math/space.js';
+import { invertMap } from '../rig/match-names.js';
 import { morphNamesOf } from '../rig/rig.js';
 import { vertexMatrix } from '../skin/skin.js';
 import { poseView, updatePalettes, type View } from '../skin/view.js';
@@ -11,7 +12,7 @@ import { formatLength } from '../text.js';
 import type { Comparison } from './comparison.js';
 import { byPart, peakOf, plainChange, roundMetres, verticesOfPairs, worstPoseOf } from './describe.js';
 import type { Measured } from './measure.js';
-import { invertMap, pairMorphs } from './pairing.js';
+import { pairMorphs } from './pairing.js';
 import type { Change } from './result.js';
 import { partAt, type Side } from './side.js';
 

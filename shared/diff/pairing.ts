@@ -1,18 +1,12 @@
 // Pairs the nodes, morphs and clips of two files: by name, and what is left by its place or length.
+
 import { restWorldsOf } from '../analysis/analysis.js';
 import { PointGrid } from '../math/point-grid.js';
 import { distanceAt, originAt } from '../math/space.js';
 import type { Clip } from '../rig/clip.js';
-import { flatTree, matchMorphs, matchNodes } from '../rig/match-names.js';
+import { flatTree, invertMap, matchMorphs, matchNodes } from '../rig/match-names.js';
 import type { Rig } from '../rig/rig.js';
 import type { Side } from './side.js';
-
-/** For each of `count` values, the first index that maps to it, or -1. */
-export function invertMap(map: Int32Array, count: number): Int32Array {
-  const inverted = new Int32Array(count).fill(-1);
-  for (let from = map.length - 1; from >= 0; from--) if (map[from] >= 0) inverted[map[from]] = from;
-  return inverted;
-}
 
 const dropAmbiguous = (matches: Int32Array): Int32Array => matches.map((match) => Math.max(-1, match));
 

@@ -5,10 +5,11 @@ import type { Pose } from '../animation/pose.js';
 import { noise } from '../math/noise.js';
 import { inverse, originAt, product, scaleAt } from '../math/space.js';
 import { composeMatrix, IDENTITY_MATRIX, matrixAt, multiplyAffine, TRANSFORM_SIZE } from '../math/transform.js';
+import { invertMap } from '../rig/match-names.js';
 import { morphNamesOf } from '../rig/rig.js';
 import { createTargetView } from '../skin/targets/create-target.js';
 import { updatePalettes, type View } from '../skin/view.js';
-import { invertMap, pairMorphs } from './pairing.js';
+import { pairMorphs } from './pairing.js';
 import { type Side, skinDrawn } from './side.js';
 
 /** How far apart two matrices can put a point that the first puts within `reach` metres of its origin. */

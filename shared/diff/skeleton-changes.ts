@@ -2,6 +2,7 @@
 
 import { restWorldsOf, skeletonOf } from '../analysis/analysis.js';
 import { nameOf, skinNameOf } from '../analysis/names.js';
+import { axesDiffer, axesOf, isSocketTurned, namedBonesOf, socketsOf } from '../analysis/sockets.js';
 import { vrmBonesOf } from '../asset/vrm.js';
 import { agree, listed, namesOf } from '../checks/wording.js';
 import { groupBy, maxOf } from '../groups.js';
@@ -14,7 +15,6 @@ import { humanoidChanges } from './humanoid-changes.js';
 import type { Measured } from './measure.js';
 import type { Change } from './result.js';
 import { partAt } from './side.js';
-import { axesDiffer, axesOf, isSocketTurned, namedBonesOf, socketsOf } from './sockets.js';
 
 export function skeletonChanges(comparison: Comparison, { motions }: Measured): Change[] {
   const { before, after, nodeMap, transfer, tolerance } = comparison;

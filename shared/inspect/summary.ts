@@ -1,5 +1,6 @@
 import { footingOf } from '../analysis/gait/contacts.js';
 import { isNamedOffItsFeet } from '../analysis/motion/clip-names.js';
+import { type RigTotals, totalsOf } from '../analysis/totals.js';
 import type { Pose } from '../animation/pose.js';
 import type { Constraint } from '../asset/vrm/constraints.js';
 import { groupBy, sumBy } from '../groups.js';
@@ -8,24 +9,11 @@ import { findBody } from '../humanoid/joint-ranges.js';
 import { type Point, sizeOf } from '../math/bounds.js';
 import type { Clip } from '../rig/clip.js';
 import { frameAt } from '../rig/frames.js';
-import { jointNodesOf } from '../rig/hierarchy.js';
-import { influenceCount, nodeName, type Rig } from '../rig/rig.js';
+import { nodeName, type Rig } from '../rig/rig.js';
 import type { Skeleton } from '../rig/skeleton.js';
 import { posedBounds } from '../skin/skin.js';
 import { createView } from '../skin/view.js';
 import { localChannels } from './explain-joint.js';
-
-/** The counts that an artist compares with a budget. They cover the default scene. */
-export interface RigTotals {
-  readonly nodes: number;
-  /** Nodes that are in any skin's list. */
-  readonly joints: number;
-  readonly vertices: number;
-  readonly triangles: number;
-  readonly materials: number;
-  readonly morphs: number;
-  readonly mostInfluences: number;
-}
 
 export interface RigSummary {
   readonly file: string;
@@ -53,29 +41,6 @@ export interface RigSummary {
   readonly constraints: readonly (Pick<Constraint, 'node' | 'kind' | 'source' | 'weight'> & { name: string })[];
   readonly springBones: readonly { node: number; name: string }[];
   readonly notices: readonly string[];
-}
-
-export function totalsOf(rig: Rig): RigTotals {
-  let vertices = 0;
-  let triangles = 0;
-  let mostInfluences = 0;
-  for (const { geometry, skin } of rig.parts) {
-    vertices += geometry.vertexCount;
-    if (geometry.topology === 'triangles') triangles += geometry.indices.length / 3;
-    for (let vertex = 0; skin >= 0 && vertex < geometry.vertexCount; vertex++) {
-      mostInfluences = Math.max(mostInfluences, influenceCount(geometry.influences, vertex));
-    }
-  }
-  const meshes = [...new Set(rig.parts.map((part) => part.mesh))];
-  return {
-    nodes: rig.nodes.count - rig.source.insertedNodes.length,
-    joints: jointNodesOf(rig).size,
-    vertices,
-    triangles,
-    materials: new Set(rig.parts.map((part) => part.geometry.material).filter((material) => material >= 0)).size,
-    morphs: sumBy(meshes, (mesh) => rig.meshes[mesh].morphNames.length),
-    mostInfluences,
-  };
 }
 
 function gaitField(rig: Rig, clip: Clip): Pick<RigSummary['clips'][number], 'gait'> {

@@ -1,8 +1,9 @@
 // The blocks that reports share: which file a report is about, and a card for each finding or change.
+
+import { totalsOf } from '../analysis/totals.js';
 import { RULES } from '../checks/catalogue.js';
 import type { Finding, Severity, Skipped } from '../checks/finding.js';
 import { groupBy } from '../groups.js';
-import { totalsOf } from '../inspect/summary.js';
 import { nodeName, type Rig } from '../rig/rig.js';
 import type { ReportedTarget } from '../skin/targets/profile.js';
 import { counted } from '../text.js';

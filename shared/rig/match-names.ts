@@ -1,4 +1,3 @@
-// Pairs the nodes and morphs that one file animates with those of another, by name.
 import { groupBy } from '../groups.js';
 
 /** A forest of named nodes. Those with an empty name never match, and are skipped as ancestors. */
@@ -106,4 +105,11 @@ function toParents(tree: NamedTree, candidates: readonly Candidate[]): Candidate
     while (parent >= 0 && !tree.names[parent]) parent = tree.parents[parent];
     return { node, at: parent };
   });
+}
+
+/** For each of `count` values, the first index that maps to it, or -1. */
+export function invertMap(map: Int32Array, count: number): Int32Array {
+  const inverted = new Int32Array(count).fill(-1);
+  for (let from = map.length - 1; from >= 0; from--) if (map[from] >= 0) inverted[map[from]] = from;
+  return inverted;
 }

@@ -2,11 +2,11 @@
 
 import { mat4, quat, vec3 } from 'gl-matrix';
 import { restWorldsOf, skeletonOf } from '../analysis/analysis.js';
+import { axesOf, socketsOf } from '../analysis/sockets.js';
 import { createPose, restValueOf, samplePose, updateWorlds } from '../animation/pose.js';
 import { vrmBonesOf } from '../asset/vrm.js';
-import { invertMap, pairMorphs } from '../diff/pairing.js';
+import { pairMorphs } from '../diff/pairing.js';
 import { blendOf, carriersOf, type Side, skinDrawn } from '../diff/side.js';
-import { axesOf, socketsOf } from '../diff/sockets.js';
 import { groupBy } from '../groups.js';
 import { centreOf, diagonalOf, emptyBounds, enclose, isEmpty } from '../math/bounds.js';
 import { noise } from '../math/noise.js';
@@ -15,7 +15,7 @@ import { distanceAt, inverse, originAt, pointAt, scaleAt, transformed } from '..
 import { matrixAt } from '../math/transform.js';
 import type { Clip } from '../rig/clip.js';
 import { jointNodesOf } from '../rig/hierarchy.js';
-import { matchNodes } from '../rig/match-names.js';
+import { invertMap, matchNodes } from '../rig/match-names.js';
 import { morphNamesOf } from '../rig/rig.js';
 import { updatePalettes } from '../skin/view.js';
 import { type PoseData, readLengths, STEP, writeLengths } from './pose-data-format.js';

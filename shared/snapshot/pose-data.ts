@@ -2,6 +2,7 @@
 
 import { vec3 } from 'gl-matrix';
 import { meshNameOf, nameOf } from '../analysis/names.js';
+import { axesDiffer, axesOf, isSocketTurned } from '../analysis/sockets.js';
 import { withinSweepLimits } from '../analysis/sweep/frames.js';
 import { vrmBonesOf } from '../asset/vrm.js';
 import type { Finding } from '../checks/finding.js';
@@ -15,7 +16,6 @@ import { findErrors } from '../diff/diff-files.js';
 import { humanoidChanges } from '../diff/humanoid-changes.js';
 import { pairClips, shiftBetween } from '../diff/pairing.js';
 import { carriersOf, createSide, nodesCarrying, type Side } from '../diff/side.js';
-import { axesDiffer, axesOf, isSocketTurned } from '../diff/sockets.js';
 import { InputError } from '../errors.js';
 import { groupBy, maxBy, maxOf, sumBy } from '../groups.js';
 import { originAt } from '../math/space.js';

@@ -9,7 +9,7 @@ import { writeAtomically } from '../../files/write-file.js';
 import { summaryLine, type TextOptions, textReport } from '../../report/check-text.js';
 import { junitReport } from '../../report/junit.js';
 import { type BatchArguments, findModels, progressLine, shardOption } from '../batch.js';
-import { addReportOptions, hideOption, outfitOf, parseCount, printError, withOption } from '../options.js';
+import { addReportOptions, hideOption, loadOptionsOf, parseCount, printError, withOption } from '../options.js';
 
 export function register(program: Command): void {
   const command = program
@@ -48,12 +48,12 @@ const WIDTH = 100;
 
 async function runCheck(paths: readonly string[], options: CheckArguments): Promise<void> {
   const { out, format, target, failOn, anim: anims = [] } = options;
-  const outfit = outfitOf(options);
+  const loadOptions = loadOptionsOf(options);
   const models = await findModels(paths, options);
   const onProgress = progressLine('Checking', models.length);
   onProgress(0);
   const threads = options.jobs ?? Math.min(MAX_THREADS, availableParallelism());
-  const report = await checkModels(models, { target, anims, outfit, failOn, threads, onProgress }).finally(() =>
+  const report = await checkModels(models, { target, anims, loadOptions, failOn, threads, onProgress }).finally(() =>
     onProgress(models.length),
   );
 
@@ -61,7 +61,7 @@ async function runCheck(paths: readonly string[], options: CheckArguments): Prom
   let text: string;
   if (format === 'html') {
     const { checkHtml } = await import('../../report/check-html.js');
-    const settings = { target, anims, outfit, onProgress: progressLine('Drawing', models.length) };
+    const settings = { target, anims, loadOptions, onProgress: progressLine('Drawing', models.length) };
     text = await checkHtml(report, models, settings, options.outsideImages);
   } else {
     text = FORMATS[format](report, {

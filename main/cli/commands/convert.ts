@@ -11,8 +11,8 @@ import {
   addedFilesOf,
   animOption,
   configOption,
+  loadOptionsOf,
   type ModelArguments,
-  outfitOf,
   outsideImagesOption,
   printNotices,
   withOption,
@@ -37,7 +37,7 @@ export function register(program: Command): void {
       }
       // The model may be converted in place, but a clip file or a piece would be lost.
       await guardModelFile(out, file, addedFilesOf(options));
-      const { asset, rig } = await loadRig(file, anim, outfitOf(options));
+      const { asset, rig } = await loadRig(file, anim, loadOptionsOf(options));
       // The GLB would be empty, and `--out` may well be the character that the clip was meant for.
       if (asset.source.format === 'unity') {
         throw new InputError(

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { summarise } from '../../../shared/inspect/summary.js';
 import { loadRig } from '../../files/load-rig.js';
 import { infoText } from '../../report/info-text.js';
-import { formatOption, type ModelArguments, outfitOf, withOption } from '../options.js';
+import { formatOption, loadOptionsOf, type ModelArguments, withOption } from '../options.js';
 
 export function register(program: Command): void {
   program
@@ -12,7 +12,7 @@ export function register(program: Command): void {
     .addOption(withOption())
     .addOption(formatOption(['text', 'json']))
     .action(async (file: string, options: ModelArguments & { format: string }) => {
-      const summary = summarise((await loadRig(file, [], outfitOf(options))).rig);
+      const summary = summarise((await loadRig(file, [], loadOptionsOf(options))).rig);
       console.log(options.format === 'json' ? JSON.stringify({ version: 1, ...summary }, null, 2) : infoText(summary));
     });
 }

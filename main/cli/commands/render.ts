@@ -26,7 +26,14 @@ import { bytesOf, clipIdOf, HeadlessViewport } from '../../headless/headless-vie
 import { sheetCells } from '../../headless/sheet-cells.js';
 import { findClip } from '../../library/pose.js';
 import type { Backend, ColumnRequest, PictureRequest, SheetRequest } from '../../service/headless-protocol.js';
-import { outfitOf, outsideImagesOption, parseCount, parseNumber, printNotices, rendererOption } from '../options.js';
+import {
+  loadOptionsOf,
+  outsideImagesOption,
+  parseCount,
+  parseNumber,
+  printNotices,
+  rendererOption,
+} from '../options.js';
 import { guardInputs } from '../out-file.js';
 import {
   addPoseOptions,
@@ -127,14 +134,14 @@ async function runRender(file: string, options: RenderArguments): Promise<void> 
   checkUsage(options);
   await guardInputs(options.out, [file]);
   const target = await findTarget(file, options);
-  const { rig, hashes } = await loadHashed(file, options.anim, outfitOf(options));
+  const { rig, hashes } = await loadHashed(file, options.anim, loadOptionsOf(options));
   if (rig.nodes.count === 0) throw new InputError(`${rig.name}: It has no mesh or skeleton to draw.`);
   printNotices(rig);
   await guardTexture(options.out, hashes);
   const request = requestFor(rig, target, options);
   const viewport = await HeadlessViewport.start(options.renderer, true);
   try {
-    await viewport.open(file, options.anim, options.outsideImages, outfitOf(options));
+    await viewport.open(file, options.anim, options.outsideImages, loadOptionsOf(options));
     const drawn = 'cells' in request ? viewport.call('drawSheet', request) : viewport.call('drawPicture', request);
     await writeAtomically(options.out, bytesOf((await drawn).url));
   } finally {

@@ -1,8 +1,9 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { movedNodes } from '../../../shared/analysis/bind/bind-pose.js';
+import { totalsOf } from '../../../shared/analysis/totals.js';
 import { createPose, type Pose, samplePose, updateWorlds } from '../../../shared/animation/pose.js';
 import { localChannels } from '../../../shared/inspect/explain-joint.js';
-import { skeletonFacts, totalsOf } from '../../../shared/inspect/summary.js';
+import { skeletonFacts } from '../../../shared/inspect/summary.js';
 import { sizeOf } from '../../../shared/math/bounds.js';
 import type { Clip } from '../../../shared/rig/clip.js';
 import { nodeName, type Rig } from '../../../shared/rig/rig.js';

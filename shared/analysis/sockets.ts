@@ -1,8 +1,9 @@
 // Nodes that a game relies on although no skin shows where they are. `diff` and pose data judge them alike.
-import { cached, type RigAnalysis, restWorldsOf, skeletonOf } from '../analysis/analysis.js';
+
 import { scaleAt } from '../math/space.js';
 import { withAncestors, withDescendants } from '../rig/hierarchy.js';
 import { weightByNode } from '../rig/skeleton.js';
+import { cached, type RigAnalysis, restWorldsOf, skeletonOf } from './analysis.js';
 
 /** A socket is measured this fraction of the model's size from its origin, about as far as a grip reaches. */
 export const SOCKET_REACH = 0.05;
