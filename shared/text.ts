@@ -12,10 +12,13 @@ export function formatLength(metres: number): string {
   return `${Number(value.toPrecision(size >= 1 ? 3 : 2))} ${unit}`;
 }
 
-/** Spells out control characters, so that a name from a file cannot steer a terminal or start a new line. */
+/**
+ * Spells out control characters, so that a name from a file cannot steer a terminal or start a new line. So too the
+ * bracket of "##[", which GitHub Actions takes for a command anywhere in a log.
+ */
 export function printable(text: string): string {
   return text.replace(
-    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
+    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]|(?<=##)\[/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }

@@ -1,9 +1,12 @@
-import { readdir, stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { RULE_IDS } from '../../shared/checks/catalogue.js';
-import { applyWaivers, fileKey } from '../../shared/config/waivers.js';
+import { applyBaseline } from '../../shared/config/baseline.js';
+import { applyWaivers } from '../../shared/config/waivers.js';
+import { groupBy } from '../../shared/groups.js';
 import {
+  type BaselineUpdate,
   createReport,
+  type DeletedModel,
   type FailOn,
   type FileReport,
   type Report,
@@ -12,9 +15,13 @@ import {
 } from '../../shared/report/report.js';
 import { type FoundConfig, pathFrom, ruleOptionsOf, waiverFileOf } from '../files/find-config.js';
 import type { LoadOptions } from '../files/load-rig.js';
+import { requireWritable } from '../files/write-file.js';
 import { JobRunner, spawnWorker } from '../workers/job-runner.js';
 import { type CheckJob, type CheckOutcome, checkFile, crashed } from './check-file.js';
 import type { CheckJobs } from './check-worker.js';
+import { BaselineFinder, type FoundBaseline, readBaseline } from './find-baseline.js';
+import { deletedModels, LenientPaths } from './listed-files.js';
+import { newBaselinePath, updateBaseline } from './update-baseline.js';
 
 export interface Model extends FoundConfig {
   readonly file: string;
@@ -26,6 +33,11 @@ export interface CheckSettings {
   readonly anims: readonly string[];
   readonly loadOptions?: LoadOptions;
   readonly failOn: FailOn;
+  /** The baseline for every model, in place of each one's own, or false for none. */
+  readonly baseline?: string | false;
+  readonly updateBaseline?: boolean;
+  /** The folders in which the models were looked for. Without them, nothing is said of deleted models. */
+  readonly searched?: readonly string[];
   readonly threads: number;
   readonly onProgress: (finished: number) => void;
 }
@@ -37,16 +49,42 @@ export async function checkModels(models: readonly Model[], settings: CheckSetti
     loadOptions: settings.loadOptions,
     ...ruleOptionsOf(config, settings.target),
   }));
+  const { baseline: given, searched } = settings;
+  const findBaselines = (): Promise<(FoundBaseline | null)[]> => {
+    const finder = new BaselineFinder({ given });
+    return Promise.all(models.map(({ file, path }) => finder.find(file, path)));
+  };
+  // First, so that a faulty or read-only baseline is not found after an hour.
+  let baselines = await findBaselines();
+  const toUpdate = groupBy(settings.updateBaseline ? models.keys() : [], (at) =>
+    resolve(given || (baselines[at]?.path ?? newBaselinePath(models[at].file, models[at].path, searched ?? []))),
+  );
+  for (const path of toUpdate.keys()) await requireWritable(path);
+
   const outcomes = await runJobs(jobs, settings);
-  const reported = models.map((model, at) => reportOn(model, outcomes[at]));
+  const baselineUpdates: BaselineUpdate[] = [];
+  for (const [path, own] of toUpdate) {
+    const reports = own.map((at) => reportOn(models[at], outcomes[at], null).report);
+    baselineUpdates.push(await updateBaseline(path, reports, searched ?? []));
+  }
+  if (settings.updateBaseline) baselines = await findBaselines();
+
+  const reported = models.map((model, at) => reportOn(model, outcomes[at], baselines[at]));
   const stale = [...reported.flatMap(({ stale }) => stale), ...(await waiversWithoutFiles(models))];
   const files = reported.map(({ report }) => report);
-  return createReport(files, stale, settings.failOn);
+  const deleted = searched ? await entriesWithoutFiles(baselines, searched) : [];
+  return {
+    ...createReport(files, stale, settings.failOn),
+    ...(deleted.length > 0 && { deleted }),
+    ...(settings.updateBaseline && { baselineUpdates }),
+  };
 }
 
+/** One file's verdict, in the command and in the window. `baseline` is what a BaselineFinder gives for it. */
 export function reportOn(
   { file, path, config }: Model,
   outcome: CheckOutcome,
+  baseline: FoundBaseline | null,
 ): { report: FileReport; stale: StaleWaiver[] } {
   const shown = path === null ? undefined : pathFrom('.', path);
   if ('error' in outcome) {
@@ -56,34 +94,48 @@ export function reportOn(
   const off = RULE_IDS.filter((rule) => config.severities[rule] === 'off');
   const waiverFile = waiverFileOf(path, file);
   const { findings, waived, skipped, stale } = applyWaivers(outcome.result, config.waivers, waiverFile, off);
+  const compared = baseline && applyBaseline({ findings, waived, skipped, off }, baseline.entries);
   const named = (finding: ReportedFinding): ReportedFinding =>
     finding.clip === undefined ? finding : { ...finding, clipName: outcome.clipNames[finding.clip] };
   const { target } = outcome;
   return {
-    report: { file, config: shown, target, findings: findings.map(named), waived: waived.map(named), skipped, off },
+    report: {
+      file,
+      config: shown,
+      target,
+      findings: (compared?.findings ?? findings).map(named),
+      waived: waived.map(named),
+      skipped,
+      off,
+      ...(compared && {
+        baseline: { file: pathFrom('.', baseline.path), known: compared.known.map(named), mended: compared.mended },
+      }),
+    },
     stale: stale.map((waiver) => ({ ...waiver, config: shown ?? '', gone: 'finding' })),
   };
 }
 
-/** A model that was renamed or deleted is never checked, so only the disk can tell that its waivers are stale. */
+async function entriesWithoutFiles(
+  baselines: readonly (FoundBaseline | null)[],
+  searched: readonly string[],
+): Promise<DeletedModel[]> {
+  const deleted: DeletedModel[] = [];
+  for (const path of new Set(baselines.flatMap((found) => found?.path ?? []))) {
+    const baseline = await readBaseline(path);
+    const files = baseline ? await deletedModels(path, baseline, searched) : [];
+    for (const file of files) deleted.push({ file, baseline: pathFrom('.', path) });
+  }
+  return deleted;
+}
+
 async function waiversWithoutFiles(models: readonly Model[]): Promise<StaleWaiver[]> {
-  const listings = new Map<string, Map<string, string>>();
-  // Name by name, to be as lenient about case and Unicode form as waivers are.
-  const exists = async (path: string, [name, ...rest]: readonly string[]): Promise<boolean> => {
-    // A waiver that names a folder covers nothing.
-    if (name === undefined) return (await stat(path).catch(() => null))?.isFile() ?? false;
-    const listing =
-      listings.get(path) ??
-      new Map(['..', ...(await readdir(path).catch(() => []))].map((entry) => [fileKey(entry), entry]));
-    listings.set(path, listing);
-    const entry = listing.get(name);
-    return entry !== undefined && exists(join(path, entry), rest);
-  };
+  const disk = new LenientPaths();
   const stale: StaleWaiver[] = [];
   for (const [path, { waivers }] of new Map(models.map(({ path, config }) => [path, config]))) {
     for (const waiver of waivers) {
       if (path === null || waiver.file === undefined) continue;
-      if (await exists(dirname(path), fileKey(waiver.file).split('/'))) continue;
+      // A waiver that names a folder covers nothing.
+      if ((await disk.stat(dirname(path), waiver.file))?.isFile()) continue;
       stale.push({ ...waiver, config: pathFrom('.', path), gone: 'file' });
     }
   }

@@ -118,7 +118,7 @@ function withDirectPath(waiver: Waiver, configPath: string): Waiver {
   return { ...waiver, file: waiverFileOf(configPath, model) || '.' };
 }
 
-function causeOf(error: unknown): string {
+export function causeOf(error: unknown): string {
   if (error instanceof InputError) return error.message;
   const { code } = error as NodeJS.ErrnoException;
   if (code === 'ENOENT') return 'There is no such file.';

@@ -9,7 +9,7 @@ const ABANDONED_MS = 10_000;
 const RETRY_MS = 10;
 
 /** Runs `use` while no other process does for that path. The lock is a folder, which only one of them can make. */
-export async function withLock(path: string, use: () => Promise<void>): Promise<void> {
+export async function withLock<T>(path: string, use: () => Promise<T>): Promise<T> {
   const lock = `${path}.lock`;
   try {
     await mkdir(dirname(path), { recursive: true });
@@ -18,7 +18,7 @@ export async function withLock(path: string, use: () => Promise<void>): Promise<
     throw new InputError(`${path} could not be written. ${whyNotWritten(error)}`);
   }
   try {
-    await use();
+    return await use();
   } finally {
     await rmdir(lock).catch(() => {});
   }

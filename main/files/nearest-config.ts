@@ -9,6 +9,10 @@ export async function nearestConfigPath(folder: string): Promise<string | null> 
   return dirname(folder) === folder ? null : nearestConfigPath(dirname(folder));
 }
 
+/** A folder and all above it, nearest first. */
+export const foldersUpFrom = (folder: string): string[] =>
+  dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+
 export interface ConfigChoice {
   /** The path of the config to use for every file, in place of each one's nearest. */
   readonly config?: string;

@@ -5,13 +5,16 @@ import { RULES } from '../../shared/checks/catalogue.js';
 import { CONFIG_NAME } from '../../shared/config/config.js';
 import { waiverText } from '../../shared/config/waivers.js';
 import {
+  baselineNotes,
   clipTimeOf,
+  describeEntry,
   describeStale,
   type FileReport,
   lapseOf,
   type Report,
   type ReportedFinding,
   summariseFiles,
+  tally,
   verdictCounts,
 } from '../../shared/report/report.js';
 import { counted, printable } from '../../shared/text.js';
@@ -22,7 +25,7 @@ export interface TextOptions {
   readonly colour: boolean;
   /** Columns to wrap at. */
   readonly width: number;
-  /** Gives info findings in full. */
+  /** Gives info findings in full, and lists those in the baseline. */
   readonly verbose?: boolean;
   /** Adds each finding's waiver, ready to paste. */
   readonly waiverText?: boolean;
@@ -53,7 +56,9 @@ class TextWriter {
       if (last >= 0 && rows[last].length + word.length < room) rows[last] += ` ${word}`;
       else rows.push(word);
     }
-    for (const [at, row] of rows.entries()) {
+    for (const [at, words] of rows.entries()) {
+      // GitHub Actions takes a line that starts with two colons for a command.
+      const row = words.replace(/^\s*::/, '\\u003a:');
       const start = at === 0 ? this.paint(leadStyle, lead) : ' '.repeat(lead.length);
       this.lines.push(start + (style ? this.paint(style, row) : row));
     }
@@ -73,6 +78,8 @@ export function textReport(report: Report, options: TextOptions): string {
   writeTargets(writer, report);
   writeStaleWaivers(writer, report);
   writer.gap();
+  for (const note of baselineNotes(report)) writer.wrap('', 'dim', note);
+  writer.gap();
   writer.lines.push(writer.paint('bold', summaryLine(report)));
   return `${writer.lines.join('\n')}\n`;
 }
@@ -82,17 +89,6 @@ export function summaryLine({ summary }: Report): string {
   if (files === 0) return 'This shard has no files.';
   const found = tally(summary);
   return `${counted(files, 'file')}: ${verdictCounts(summary)}${found ? ` · ${found}` : ''}`;
-}
-
-function tally({ error, warning, info, waived }: Report['summary']): string {
-  return [
-    error && counted(error, 'error'),
-    warning && counted(warning, 'warning'),
-    info && `${info} info`,
-    waived && `${waived} waived`,
-  ]
-    .filter(Boolean)
-    .join(', ');
 }
 
 type Skips = FileReport['skipped'];
@@ -119,7 +115,10 @@ function writeSkips(writer: TextWriter, indent: string, skips: Skips): void {
 function writeFile(writer: TextWriter, { failOn }: Report, file: FileReport, common: Skips): void {
   const summary = summariseFiles([file], failOn);
   const skips = file.skipped.filter((skip) => !hasSkip(common, skip));
-  const brief = file.error === undefined && file.findings.length + file.waived.length + skips.length === 0;
+  const known = (writer.options.verbose && file.baseline?.known) || [];
+  const mended = file.baseline?.mended ?? [];
+  const brief =
+    file.error === undefined && [file.findings, file.waived, known, mended, skips].every(({ length }) => length === 0);
   const mark =
     summary.failed + summary.incomplete + summary.unreadable > 0
       ? writer.paint('red', '✖')
@@ -138,6 +137,8 @@ function writeFile(writer: TextWriter, { failOn }: Report, file: FileReport, com
   for (const { message, rule, waiver } of file.waived) {
     writer.wrap('  ≈ ', 'dim', `Waived: ${message} (${rule}) Reason: ${waiver?.reason}`, 'dim');
   }
+  for (const { message, rule } of known) writer.wrap('  ≈ ', 'dim', `In the baseline: ${message} (${rule})`, 'dim');
+  for (const entry of mended) writer.wrap('  ✔ ', 'green', `Mended: ${describeEntry(entry)}`);
   writeSkips(writer, '  ', skips);
   if (!brief) writer.gap();
 }

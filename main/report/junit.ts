@@ -2,14 +2,7 @@
 
 import { RULE_IDS, type RuleId } from '../../shared/checks/catalogue.js';
 import { reasonsIncomplete } from '../../shared/checks/finding.js';
-import {
-  clipTimeOf,
-  type FileReport,
-  fails,
-  lapseOf,
-  type Report,
-  type ReportedFinding,
-} from '../../shared/report/report.js';
+import { describeEntry, type FileReport, fails, notesOn, type Report } from '../../shared/report/report.js';
 import { printable } from '../../shared/text.js';
 
 export interface TestCase {
@@ -74,13 +67,18 @@ export function junitReport(report: Report): string {
 }
 
 function caseOf({ failOn }: Report, file: FileReport, rule: RuleId): TestCase {
-  const ofRule = <T extends { rule: RuleId }>(list: readonly T[]): T[] => list.filter((entry) => entry.rule === rule);
+  const ofRule = <T extends { rule: string }>(list: readonly T[]): T[] => list.filter((entry) => entry.rule === rule);
   const findings = ofRule(file.findings);
   const waived = ofRule(file.waived);
   const reasons = ofRule(file.skipped).map(({ reason }) => reason);
   const details = [
-    ...findings.flatMap(linesOf),
+    ...findings.flatMap((finding) => [
+      `${finding.severity}: ${finding.message}`,
+      ...notesOn(finding).map((note) => `  ${note}`),
+    ]),
     ...waived.map(({ message, waiver }) => `waived: ${message} (${waiver?.reason})`),
+    ...ofRule(file.baseline?.known ?? []).map(({ message }) => `in the baseline: ${message}`),
+    ...ofRule(file.baseline?.mended ?? []).map((entry) => `mended: ${describeEntry(entry)}`),
     ...reasons.map((reason) => `skipped: ${reason}`),
     ...(findings.some(({ view }) => view === 'target') ? (file.target?.assumptions ?? []) : []).map(
       (assumption) => `assumed: ${assumption}`,
@@ -94,10 +92,4 @@ function caseOf({ failOn }: Report, file: FileReport, rule: RuleId): TestCase {
     return { name: rule, outcome: { kind: 'failure', message }, details };
   }
   return { name: rule, details, outcome: reasons.length > 0 ? { kind: 'skipped', message: reasons[0] } : undefined };
-}
-
-function linesOf(finding: ReportedFinding): string[] {
-  const clipTime = clipTimeOf(finding);
-  const notes = [clipTime && `See: ${clipTime}`, `Fix: ${finding.fix}`, lapseOf(finding)];
-  return [`${finding.severity}: ${finding.message}`, ...notes.flatMap((note) => (note ? `  ${note}` : []))];
 }

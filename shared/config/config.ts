@@ -95,7 +95,7 @@ export function chooseTarget(config: Config, id?: string): TargetProfile | null 
   return id === undefined ? config.target : findProfile(id, config.targets);
 }
 
-function parseJson(text: string): unknown {
+export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -16,21 +16,29 @@ export function describeSyntaxError(text: string, error: unknown): string {
 }
 
 /** `issues` must come from a parse with `reportInput`. */
-export function describeIssues(issues: readonly z.core.$ZodIssue[]): string {
+export function describeIssues(
+  issues: readonly z.core.$ZodIssue[],
+  schema: z.core.$ZodType = configSchema,
+  whole = 'the config',
+): string {
   // A mistyped key also shows as a missing one, and is the more useful of the two to report.
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
-  const place = z.core.toDotPath(issue.path) || 'the config';
+  const place = z.core.toDotPath(issue.path) || whole;
   const given = shorten(issue.input);
   if (issue.code === 'unrecognized_keys') {
     const noun = { severities: 'rule', humanoid: 'bone', thresholds: 'threshold' }[String(issue.path.at(-1))] ?? 'key';
-    return `In ${place}, there is no ${noun} "${issue.keys[0]}". ${didYouMean(issue.keys[0], keysAt(issue.path))}`;
+    return `In ${place}, there is no ${noun} "${issue.keys[0]}". ${didYouMean(issue.keys[0], keysAt(schema, issue.path))}`;
   }
   if (issue.code === 'invalid_union') {
     // The user meant the form whose type the value has.
     const isOtherForm = ({ path, code }: z.core.$ZodIssue): boolean =>
       path.length === 0 && /^invalid_(type|value)/.test(code);
     const meant = issue.errors.find((form) => !form.some(isOtherForm)) ?? issue.errors[0];
-    return describeIssues(meant.map((each) => ({ ...each, path: [...issue.path, ...each.path] })));
+    return describeIssues(
+      meant.map((each) => ({ ...each, path: [...issue.path, ...each.path] })),
+      schema,
+      whole,
+    );
   }
   if (issue.input === undefined) return `${place} is missing.`;
   switch (issue.code) {
@@ -63,8 +71,8 @@ function shorten(value: unknown): string {
 }
 
 /** The keys that the object at a path may have. */
-function keysAt(path: readonly PropertyKey[]): string[] {
-  let schema: z.core.$ZodType = configSchema;
+function keysAt(top: z.core.$ZodType, path: readonly PropertyKey[]): string[] {
+  let schema = top;
   for (const key of path) {
     if (schema instanceof z.ZodObject) schema = schema.shape[String(key)];
     else if (schema instanceof z.ZodArray) schema = schema.element;

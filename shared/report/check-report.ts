@@ -1,6 +1,5 @@
 // The sign-off report: what `check` and the window found, as one offline page.
 
-import { counted } from '../text.js';
 import { html } from './markup.js';
 import {
   type Chapter,
@@ -13,7 +12,17 @@ import {
   titledList,
   type Verdict,
 } from './page.js';
-import { describeStale, type FailOn, type FileReport, type Report, summariseFiles, verdictCounts } from './report.js';
+import {
+  baselineNotes,
+  describeEntry,
+  describeStale,
+  type FailOn,
+  type FileReport,
+  type Report,
+  summariseFiles,
+  tally,
+  verdictCounts,
+} from './report.js';
 import {
   type Evidence,
   errorChapter,
@@ -36,7 +45,9 @@ export function checkReportHtml(
 ): string {
   const { summary, files, failOn } = report;
   const stale = report.staleWaivers.map((waiver) => `${waiver.config}: ${describeStale(waiver)}`);
-  const bar = failOn === 'error' ? 'Any error fails a file.' : 'Any error or warning fails a file.';
+  const notes = baselineNotes(report);
+  const any = files.some(({ baseline }) => baseline) ? 'Any new or grown' : 'Any';
+  const bar = `${any} ${failOn === 'error' ? 'error' : 'error or warning'} fails a file.`;
   const lines = [
     files.length > 1 && verdictCounts(summary),
     tally(summary),
@@ -52,6 +63,7 @@ export function checkReportHtml(
       body: [
         chapters(files.map((file, at) => chapterOf(file, failOn, evidence[at]))),
         stale.length > 0 && html`<section>${titledList('Stale waivers', stale)}</section>`,
+        notes.length > 0 && html`<section>${titledList('Baseline', notes)}</section>`,
         comparison?.body,
       ],
     },
@@ -66,24 +78,19 @@ function verdictOf({ failed, incomplete, unreadable, warning }: Report['summary'
   return warning > 0 ? { tone: 'warning', label: 'Passed with warnings' } : { tone: 'pass', label: 'Passed' };
 }
 
-function tally({ error, warning, info, waived }: Report['summary']): string {
-  const counts = [
-    error && counted(error, 'error'),
-    warning && counted(warning, 'warning'),
-    info && `${info} info`,
-    waived && `${waived} waived`,
-  ];
-  return counts.filter(Boolean).join(', ');
-}
-
 function chapterOf(report: FileReport, failOn: FailOn, evidence: Evidence | undefined): Chapter {
-  const { file, error, findings, waived, skipped, off } = report;
+  const { file, error, findings, waived, skipped, off, baseline } = report;
   const summary = summariseFiles([report], failOn);
   const verdict = verdictOf(summary);
   if (error !== undefined) return errorChapter(file, verdict, error);
   const gist = tally(summary) || 'Nothing';
   const turnedOff = off.map((rule) => ({ rule, reason: 'Turned off in the config.' }));
-  const more: Field[] = [...targetFields(report.target), ['Config', report.config], ['Found', gist]];
+  const more: Field[] = [
+    ...targetFields(report.target),
+    ['Config', report.config],
+    ['Baseline', baseline?.file],
+    ['Found', gist],
+  ];
   return {
     file,
     verdict,
@@ -95,6 +102,8 @@ function chapterOf(report: FileReport, failOn: FailOn, evidence: Evidence | unde
         'Waived',
         waived.map(({ message, waiver }) => html`${message} <span class="faint">Reason: ${waiver?.reason}</span>`),
       ),
+      titledList('In the baseline', baseline?.known.map(({ message }) => message) ?? []),
+      titledList('Mended', baseline?.mended.map(describeEntry) ?? []),
       titledList('Skipped', skippedLines([...skipped, ...turnedOff])),
     ],
   };

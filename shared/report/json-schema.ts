@@ -1,6 +1,7 @@
 // The JSON report, described for other programs. docs/schemas/report.schema.json is generated from it.
 import * as z from 'zod';
 import { SEVERITIES } from '../checks/finding.js';
+import { entrySchema } from '../config/baseline-file.js';
 import { REPORT_VERSION } from './report.js';
 
 const whole = z.int().min(0);
@@ -14,6 +15,8 @@ const waiver = z.object({
   upTo: z.number(),
   reason: z.string(),
 });
+
+const entry = z.object(entrySchema.shape);
 
 const finding = z
   .object({
@@ -48,6 +51,7 @@ const finding = z
       .optional()
       .describe('What else a waiver can name to cover it'),
     waiver: waiver.optional().describe('Under waived, the waiver that covers it. Under findings, one that has lapsed'),
+    recorded: entry.optional().describe("The baseline's entry, where it has grown past that"),
   })
   .meta({ id: 'finding' });
 
@@ -70,6 +74,14 @@ const file = z.object({
     )
     .describe('Rules that could not run, or not on everything'),
   off: z.array(rule).describe('Rules that the config turns off'),
+  baseline: z
+    .object({
+      file: z.string(),
+      known: z.array(finding).describe('Findings that are no worse than recorded. They fail nothing'),
+      mended: z.array(entry).describe('Entries whose finding is gone, or is now info'),
+    })
+    .optional()
+    .describe('Where one applies, the errors and warnings under findings are new or have grown'),
 });
 
 export const reportSchema = z
@@ -85,8 +97,18 @@ export const reportSchema = z
       warning: whole,
       info: whole,
       waived: whole,
+      known: whole,
+      mended: whole,
     }),
     files: z.array(file),
     staleWaivers: z.array(waiver.extend({ config: z.string(), gone: z.enum(['finding', 'file']) })),
+    deleted: z
+      .array(z.object({ baseline: z.string(), file: z.string() }))
+      .optional()
+      .describe('Models that a baseline lists, and that are gone'),
+    baselineUpdates: z
+      .array(z.object({ baseline: z.string(), entries: whole, added: whole, grown: whole, removed: whole }))
+      .optional()
+      .describe('What --update-baseline did'),
   })
   .meta({ title: 'rigscope check --format json' });

@@ -2,9 +2,12 @@
 
 import type { RuleId } from '../checks/catalogue.js';
 import { type Finding, isIncomplete, SEVERITIES, type Severity, type Skipped } from '../checks/finding.js';
+import type { BaselineResult } from '../config/baseline.js';
+import type { BaselineEntry } from '../config/baseline-file.js';
 import type { Waiver } from '../config/waivers.js';
 import { sumBy } from '../groups.js';
 import type { ReportedTarget } from '../skin/targets/profile.js';
+import { counted } from '../text.js';
 
 export const REPORT_VERSION = 1;
 
@@ -12,6 +15,8 @@ export interface ReportedFinding extends Finding {
   readonly clipName?: string;
   /** The waiver that covers it or, under `findings`, the one whose limit it exceeds. */
   readonly waiver?: Waiver;
+  /** The baseline's entry, where it has grown past that. */
+  readonly recorded?: BaselineEntry;
 }
 
 export interface FileReport {
@@ -27,6 +32,23 @@ export interface FileReport {
   readonly skipped: readonly Skipped[];
   /** Rules that the config turns off. */
   readonly off: readonly RuleId[];
+  /** Where one applies, the errors and warnings under `findings` are new or have grown. */
+  readonly baseline?: {
+    readonly file: string;
+    readonly known: readonly ReportedFinding[];
+    readonly mended: BaselineResult['mended'];
+  };
+}
+
+/** A model that a baseline lists, by its path from there, and that is gone. */
+export interface DeletedModel {
+  readonly baseline: string;
+  readonly file: string;
+}
+
+/** How many entries a baseline now has, and how many of them changed. */
+export interface BaselineUpdate extends Readonly<Record<'entries' | 'added' | 'grown' | 'removed', number>> {
+  readonly baseline: string;
 }
 
 export interface StaleWaiver extends Waiver {
@@ -40,9 +62,13 @@ export type FailOn = Exclude<Severity, 'info'>;
 export interface Report {
   readonly version: typeof REPORT_VERSION;
   readonly failOn: FailOn;
-  readonly summary: Readonly<Record<'files' | 'failed' | 'incomplete' | 'unreadable' | Severity | 'waived', number>>;
+  readonly summary: Readonly<
+    Record<'files' | 'failed' | 'incomplete' | 'unreadable' | Severity | 'waived' | 'known' | 'mended', number>
+  >;
   readonly files: readonly FileReport[];
   readonly staleWaivers: readonly StaleWaiver[];
+  readonly deleted?: readonly DeletedModel[];
+  readonly baselineUpdates?: readonly BaselineUpdate[];
 }
 
 export const fails = ({ severity }: Finding, failOn: FailOn): boolean =>
@@ -61,6 +87,8 @@ export function summariseFiles(files: readonly FileReport[], failOn: FailOn): Re
     warning: count('warning'),
     info: count('info'),
     waived: sumBy(files, ({ waived }) => waived.length),
+    known: sumBy(files, ({ baseline }) => baseline?.known.length ?? 0),
+    mended: sumBy(files, ({ baseline }) => baseline?.mended.length ?? 0),
   };
 }
 
@@ -86,6 +114,19 @@ export function verdictCounts({ files, failed, incomplete, unreadable }: Report[
     .join(', ');
 }
 
+/** Such as "1 error, 3 in the baseline". Empty where nothing was found. */
+export function tally({ error, warning, info, waived, known, mended }: Report['summary']): string {
+  const counts = [
+    error && counted(error, 'error'),
+    warning && counted(warning, 'warning'),
+    info && `${info} info`,
+    waived && `${waived} waived`,
+    known && `${known} in the baseline`,
+    mended && `${mended} mended`,
+  ];
+  return counts.filter(Boolean).join(', ');
+}
+
 /** Indented, but with each list of numbers on one line: a finding can name thousands of vertices. */
 export function reportJson(report: Report): string {
   // A line break inside a string is always escaped, so this meets only real lists.
@@ -105,9 +146,33 @@ export function describeStale({ rule, subject, file, gone }: StaleWaiver): strin
   return `${rule} "${subject}": ${why}.`;
 }
 
-/** Null unless the finding, which is not waived, exceeds a waiver. */
-export function lapseOf({ waiver, magnitude }: ReportedFinding): string | null {
-  if (!waiver) return null;
+export const describeEntry = ({ rule, subject }: BaselineEntry): string => `${rule} "${subject}"`;
+
+/** What became of the baselines, or what they need. */
+export function baselineNotes({ summary, deleted = [], baselineUpdates = [] }: Report): string[] {
+  const notes = [
+    ...baselineUpdates.map(
+      ({ baseline, entries, added, grown, removed }) =>
+        `${baseline} has ${counted(entries, 'entry', 'entries')}: ${added} added, ${grown} grown, ${removed} removed.`,
+    ),
+    ...deleted.map(({ baseline, file }) => `${baseline} lists ${file}, which is gone.`),
+  ];
+  const advice = 'Run check --update-baseline, so that what is mended or gone cannot come back unnoticed.';
+  return summary.mended + deleted.length > 0 ? [...notes, advice] : notes;
+}
+
+/** Null unless the finding, which is not waived, exceeds a waiver or its entry in the baseline. */
+export function lapseOf({ waiver, recorded, magnitude }: ReportedFinding): string | null {
+  const limit = recorded ?? waiver;
+  if (!limit) return null;
   const now = Number.isInteger(magnitude) ? magnitude : Number(magnitude.toPrecision(4));
-  return `Its waiver ("${waiver.reason}") has lapsed: it allows ${waiver.upTo}, and this is now ${now}.`;
+  const sizes = `allows ${limit.upTo}, and this is now ${now}`;
+  if ('reason' in limit) return `Its waiver ("${limit.reason}") has lapsed: it ${sizes}.`;
+  return `It has grown: the baseline ${magnitude > limit.upTo ? sizes : 'has it as a warning'}.`;
+}
+
+/** What a plain report says below a finding's message. */
+export function notesOn(finding: ReportedFinding): string[] {
+  const clipTime = clipTimeOf(finding);
+  return [clipTime && `See: ${clipTime}`, `Fix: ${finding.fix}`, lapseOf(finding)].flatMap((note) => note || []);
 }

@@ -64,7 +64,7 @@ export function findingCards(findings: readonly ReportedFinding[], evidence?: Ev
         ${fields([
           ['Joints', jointNames(nodes, evidence)],
           ['Clip', whereOf(finding)],
-          ['Waiver', lapseOf(finding)],
+          [finding.recorded ? 'Baseline' : 'Waiver', lapseOf(finding)],
           ['Fix', fix],
         ])}
       </div>

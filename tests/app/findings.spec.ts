@@ -95,6 +95,30 @@ test('the window reads the config: target, custom targets, waivers, and its faul
   expect(problems.splice(0)).toEqual([expect.stringContaining('422')]);
 });
 
+test('a finding in the baseline fails nothing until it grows', async ({ open, write, window, page }) => {
+  const { rule, subject, severity, magnitude } = await findingOf(flawed);
+  const record = (upTo) => {
+    const entries = [
+      { rule, subject, severity, upTo },
+      { rule: 'duplicate-joint', subject: 'Tail', severity, upTo },
+    ];
+    return write('rigscope.baseline.json', JSON.stringify({ version: 1, files: { 'art/tube.glb': entries } }));
+  };
+  await record(magnitude);
+  await open('art/tube.glb', flawed);
+  await expect(verdict(page)).toHaveText('No new errors or warnings');
+  await page.getByRole('button', { name: /^Mended/ }).click();
+  await expect(page.getByText('Joint listed twice: Tail')).toBeVisible();
+  await page.getByRole('button', { name: /^In the baseline/ }).click();
+  await page.getByRole('button', { name: /^error Vertices without weights/ }).click();
+  await expect(page.getByRole('button', { name: /^Fix: / }).first()).toBeVisible();
+
+  await record(magnitude - 1);
+  await window.button('Check again').click();
+  await expect(verdict(page)).toHaveText('1 error');
+  await expect(page.getByText(/^It has grown/)).toBeVisible();
+});
+
 test('a config that is dropped with its folder counts too', async ({ write, window, page, scratch }) => {
   await write(
     'drop/rigscope.config.json',

@@ -3,6 +3,7 @@ import { type Context, Hono } from 'hono';
 import * as z from 'zod/mini';
 import { InputError } from '../../../shared/errors.js';
 import { reportOn } from '../../batch/check-models.js';
+import { BaselineFinder } from '../../batch/find-baseline.js';
 import { configPathFor, ruleOptionsOf } from '../../files/find-config.js';
 import { type JobInput, type JobOutput, JobRunner } from '../../workers/job-runner.js';
 import type { BackgroundJobName, CheckResponse, Targets } from '../background-protocol.js';
@@ -55,13 +56,19 @@ export function backgroundRoutes({ documents, events, startWorker }: ServicePart
       const found = await configOf(document);
       const { target, off } = await bodyOf(context, CHECK);
       const rules = ruleOptionsOf(found.config, target);
-      const { outcome, ...stamp } = await runJob(context, 'check', { packet: await packetOf(document), rules, off });
       const file = document.source.path;
-      const { report, stale } = reportOn({ ...found, file }, outcome);
+      const baseline = await new BaselineFinder({ drop: document.configDrop }).find(file, found.path);
+      const { outcome, ...stamp } = await runJob(context, 'check', { packet: await packetOf(document), rules, off });
+      const { report, stale } = reportOn({ ...found, file }, outcome, baseline);
       return context.json({
         ...stamp,
         // A report gets mailed, so it names files without the user's folders.
-        report: { ...report, file: document.name, config: report.config && basename(report.config) },
+        report: {
+          ...report,
+          file: document.name,
+          config: report.config && basename(report.config),
+          baseline: report.baseline && { ...report.baseline, file: basename(report.baseline.file) },
+        },
         staleWaivers: stale.map((waiver) => ({ ...waiver, config: basename(waiver.config) })),
         configPath: configPathFor(found, file),
       } satisfies CheckResponse);

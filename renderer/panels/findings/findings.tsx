@@ -57,7 +57,10 @@ function Verdict({ checked, failed }: { checked: CheckResponse | null; failed: b
   return (
     <output aria-label="Verdict">
       {severity ? <SeverityIcon severity={severity} /> : <CircleCheck aria-hidden className="severity-none" />}
-      <span className="clipped">{parts.filter(Boolean).join(', ') || 'No errors or warnings'}</span>
+      <span className="clipped">
+        {parts.filter(Boolean).join(', ') ||
+          `No ${checked.report.baseline?.known.length ? 'new ' : ''}errors or warnings`}
+      </span>
     </output>
   );
 }
@@ -94,7 +97,8 @@ function Cards({
 }
 
 function Results({ checked }: { checked: CheckResponse }): ReactNode {
-  const { findings, waived, skipped, off, target, config } = checked.report;
+  const { findings, waived, skipped, off, target, config, baseline } = checked.report;
+  const { known = [], mended = [] } = baseline ?? {};
   const infos = findings.filter(({ severity }) => severity === 'info');
   const chosenInfo = useFindings(({ chosen }) => (infos.some((info) => keyOf(info) === chosen) ? chosen : null));
   const unchecked = [
@@ -111,6 +115,12 @@ function Results({ checked }: { checked: CheckResponse }): ReactNode {
   return (
     <>
       <Cards label="Errors and warnings" findings={problemsOf(checked)} />
+      <ListSection title="In the baseline" items={known} folded>
+        <Cards label="Findings in the baseline" findings={known} />
+      </ListSection>
+      <ListSection title="Mended since the baseline" items={mended} folded>
+        {sentences(mended.map(({ rule, subject }) => [RULES[rule].title, subject]))}
+      </ListSection>
       <ListSection title="Harmless" items={infos} folded reveal={chosenInfo}>
         <Cards label="Info" findings={infos} />
       </ListSection>
