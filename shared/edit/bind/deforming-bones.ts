@@ -12,6 +12,7 @@ import { meanPoint, originAt } from '../../math/space.js';
 import { parentsAmong } from '../../rig/skeleton.js';
 import { type Bone, BoneSearch } from './bones.js';
 import { isHeldBy } from './drift.js';
+import { withTails } from './tails.js';
 import { encloses, probeSkin, type SkinProbe } from './skin-probe.js';
 
 export interface DeformingBones {
@@ -38,9 +39,6 @@ interface Joint {
 const WHOLE_BODY = 1 / 3;
 /** A branch has skin of its own where that is nearer to it than this fraction of the way to any other bone. */
 const OWN_SKIN = 0.7;
-/** Where the bone of a last joint ends, in times the way to the middle of its skin: just short of the far side. */
-const TAIL = 1.7;
-
 /** How many of the nearest joints may be the one that holds a branch. */
 const HOSTS = 3;
 
@@ -64,7 +62,7 @@ export const deformingBonesOf = cached((analysis): DeformingBones => {
   }
   const bending = new Set(bones.map(({ node }) => node));
   return {
-    bones: withTails(probe, bones).map((bone) => ({
+    bones: withTails(analysis, probe, bones).map((bone) => ({
       ...bone,
       radii: [bone.head, meanPoint([bone.head, bone.tail]), bone.tail].map(probe.radiusAt),
     })),
@@ -110,7 +108,9 @@ function withoutRoots(analysis: RigAnalysis, probe: SkinProbe, joints: readonly 
 /** As the first bone of a tentacle does, or the hips' at the hem of a shirt. */
 function entersOpenEnd(probe: SkinProbe, head: Point, tail: Point): boolean {
   const middle = meanPoint([head, tail]);
-  return probe.isClear(head, middle) && encloses(probe, middle) && encloses(probe, meanPoint([head, middle]));
+  const way = vec3.sub([0, 0, 0], middle, head);
+  const isClear = probe.reach(head, vec3.normalize([0, 0, 0], way) as Point) > vec3.length(way);
+  return isClear && encloses(probe, middle) && encloses(probe, meanPoint([head, middle]));
 }
 
 /** The last joints of a limb may only mark its end, hold a prop or turn an eye. They move with the limb, so little is at stake. */
@@ -179,19 +179,4 @@ function isAttached(analysis: RigAnalysis, branch: readonly Joint[], joints: rea
 function hasOwnSkin({ samples }: SkinProbe, own: readonly Bone[], others: readonly Bone[]): boolean {
   const [near, far] = [own, others].map((bones) => new BoneSearch(bones));
   return samples.some(({ position }) => near.nearest(position).distance < OWN_SKIN * far.nearest(position).distance);
-}
-
-/** glTF has no tails. A last joint's bone runs through the skin that is nearest to it, whatever the joint's axes. */
-function withTails({ samples }: SkinProbe, bones: readonly Bone[]): readonly Bone[] {
-  if (bones.length === 0) return bones;
-  const search = new BoneSearch(bones);
-  const skins = groupBy(samples, ({ position }) => search.nearest(position).bone);
-  return bones.map((bone) => {
-    const skin = skins.get(bone) ?? [];
-    const total = sumBy(skin, ({ area }) => area);
-    if (bone.head !== bone.tail || total === 0) return bone;
-    const middle: Point = [0, 0, 0];
-    for (const { position, area } of skin) vec3.scaleAndAdd(middle, middle, position, area / total);
-    return { ...bone, tail: vec3.lerp(middle, bone.head, middle, TAIL) as Point };
-  });
 }

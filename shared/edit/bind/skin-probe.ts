@@ -31,8 +31,8 @@ export interface SkinProbe {
   readonly samples: readonly SkinSample[];
   /** The usual distance to the skin round a place, or 0 outside it. */
   radiusAt(place: Point): number;
-  /** Whether no skin lies between two places. */
-  isClear(from: Point, to: Point): boolean;
+  /** The distance to the skin along a unit direction, or Infinity. */
+  reach(from: Point, direction: Point): number;
 }
 
 /** Of all skinned parts, with weights or without. It needs no closed or consistently wound mesh. */
@@ -40,6 +40,7 @@ export function probeSkin(analysis: RigAnalysis): SkinProbe {
   const { positions } = bindSpaceMeshOf(analysis);
   const { triangles } = skinSurfaceOf(analysis);
   const bvh = new TriangleBvh(positions, triangles);
+  const reach = (from: Point, direction: Point): number => bvh.raycast(from, direction, Infinity)?.distance ?? Infinity;
   const firsts = Array.from({ length: triangles.length / 3 }, (_, triangle) => triangle * 3);
   return {
     samples: sampleEvenly(firsts, MAX_SAMPLES).map((at) => {
@@ -49,10 +50,9 @@ export function probeSkin(analysis: RigAnalysis): SkinProbe {
         area: vec3.length(faceNormal(positions, a, b, c, [0, 0, 0])) / 2,
       };
     }),
-    isClear: (from, to) =>
-      !bvh.raycast(from, vec3.normalize([0, 0, 0], vec3.sub([0, 0, 0], to, from)) as Point, vec3.distance(from, to)),
+    reach,
     radiusAt(place) {
-      const distances = DIRECTIONS.map((direction) => bvh.raycast(place, direction, Infinity)?.distance ?? Infinity);
+      const distances = DIRECTIONS.map((direction) => reach(place, direction));
       return distances.filter(Number.isFinite).length >= ENCLOSED * RAYS ? median(distances) : 0;
     },
   };
