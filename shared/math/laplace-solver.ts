@@ -1,5 +1,5 @@
 // Solves (L + D) x = b, for a graph's Laplacian L and a diagonal D, by sparse Cholesky factorisation.
-// It is our own because it passes over the part of the graph that b does not reach: docs/performance.md has the figures.
+// A solve passes over the part of the graph that b does not reach. docs/performance.md compares it with a library.
 import { buildLists, type Lists } from '../groups.js';
 import { nestedDissection } from './nested-dissection.js';
 

@@ -12,8 +12,8 @@ import { meanPoint, originAt } from '../../math/space.js';
 import { parentsAmong } from '../../rig/skeleton.js';
 import { type Bone, BoneSearch } from './bones.js';
 import { isHeldBy } from './drift.js';
-import { withTails } from './tails.js';
 import { encloses, probeSkin, type SkinProbe } from './skin-probe.js';
+import { withTails } from './tails.js';
 
 export interface DeformingBones {
   readonly bones: readonly Bone[];

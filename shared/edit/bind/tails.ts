@@ -49,6 +49,8 @@ function alongAxis(analysis: RigAnalysis, probe: SkinProbe, bones: readonly Bone
     if (axis === undefined || !isOpen(bone)) return bone;
     const direction = axisOf(bone.node, axis);
     const length = FIRST_GUESS * probe.reach(bone.head, direction);
-    return length < Infinity ? { ...bone, tail: vec3.scaleAndAdd([0, 0, 0], bone.head, direction, length) as Point } : bone;
+    return length < Infinity
+      ? { ...bone, tail: vec3.scaleAndAdd([0, 0, 0], bone.head, direction, length) as Point }
+      : bone;
   });
 }
