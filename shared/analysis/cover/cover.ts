@@ -1,13 +1,13 @@
 // What is covered by what, in the bind pose.
 
-import { listAt } from '../../groups.js';
+import { groupBy, listAt, sumBy } from '../../groups.js';
 import { distanceAt } from '../../math/space.js';
 import type { Accept } from '../../math/triangle-bvh.js';
 import { cached, type RigAnalysis } from '../analysis.js';
 import { bindSpaceMeshOf } from '../bind-space-mesh.js';
 import { deformationOf } from '../deformation/deformation.js';
 import { weightDistance } from '../weights/weights.js';
-import { layerTest } from './layer-test.js';
+import { isRigidPiece, layerTest } from './layer-test.js';
 import { type Layers, layersOf } from './layers.js';
 import { sightOf } from './sight.js';
 
@@ -18,6 +18,8 @@ const REACH = 0.1;
 const THICKEST = 0.015;
 /** Two joints take a point at most this far apart, in any pose that keeps the body whole. */
 const MAX_PARTING = 0.5;
+/** A piece is stuck into another, and not worn under it, where this share of what is covered is at the line on which they meet. */
+const WEDGED = 0.25;
 
 /** Plain data, for one level of detail. */
 export interface Cover extends Layers {
@@ -74,15 +76,29 @@ function findCover(analysis: RigAnalysis, layers: Layers): Cover {
     cover.entering[probe] = Number(listAt(neighbours, probe).some((next) => sight.crosses(probe, next, faces)));
   }
 
+  for (const probe of wedgedIn(analysis, cover, covered)) over[probe] = -1;
+
   const { weights } = deformationOf(analysis);
   const isMorphed = morphTest(analysis);
   cover.movable = Uint32Array.from(covered).filter((probe) => {
     const parts = (corner: number): boolean =>
       isMorphed(corner) || weightDistance(weights, probes[probe], corner) * MAX_PARTING * size > gaps[probe];
-    if (cover.entering[probe]) return false;
+    if (over[probe] < 0 || cover.entering[probe]) return false;
     return isMorphed(probes[probe]) || cornersOver(cover, probe).some(parts);
   });
   return cover;
+}
+
+/** The covered probes of pieces that are stuck into a rigid one, as an arm is into its shield. */
+function wedgedIn(analysis: RigAnalysis, cover: Cover, covered: readonly number[]): number[] {
+  const { pieces, probes, areas, entering } = cover;
+  const outerOf = (probe: number): number => cornersOver(cover, probe)[0];
+  const underRigid = covered.filter((probe) => isRigidPiece(analysis, cover, outerOf(probe)));
+  return [...groupBy(underRigid, (probe) => `${pieces[probes[probe]]} ${pieces[outerOf(probe)]}`).values()]
+    .filter(
+      (own) => sumBy(own, (probe) => entering[probe] * areas[probe]) > WEDGED * sumBy(own, (probe) => areas[probe]),
+    )
+    .flat();
 }
 
 function morphTest(analysis: RigAnalysis): (vertex: number) => boolean {

@@ -3,8 +3,9 @@
 import { getOrInsert } from '../../groups.js';
 import { jointMotionSteps } from '../../humanoid/joint-motion.js';
 import { readJointName } from '../../humanoid/joint-names.js';
+import { humanoidOf } from '../../humanoid/map/humanoid.js';
 import type { Clip } from '../../rig/clip.js';
-import { withDescendants } from '../../rig/hierarchy.js';
+import { withAncestors, withDescendants } from '../../rig/hierarchy.js';
 import { isWithin } from '../../rig/skeleton.js';
 import { cached, type RigAnalysis, skeletonOf } from '../analysis.js';
 import { bindSpaceMeshOf } from '../bind-space-mesh.js';
@@ -21,16 +22,17 @@ export function carrierOf(analysis: RigAnalysis, vertex: number): number {
   return joint >= 0 ? joint : analysis.rig.parts[bindSpaceMeshOf(analysis).partOf[vertex]].node;
 }
 
-/** The joints of the trunk and limbs, and all above them. */
-const bodyOf = cached(({ rig }): Set<number> => {
-  const body = new Set(jointMotionSteps(rig).flatMap(({ nodes, reachable }) => (reachable ? nodes : [])));
-  for (const node of body) if (rig.nodes.parents[node] >= 0) body.add(rig.nodes.parents[node]);
-  return body;
-});
+/** By node: 1 for the joints of the trunk and limbs, and all above them. */
+const bodyOf = cached(({ rig }) =>
+  withAncestors(
+    rig,
+    jointMotionSteps(rig).flatMap(({ nodes, reachable }) => (reachable ? nodes : [])),
+  ),
+);
 
 /** A joint of no known purpose that moves no limb, such as that of a wing or a skirt. */
 const isAppendage = (analysis: RigAnalysis, joint: number): boolean =>
-  readJointName(analysis.rig.nodes.names[joint]).role === 'unknown' && !bodyOf(analysis).has(joint);
+  readJointName(analysis.rig.nodes.names[joint]).role === 'unknown' && !bodyOf(analysis)[joint];
 
 /** By the `pieces` of a level, then by piece. */
 const pieceJointsOf = cached(() => new Map<Uint32Array, Map<number, Set<number>>>());
@@ -49,11 +51,24 @@ export function jointsOfPiece(analysis: RigAnalysis, { probes, pieces }: Layers,
   return byPiece.get(pieces[vertex]) ?? new Set();
 }
 
-/** Whether the game may swing the joint by physics: it is a VRM's spring, or an appendage that these clips leave still. */
-export const maySwing = (analysis: RigAnalysis, joint: number, clips: readonly Clip[]): boolean =>
-  analysis.rig.springBones.includes(joint) ||
-  (isAppendage(analysis, joint) &&
-    !clips.some(({ origin, tracks }) => origin !== 'generated' && tracks.some(({ node }) => node === joint)));
+export const isRigidPiece = (analysis: RigAnalysis, layers: Layers, vertex: number): boolean =>
+  jointsOfPiece(analysis, layers, vertex).size <= 1;
+
+/** By node: 1 for a humanoid's bones and all above them. Null for any other rig. */
+const humanJointsOf = cached(({ rig }): Uint8Array | null => {
+  const humanoid = humanoidOf(rig);
+  return humanoid && withAncestors(rig, Object.values(humanoid.bones));
+});
+
+/** Whether the game may swing the joint by physics: it is a VRM's spring, or is no limb and these clips leave it still. */
+export function maySwing(analysis: RigAnalysis, joint: number, clips: readonly Clip[]): boolean {
+  const human = humanJointsOf(analysis);
+  const isExtra = human ? !human[joint] : isAppendage(analysis, joint);
+  const isKeyed = clips.some(
+    ({ origin, tracks }) => origin !== 'generated' && tracks.some(({ node }) => node === joint),
+  );
+  return analysis.rig.springBones.includes(joint) || (isExtra && !isKeyed);
+}
 
 /** The result takes a vertex and one that lies over it. `over` has the face over each probe, or -1. */
 export function layerTest(
@@ -72,7 +87,6 @@ export function layerTest(
     const key = keyOf(vertex, triangles[over[probe] * 3]);
     under.set(key, (under.get(key) ?? 0) + areas[probe]);
   }
-  const isRigid = (vertex: number): boolean => jointsOfPiece(analysis, layers, vertex).size <= 1;
   const heads = [...rig.nodes.order].filter((node) => readJointName(rig.nodes.names[node]).role === 'head');
   const inHead = withDescendants(rig, heads);
   return (inner, outer) => {
@@ -80,7 +94,7 @@ export function layerTest(
     // A prop may be drawn from its sheath, and eyes, teeth and tongue are meant to come into view.
     if (heaviestAt(weights, inner) < 0 || inHead[own]) return false;
     // The rigid pieces of a robot or a puppet are meant to slide in each other.
-    if (isRigid(inner) && isRigid(outer) && own !== other) return false;
+    if (own !== other && [inner, outer].every((vertex) => isRigidPiece(analysis, layers, vertex))) return false;
     // Folded wings and feathers merely lie on each other.
     const isApart = !isWithin(skeleton, own, other) && !isWithin(skeleton, other, own);
     if (isApart && !jointsOfPiece(analysis, layers, outer).has(own) && isAppendage(analysis, own)) return false;

@@ -11,6 +11,9 @@ export const NEGLIGIBLE = 0.001;
 /** Where this share of a patch entered its cover in the bind pose already, the line on which they meet has only moved. */
 const SLIDES = 0.1;
 
+/** What stands out by this many times its own width is a torn vertex, which the rules of weights report. */
+const SPIKE = 4;
+
 /** A connected patch of the inner surface that has come through its cover, and can be seen. */
 export interface Poke {
   /** The deepest first. */
@@ -79,7 +82,7 @@ export function findPokes(cover: Cover, positions: Float32Array, among: ArrayLik
     const entering = sumBy(patch, (probe) => cover.entering[probe] * cover.areas[probe]);
     if (!isThrough || entering > SLIDES * sumBy(patch, (probe) => cover.areas[probe])) continue;
     const poke = measure(cover, positions, patch);
-    if (poke.depth > least) pokes.push(poke);
+    if (poke.depth > least && poke.depth < SPIKE * Math.sqrt(poke.area)) pokes.push(poke);
   }
   return pokes;
 }
