@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { runChecks } from '../../shared/checks/run-checks.js';
 import { openFile } from '../../shared/io/open.js';
 import { Doll } from '../fixtures/doll.js';
+import { fbxArm } from '../fixtures/fbx.js';
 import { unweightedTube } from '../fixtures/flawed-tube.js';
 import { memoryFile } from '../fixtures/load.js';
 import { buildTube } from '../fixtures/tube.js';
@@ -129,4 +130,13 @@ test('a refused repair gives way to its reason, for that target', async ({ open,
   expect(problems.splice(0)).toEqual([expect.stringContaining('422')]);
   await window.choose('Target', 'Unity');
   await expect(window.button(/^Fix: /)).toBeEnabled();
+});
+
+test('an FBX is saved as FBX, or as GLB on request', async ({ open, window, page }) => {
+  await open('arm.fbx', fbxArm().fbx.binary());
+  await page.evaluate(() => Object.assign(globalThis, { showSaveFilePicker: undefined }));
+  await window.choose('File', 'Save as FBX…');
+  await expect(page.getByText('Saved arm-edited.fbx')).toBeVisible();
+  await window.choose('File', 'Save as GLB…');
+  await expect(page.getByText('Saved arm.glb')).toBeVisible();
 });

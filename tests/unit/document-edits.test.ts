@@ -10,6 +10,7 @@ import { skinPositions } from '../../shared/skin/skin.js';
 import { createView, poseView } from '../../shared/skin/view.js';
 import { animText } from '../fixtures/anim.js';
 import { scratchFolder } from '../fixtures/cli.js';
+import { fbxArm } from '../fixtures/fbx.js';
 import { memoryFile, rigOfFile } from '../fixtures/load.js';
 import { clipFile, startService, writeFiles } from '../fixtures/service.js';
 import { buildTube } from '../fixtures/tube.js';
@@ -248,6 +249,21 @@ test('saving through a dialog writes only where the user says, and only in the r
   expect(await save('mine.glb')).toMatchObject({ name: 'mine.glb' });
   expect(motionOf(await rigOfFile(memoryFile('mine.glb', readFileSync(join(folder, 'mine.glb'))))).morph).toBe(0.75);
   expect(document.info.unsaved).toBe(false);
+});
+
+test('an FBX is saved as FBX under another name, and a refusal leaves no file', async () => {
+  const bytes = fbxArm().fbx.binary();
+  const { post, attach, document, folder } = await open({ 'arm.fbx': bytes, 'more.fbx': bytes });
+  const save = () => saveDocument(document, { format: 'fbx' }, async (name) => join(folder, name));
+  await attach('more.fbx');
+  expect(await save()).toEqual({ error: expect.stringContaining('cannot be written back to FBX') });
+  expect(existsSync(join(folder, 'arm-edited.fbx'))).toBe(false);
+  await post('undo');
+  await post('edits', moveKey(0, 'track/1/0', 0.25));
+  expect(await save()).toMatchObject({ name: 'arm-edited.fbx' });
+  const saved = await rigOfFile(memoryFile('saved.fbx', readFileSync(join(folder, 'arm-edited.fbx'))));
+  expect(saved.clips[0].tracks[1].curves[0].values[1]).toBeGreaterThan(0.25);
+  expect([document.info.unsaved, readFileSync(join(folder, 'arm.fbx')).equals(bytes)]).toEqual([false, true]);
 });
 
 test('an edit that was made on the file as it was before a reload is refused', async () => {

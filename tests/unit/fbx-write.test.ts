@@ -10,7 +10,7 @@ import { parseFbx } from '../../shared/io/fbx/read.js';
 import { arrayOf, childOf, childrenOf, textOf } from '../../shared/io/fbx/record.js';
 import { openFile } from '../../shared/io/open.js';
 import { writeBack } from '../../shared/io/save.js';
-import { Fbx, fbxArm, type Key, shift, ticks } from '../fixtures/fbx.js';
+import { doubles, Fbx, fbxArm, type Key, type Rec, shift, ticks } from '../fixtures/fbx.js';
 import { otherTracks, plainTree, rewritten } from '../fixtures/fbx-edits.js';
 import { expectNear, open, verticesAt, worldAt } from '../fixtures/imported.js';
 import { memoryFile } from '../fixtures/load.js';
@@ -105,14 +105,18 @@ describe.each(FORMS)('%s', (_, encode) => {
     expect(counts).toEqual(['13', '8', '1']);
   });
 
-  test('a joint that leaves the list loses its cluster and connections, and one that joins gains them', async () => {
-    const { fbx, elbow } = fbxArm();
-    fbx.model('Wrist', { 'Lcl Translation': [0, 1, 0] }, elbow);
+  test('a joint that leaves the list loses its cluster, connections and bind pose, and one that joins gains them', async () => {
+    const { fbx, shoulder, elbow, model } = fbxArm();
+    const wrist = fbx.model('Wrist', { 'Lcl Translation': [0, 1, 0] }, elbow);
+    const entry = (id): Rec => ['PoseNode', [], [['Node', [id]], doubles('Matrix', shift(0, 0, 0))]];
+    fbx.add('Pose', '', 'BindPose', [['NbPoseNodes', [3]], ...[model, shoulder, elbow].map(entry)]);
     const inverseBinds = Float32Array.from([...shift(0, -2, 0), ...shift(0, -1, 0)]);
     const { rig, document } = await saved(encode(fbx), () => ({
       jointRemaps: new Map([[0, { joints: [3, 1], inverseBinds, slots: null }]]),
     }));
     expect([...rig.skins[0].joints]).toEqual([1, 3]);
+    const pose = document.objects.find(({ type }) => type === 'Pose').record;
+    expect(childrenOf(pose, 'PoseNode').map((each) => textOf(each, 'Node'))).toEqual([model, elbow, wrist].map(String));
     const ids = new Set(['0', ...document.objects.map(({ id }) => id)]);
     const ends = childOf(document.root, 'Connections').children.flatMap(({ values }) => values.slice(1, 3));
     expect(ends.filter((id) => !ids.has(String(id)))).toEqual([]);

@@ -39,6 +39,7 @@ export class BindPoses {
   /** By node. */
   private readonly models: readonly FbxObject[];
   private readonly restWorlds: Float64Array;
+  private readonly bound = new Set<FbxObject>();
   /** `entries` are by the id of their model. */
   private readonly stored: readonly {
     readonly record: FbxRecord;
@@ -83,17 +84,27 @@ export class BindPoses {
     for (const { slot, model, inverseBind } of joints) {
       const inMesh = inverse(inverseBind);
       if (!inMesh) throw cannotWrite(`The bind matrix of ${model.name}`, 'it has no inverse');
+      this.bound.add(model);
       binds.set(slot, { model, inverseBind, world: product(meshWorld, inMesh) });
     }
     this.record(mesh, meshWorld, [...binds.values()]);
     return binds;
   }
 
+  /** Call it once all clusters are added and removed. */
   finish(): void {
     const { editor } = this.job;
-    for (const { record, added } of this.stored) {
-      if (added.size === 0) continue;
-      editor.set(record, intRecord('NbPoseNodes', childrenOf(record, 'PoseNode').length + added.size), 'PoseNode');
+    // three.js moves a joint that has no cluster to its place in the bind pose, even if its parent rests elsewhere.
+    const released = this.models.filter((model) => {
+      const clusters = linked(model.owners, 'Deformer', 'Cluster');
+      return clusters.length > 0 && !this.bound.has(model) && clusters.every((cluster) => editor.isRemoved(cluster));
+    });
+    for (const { record, entries, added } of this.stored) {
+      const removed = released.flatMap(({ id }) => entries.get(id) ?? []);
+      if (added.size + removed.length === 0) continue;
+      const count = childrenOf(record, 'PoseNode').length + added.size - removed.length;
+      editor.set(record, intRecord('NbPoseNodes', count), 'PoseNode');
+      for (const entry of removed) editor.remove(entry);
       for (const entry of added) editor.append(record, poseNode(entry));
     }
   }

@@ -62,6 +62,10 @@ export class DocumentEditor extends RecordEdits {
     this.count(type, -1);
   }
 
+  isRemoved({ id }: FbxObject): boolean {
+    return this.removed.has(id);
+  }
+
   connect(member: bigint, owner: bigint, property?: string): void {
     this.append(this.section('Connections'), ['C', property ? ['OP', member, owner, property] : ['OO', member, owner]]);
   }
