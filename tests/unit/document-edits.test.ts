@@ -253,9 +253,9 @@ test('saving through a dialog writes only where the user says, and only in the r
 
 test('an FBX is saved as FBX under another name, and a refusal leaves no file', async () => {
   const bytes = fbxArm().fbx.binary();
-  const { post, attach, document, folder } = await open({ 'arm.fbx': bytes, 'more.fbx': bytes });
+  const { post, service, document, folder } = await open({ 'arm.fbx': bytes, 'more.fbx': bytes });
   const save = () => saveDocument(document, { format: 'fbx' }, async (name) => join(folder, name));
-  await attach('more.fbx');
+  await service.documents.openPaths([join(folder, 'more.fbx')], { onto: document.info.id, as: 'clips' });
   expect(await save()).toEqual({ error: expect.stringContaining('cannot be written back to FBX') });
   expect(existsSync(join(folder, 'arm-edited.fbx'))).toBe(false);
   await post('undo');

@@ -27,6 +27,7 @@ export interface FbxMesh {
   readonly channels: readonly Channel[];
   /** By primitive. */
   readonly surfaces: readonly Surface[];
+  readonly controlPoints: readonly Uint32Array[];
   /** By slot. Empty without a skin. */
   readonly clusters: FbxSkin['clusters'];
 }
@@ -85,7 +86,7 @@ export async function importFbx(file: ModelFile): Promise<ImportedFbx> {
 
 function addMeshes(scene: ImportedScene, hierarchy: Hierarchy, library: ReadonlyMap<FbxObject, Material>): FbxMesh[] {
   const meshes: FbxMesh[] = [];
-  const origins = new Map<number, Pick<FbxMesh, 'surfaces' | 'clusters'>>();
+  const origins = new Map<number, Pick<FbxMesh, 'surfaces' | 'controlPoints' | 'clusters'>>();
   const skins = new Map<number, number>();
   for (const [model, node] of hierarchy.nodes) {
     const [geometry] = linked(model.members, 'Geometry', 'Mesh');
@@ -111,7 +112,10 @@ function addMeshes(scene: ImportedScene, hierarchy: Hierarchy, library: Readonly
         dualShares: skin?.dualShares,
       });
       if (skin && index >= 0) skins.set(index, scene.addSkin(name, skin.joints));
-      if (index >= 0) origins.set(index, { surfaces, clusters: skin?.clusters ?? [] });
+      if (index >= 0) {
+        const controlPoints = scene.controlPoints.slice(-surfaces.length).map(({ points }) => points);
+        origins.set(index, { surfaces, controlPoints, clusters: skin?.clusters ?? [] });
+      }
       return index;
     });
     const origin = origins.get(mesh);

@@ -4,6 +4,7 @@ import { diagonalOf, enclose } from '../../../math/bounds.js';
 import { distanceAt, originAt, scaleAt } from '../../../math/space.js';
 import { TRANSFORM_SIZE, TRANSLATION } from '../../../math/transform.js';
 import { type Clip, timeAxesOf } from '../../../rig/clip.js';
+import { controlPointsOf } from '../../../rig/control-points.js';
 import { nodeName, type Rig } from '../../../rig/rig.js';
 import { posedBounds, skinPositions } from '../../../skin/skin.js';
 import { createView, updateView, type View } from '../../../skin/view.js';
@@ -65,8 +66,7 @@ function skinDifference([shown, written]: readonly View[], size: number): string
       const twin = again.geometry.indices[corner];
       const { normals } = geometry;
       if (distanceAt(ours, vertex, theirs, twin) > SKIN_TOLERANCE * size) {
-        const { points } = controlPointsOf(shown.rig, mesh)[primitive];
-        return `${differs} at control point ${points[vertex]}`;
+        return `${differs} at control point ${controlPointsOf(shown.rig, { mesh, primitive, vertices: [vertex] })}`;
       }
       if (normals && distanceAt(normals, vertex, again.geometry.normals ?? [0, 0, 0], twin) > MOTION_TOLERANCE) {
         return `${differs} in its normals`;
@@ -75,9 +75,6 @@ function skinDifference([shown, written]: readonly View[], size: number): string
   }
   return null;
 }
-
-export const controlPointsOf = ({ source }: Rig, mesh: number): readonly { points: Uint32Array }[] =>
-  source.controlPoints?.filter((entry) => entry.mesh === mesh) ?? [];
 
 function clipDifference(shown: Rig, clip: Clip, written: Rig, again: Clip, size: number): string | null {
   const { tracks, name, start, end, frameRate } = clip;

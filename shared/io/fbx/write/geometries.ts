@@ -8,7 +8,6 @@ import type { Morphs, Primitive } from '../../../rig/rig.js';
 import { geometricMatrix } from '../local-transform.js';
 import type { FbxMesh } from '../read.js';
 import { arrayOf, childOf, type FbxRecord } from '../record.js';
-import { controlPointsOf } from './compare.js';
 import { cannotWrite } from './document-editor.js';
 import type { Job } from './write-back.js';
 
@@ -23,7 +22,7 @@ export function writeGeometries(job: Job): void {
   for (const instances of groupBy(job.meshes, ({ geometry }) => geometry).values()) {
     instances.some((mesh) => {
       const index = before.nodes.meshes[mesh.node];
-      const primitives = controlPointsOf(before, index).map(({ points }, at): Versions => {
+      const primitives = mesh.controlPoints.map((points, at): Versions => {
         const [then, now] = [before, shown].map((rig) => rig.meshes[index].primitives[at]);
         if (sameData(then.indices, now.indices)) return { then, now, points };
         throw cannotWrite(`The flipped faces of ${mesh.model.name}`, 'its polygons stay as stored');

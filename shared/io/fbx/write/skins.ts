@@ -7,7 +7,6 @@ import { type FbxObject, linked } from '../document.js';
 import type { FbxMesh } from '../read.js';
 import { arrayOf, childOf } from '../record.js';
 import { BindPoses, type JointBind } from './bind-poses.js';
-import { controlPointsOf } from './compare.js';
 import { cannotWrite, idOf } from './document-editor.js';
 import { intRecord, type NewRecord } from './record-edits.js';
 import type { Job } from './write-back.js';
@@ -86,10 +85,14 @@ function rowAt({ perVertex, slots, weights }: Influences, vertex: number): Row {
 }
 
 /** By control point. Its vertices share their weights in FBX, so the first that changed speaks for all. */
-function changedRows({ before, shown }: Job, { node, model }: FbxMesh, oldSlots: readonly number[]): Map<number, Row> {
+function changedRows(
+  { before, shown }: Job,
+  { node, model, controlPoints }: FbxMesh,
+  oldSlots: readonly number[],
+): Map<number, Row> {
   const mesh = before.nodes.meshes[node];
   const rows = new Map<number, Row>();
-  for (const [primitive, { points }] of controlPointsOf(before, mesh).entries()) {
+  for (const [primitive, points] of controlPoints.entries()) {
     const [then, now] = [before, shown].map((rig) => rig.meshes[mesh].primitives[primitive].influences);
     for (const [vertex, point] of points.entries()) {
       if (rows.has(point)) continue;
