@@ -10,6 +10,8 @@ import { followHumanoid } from './state/humanoid.js';
 import { listenForDrops } from './state/opening.js';
 import { drivePlayback } from './state/playback.js';
 import { keepFindingPokes } from './state/pokes.js';
+import { keepProjectAttended } from './state/project.js';
+import { keepThumbnailsDrawn } from './state/project-thumbnails.js';
 import { startSession } from './state/session.js';
 import { loadSettings } from './state/settings.js';
 import { guardUnsaved } from './state/unsaved.js';
@@ -22,6 +24,7 @@ import './styles/inspector.css';
 import './styles/humanoid.css';
 import './styles/timeline.css';
 import './styles/findings.css';
+import './styles/project.css';
 
 listenForDrops();
 drivePlayback();
@@ -32,6 +35,8 @@ keepComparing();
 keepSourceLoaded();
 keepFindingPokes();
 keepDifferenceInRange();
+keepProjectAttended();
+keepThumbnailsDrawn();
 guardUnsaved();
 
 // The window waits for the settings, since they choose the back end and the layout.

@@ -48,6 +48,6 @@ export async function checkFile({ path, anims, loadOptions, ...options }: CheckJ
 export const reasonFor = (model: string, error: InputError): string =>
   error instanceof ReadError && error.file === basename(model) ? error.reason : error.message;
 
-export function crashed(error: unknown): CheckOutcome {
+export function crashed(error: unknown): { readonly error: string } {
   return { error: `Rigscope stopped while checking it (${messageOf(error)}).` };
 }

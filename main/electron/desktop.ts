@@ -76,7 +76,8 @@ export async function startDesktop(electron: ElectronModule, launch: Launch): Pr
   const lastFolder = (): string => (recent.paths[0] ? dirname(recent.paths[0]) : documentsFolder(app));
   const remember = (result: OpenResult, onto?: string): OpenResult => {
     const opened = result.documents.filter(({ id }) => id !== onto);
-    void recent.add(opened.map(({ id }) => service.documents.get(id).source.path));
+    const folders = result.project ? service.projects.get(result.project.id).paths : [];
+    void recent.add(folders.length === 1 ? folders : opened.map(({ id }) => service.documents.get(id).source.path));
     return result;
   };
   const ask = async (what: 'files' | 'folder'): Promise<string[]> => {
@@ -138,7 +139,9 @@ export async function startDesktop(electron: ElectronModule, launch: Launch): Pr
       ? { documents: [], errors: [] }
       : remember(await service.documents.openPaths(paths, { onto, as }), onto);
   answer('open-dropped', openFor);
-  answer('open-dialog', async (options: OpenOptions) => openFor(options, await ask('files')));
+  answer('open-dialog', async (options: OpenOptions, what?: 'files' | 'folder') =>
+    openFor(options, await ask(what ?? 'files')),
+  );
   answer('save-dialog', (id: string, request: SaveRequest) =>
     saveDocument(service.documents.get(id), request, async (name) => {
       const { source } = service.documents.get(id);

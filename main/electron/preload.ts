@@ -12,6 +12,6 @@ contextBridge.exposeInMainWorld('desktop', {
     const paths = files.map((file) => webUtils.getPathForFile(file));
     return paths.length === 0 || paths.includes('') ? null : invoke('open-dropped', options, paths);
   },
-  openDialog: (options) => invoke('open-dialog', options),
+  openDialog: (options, what) => invoke('open-dialog', options, what),
   saveDialog: (id, request) => invoke('save-dialog', id, request),
 } satisfies DesktopBridge<File>);

@@ -7,11 +7,13 @@ import { counted, extensionOf } from '../../shared/text.js';
 /** Each document keeps a thread and its whole model in memory. */
 export const MAX_MODELS = 12;
 /** A home folder dropped by mistake must not be walked to its end. */
-export const MAX_FOLDER_ENTRIES = 20_000;
+export const MAX_FOLDER_ENTRIES = 100_000;
 
 export interface FoundModels {
   readonly paths: readonly string[];
   readonly errors: readonly string[];
+  /** Set for a folder of several models, and for more than can open at once: the paths that make up their project. */
+  readonly project?: readonly string[];
 }
 
 const OPENS = `Rigscope opens ${[...MODEL_EXTENSIONS, ...CLIP_EXTENSIONS].map((type) => `.${type}`).join(', ')}.`;
@@ -23,17 +25,25 @@ export const isHidden = (name: string): boolean =>
 const ofType = (paths: readonly string[], types: readonly string[]): string[] =>
   paths.filter((path) => types.includes(extensionOf(path)));
 
-/** `named` were picked one by one, and `inside` were found in folders. */
-function choose(named: readonly string[], inside: readonly string[], label: string): FoundModels {
+/** `named` were picked one by one, and `inside` were found in folders, which are `folders` where they are on disk. */
+function choose(
+  named: readonly string[],
+  inside: readonly string[],
+  label: string,
+  folders?: readonly string[],
+): FoundModels {
   // A game's folder holds hundreds of clips beside its characters, so they count only when there is nothing else.
   const models = ofType(inside, MODEL_EXTENSIONS);
   const found = (models.length > 0 ? models : ofType(inside, CLIP_EXTENSIONS)).sort(byName);
   const paths = [...new Set([...ofType(named, [...MODEL_EXTENSIONS, ...CLIP_EXTENSIONS]), ...found])];
+  const namedModels = ofType(named, MODEL_EXTENSIONS);
+  const isProject = namedModels.length + models.length > (models.length > 0 ? 1 : MAX_MODELS);
+  const project = isProject ? [...namedModels, ...(folders ?? models)] : undefined;
   if (paths.length > MAX_MODELS) {
     const error = `Only the first ${MAX_MODELS} of ${paths.length} files were opened. Open the others by themselves.`;
-    return { paths: paths.slice(0, MAX_MODELS), errors: [error] };
+    return { paths: paths.slice(0, MAX_MODELS), errors: [error], project };
   }
-  if (paths.length > 0) return { paths, errors: [] };
+  if (paths.length > 0) return { paths, errors: [], project };
   // Formats are told apart by content, so a lone file is tried whatever its name.
   if (named.length === 1 && inside.length === 0) return { paths: named, errors: [] };
   return { paths, errors: [`${label}: There is no model here. ${OPENS}`] };
@@ -59,6 +69,7 @@ export async function findModelsOnDisk(given: readonly string[]): Promise<FoundM
     ((await stat(path).catch(() => null))?.isDirectory() ? folders : named).push(path);
   }
   const label = basename(folders[0] ?? named[0] ?? '');
+  const tops = [...folders];
   const inside: string[] = [];
   let seen = 0;
   // Breadth first, as the list grows. Links to folders are not followed, so there are no cycles.
@@ -70,5 +81,5 @@ export async function findModelsOnDisk(given: readonly string[]): Promise<FoundM
       if (!isHidden(entry.name)) (entry.isDirectory() ? folders : inside).push(join(folder, entry.name));
     }
   }
-  return choose(named, inside, label);
+  return choose(named, inside, label, tops);
 }

@@ -1,4 +1,5 @@
 // The only way in which a model on disk, or anything it refers to, is read. docs/formats.md has the rules.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { constants, open, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { ModelFile } from '../../shared/asset/asset.js';
@@ -6,6 +7,10 @@ import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import { enforceLimit } from '../../shared/limits.js';
 import { IMAGE_HEAD_BYTES, isImage } from './image-content.js';
 import { SideFiles } from './side-files.js';
+import type { FileRead } from './watch.js';
+
+/** Work that runs within it tells of each file that it asks for, so that those can be watched. */
+export const beforeReading = new AsyncLocalStorage<(read: Omit<FileRead, 'stamp'>) => Promise<void>>();
 
 /** Opens a model on disk. */
 export async function openModelFile(path: string): Promise<ModelFile> {
@@ -18,6 +23,7 @@ export async function openModelFile(path: string): Promise<ModelFile> {
       total += size;
     }).catch((error: unknown) => Promise.reject(new InputError(label + reasonOf(error))));
 
+  await beforeReading.getStore()?.({ model: path, side: null });
   const bytes = await read('', path, false).catch((error: Error) => Promise.reject(new ReadError(name, error.message)));
   const sideFiles = new SideFiles(path);
   // However often a model names a file, it is read once.
@@ -27,6 +33,7 @@ export async function openModelFile(path: string): Promise<ModelFile> {
     name,
     bytes,
     async readSideFile(reference, kind) {
+      await beforeReading.getStore()?.({ model: path, side: { reference, kind } });
       const found = await sideFiles.find(reference, kind);
       const reading = reads.get(found.path) ?? read(`${reference}: `, found.path, found.outside);
       reads.set(found.path, reading);

@@ -15,7 +15,7 @@ export interface FileRead {
 /** Polling sees what system notifications miss: saves by rename, folders that are replaced, and mounted drives. */
 const POLL_MS = 200;
 /** How long files must stay unchanged before they are read. */
-const QUIET_MS = 300;
+export const QUIET_MS = 300;
 
 export async function stampOf({ model, side }: Omit<FileRead, 'stamp'>, sideFiles: SideFiles): Promise<string> {
   try {
@@ -35,7 +35,7 @@ export async function restat(reads: readonly FileRead[]): Promise<{ now: FileRea
   return { now, paths: new Set([...finders].flatMap(([model, { consulted }]) => [model, ...consulted])) };
 }
 
-const sameStamps = (a: readonly FileRead[], b: readonly FileRead[]): boolean =>
+export const sameStamps = (a: readonly FileRead[], b: readonly FileRead[]): boolean =>
   a.every(({ stamp }, at) => stamp === b[at].stamp);
 
 /** Whether the files are as they were read, and stay so for `milliseconds`. Answers false as soon as one changes. */

@@ -7,6 +7,7 @@ import { type FoundModels, findDroppedModels, findModelsOnDisk } from '../files/
 import type { OnProgress } from '../workers/job-runner.js';
 import { Document } from './document.js';
 import type { Events } from './events.js';
+import type { Projects } from './projects.js';
 import type { DocumentInfo, OpenOptions, OpenResult } from './protocol.js';
 import type { StartWorker } from './spare-workers.js';
 
@@ -23,6 +24,7 @@ export class Documents {
   constructor(
     private readonly events: Events,
     private readonly startWorker: StartWorker,
+    private readonly projects: Projects,
   ) {}
 
   list(): DocumentInfo[] {
@@ -58,6 +60,11 @@ export class Documents {
     return this.#openFound(findDroppedModels([...drop.keys()]), drop, { ...request, signal });
   }
 
+  /** Opens one model of a project. */
+  openSource({ path, drop }: FileSource, signal: AbortSignal): Promise<OpenResult> {
+    return this.#openFound({ paths: [path], errors: [] }, drop, { signal: this.#supersede({ signal }) });
+  }
+
   /** Cancels the request under way, and gives the signal that cancels this one. */
   #supersede({ signal }: OpenRequest): AbortSignal {
     this.#opening.abort();
@@ -74,6 +81,14 @@ export class Documents {
     const onto = this.#open.get(request.onto ?? '');
     const adding = request.as === 'drop' ? undefined : request.as;
     if (adding && !onto) return { documents: [], errors: [`Open a character before adding ${adding}.`] };
+
+    const project = adding ? undefined : found.project;
+    const asProject = (paths: readonly string[]): OpenResult =>
+      signal.aborted
+        ? { documents: [], errors: [] }
+        : { documents: [], project: this.projects.open(paths, drop), errors: [] };
+    // A small folder may hold clips or garments for the current character, which only reading it can tell.
+    if (project && (!onto || found.errors.length > 0)) return asProject(project);
 
     const sources = found.paths.map((path): FileSource => ({ path, drop, choice: request.choice }));
     const progressOf =
@@ -108,6 +123,10 @@ export class Documents {
     // Clips that arrive with a character of their own were not meant for the current one. Presets move none.
     const clipFiles = loaded.filter((each) => !characters.includes(each) && extensionOf(each.name) !== 'curves');
     const opensAnew = !onto || clipFiles.length + pieces.size < loaded.length;
+    if (project && opensAnew) {
+      await Promise.all(loaded.map((document) => document.close()));
+      return asProject(project);
+    }
     const given = opensAnew ? await giveClips(clipFiles, characters, errors, signal) : [];
     if (!signal.aborted && opensAnew) {
       const opened = [...new Set([...characters, ...loaded])].filter((document) => !given.includes(document));

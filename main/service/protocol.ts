@@ -11,6 +11,7 @@
 //   GET    /api/documents/ID/clip-source?clip=KEY   → the same of the file that a retargeted clip came from
 //   DELETE /api/documents/ID            closes it
 //   …      /api/documents/ID/…          checks and comparisons: background-protocol.ts; edits and saving: below
+//   …      /api/projects/ID/…           folders of models: project-protocol.ts
 //   GET    /api/settings                → the JSON object last stored, or {}
 //   PATCH  /api/settings                a JSON object of the settings to change, and of an object only the entries to
 //                                       change, or with null to remove. The rest stays as any window last stored it
@@ -38,6 +39,7 @@ import type { ClipEdit } from '../../shared/edit/clip-edit.js';
 import type { RepairRequest } from '../../shared/repairs/offers.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import type { BackgroundJobName } from './background-protocol.js';
+import type { ProjectInfo } from './project-protocol.js';
 
 export interface DocumentInfo {
   readonly id: string;
@@ -79,6 +81,8 @@ export interface Failure {
 export interface OpenResult {
   /** A document for each model that opened, or the `onto` document at its new revision. */
   readonly documents: readonly DocumentInfo[];
+  /** In place of documents, for a folder of models. */
+  readonly project?: ProjectInfo;
   /** A message for each file that did not open. */
   readonly errors: readonly string[];
 }
@@ -88,6 +92,7 @@ export interface Session {
   readonly version: string;
   /** Every open document, oldest first. Files given as arguments that are still loading arrive as `opened`. */
   readonly documents: readonly DocumentInfo[];
+  readonly project?: ProjectInfo;
   /** Files in samples/ that /api/open-sample accepts. */
   readonly samples: readonly string[];
 }
@@ -134,6 +139,8 @@ export type ServiceEvent =
       readonly stage: string;
       readonly fraction: number;
     }
+  /** The project has a new revision. */
+  | { readonly type: 'project'; readonly id: string }
   | { readonly type: 'command'; readonly command: MenuCommand };
 
 /** The whole character as a GLB or back into its FBX, or one clip in Unity's form. */
@@ -159,7 +166,7 @@ export interface DesktopBridge<DroppedFile> {
   /** Opens dropped files and folders from their place on disk. Null when one has none, and must be uploaded. */
   openDropped(files: readonly DroppedFile[], options: OpenOptions): Promise<OpenResult | null>;
   /** Shows the system's Open dialog. Cancelling gives an empty result. */
-  openDialog(options: OpenOptions): Promise<OpenResult>;
+  openDialog(options: OpenOptions, what?: 'files' | 'folder'): Promise<OpenResult>;
   /** Shows the system's Save dialog and writes the file. Null when the user cancels. */
   saveDialog(id: string, request: SaveRequest): Promise<Saved | Failure | null>;
 }

@@ -6,10 +6,12 @@ import { JsonStore } from '../files/json-store.js';
 import { configFolder, PAGE_FOLDER, SAMPLES_FOLDER } from '../files/locations.js';
 import { Documents, type OpenRequest } from './documents.js';
 import { Events } from './events.js';
+import { Projects } from './projects.js';
 import type { Failure, OpenResult, Session } from './protocol.js';
 import { backgroundRoutes } from './routes/background.js';
 import type { DocumentEnv, ServiceParts } from './routes/common.js';
 import { documentRoutes } from './routes/documents.js';
+import { projectRoutes } from './routes/projects.js';
 import { pageRoutes, sessionRoutes } from './routes/session.js';
 import { startDocumentWorker } from './spare-workers.js';
 
@@ -19,7 +21,7 @@ export interface ServiceOptions extends Partial<Pick<ServiceParts, 'pageFolder' 
   readonly settingsFolder?: string | null;
 }
 
-export interface Service extends Pick<ServiceParts, 'documents' | 'events'> {
+export interface Service extends Pick<ServiceParts, 'documents' | 'projects' | 'events'> {
   /** Trusts its caller: a host lets through only requests from its own page. */
   fetch(request: Request): Promise<Response>;
   /** Opens files and folders on disk and tells the page, by an `opened` event. */
@@ -31,9 +33,10 @@ export function createService(options: ServiceOptions): Service {
   const { host, settingsFolder = configFolder(), pageFolder = PAGE_FOLDER, samplesFolder = SAMPLES_FOLDER } = options;
   const events = new Events();
   const startWorker = options.startWorker ?? startDocumentWorker;
-  const documents = new Documents(events, startWorker);
+  const projects = new Projects(events);
+  const documents = new Documents(events, startWorker, projects);
   const settings = new JsonStore(settingsFolder, 'settings');
-  const parts: ServiceParts = { host, documents, events, settings, startWorker, pageFolder, samplesFolder };
+  const parts: ServiceParts = { host, documents, projects, events, settings, startWorker, pageFolder, samplesFolder };
 
   const app = new Hono<DocumentEnv>().use(async (context, next) => {
     await next();
@@ -45,6 +48,7 @@ export function createService(options: ServiceOptions): Service {
     return next();
   });
   app.route('/api/documents/:id', documentRoutes).route('/api/documents/:id', backgroundRoutes(parts));
+  app.route('/api/projects', projectRoutes(parts));
   app.route('/', pageRoutes(parts));
   app.notFound((context) => context.json({ error: 'There is nothing at this address.' } satisfies Failure, 404));
   app.onError((error, context) => {
@@ -55,6 +59,7 @@ export function createService(options: ServiceOptions): Service {
 
   return {
     documents,
+    projects,
     events,
     fetch: async (request) => app.fetch(request),
     async showPaths(paths, request) {
@@ -65,7 +70,7 @@ export function createService(options: ServiceOptions): Service {
     async close() {
       events.disconnect();
       // Reading waits for the writes under way.
-      await Promise.all([documents.closeAll(), settings.read()]);
+      await Promise.all([documents.closeAll(), projects.closeAll(), settings.read()]);
     },
   };
 }

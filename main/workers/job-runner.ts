@@ -8,7 +8,7 @@ import { WORKER_FOLDER } from '../files/locations.js';
 export type OnProgress = (stage: string, fraction: number) => void;
 
 /** A job that returns a bare Uint8Array transfers its buffer, which so crosses threads without a copy. */
-type JobTable<Context = never> = Record<string, (context: Context, input: never) => unknown>;
+export type JobTable<Context = never> = Record<string, (context: Context, input: never) => unknown>;
 export type JobInput<Jobs extends JobTable, Name extends keyof Jobs> = Parameters<Jobs[Name]>[1];
 export type JobOutput<Jobs extends JobTable, Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;
 

@@ -1,9 +1,22 @@
-import { Bone, Camera, Cpu, Eye, FolderOpen, Keyboard, Layers, Settings as SettingsIcon, Video } from 'lucide-react';
+import {
+  Bone,
+  Camera,
+  ChevronLeft,
+  Cpu,
+  Eye,
+  FolderOpen,
+  Keyboard,
+  Layers,
+  Settings as SettingsIcon,
+  Video,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ENGINES } from '../../shared/skin/targets/engines.js';
 import { describeProfile, profileFor } from '../../shared/skin/targets/profile.js';
+import { commandOf } from '../state/commands.js';
 import { showDocument } from '../state/documents.js';
 import { showBasis } from '../state/playback.js';
+import { useProject } from '../state/project.js';
 import { changeSettings } from '../state/settings.js';
 import { NAVIGATIONS } from '../state/settings-schema.js';
 import { shownDocumentOf, useStore } from '../state/store.js';
@@ -17,11 +30,13 @@ import { SaveItems } from './save-items.js';
 
 export function Toolbar(): ReactNode {
   const closed = useStore((state) => !state.character);
+  const project = useProject((state) => state.project);
   const skeleton = useStore((state) => state.settings.skeleton);
   return (
     <header className="toolbar">
+      {project && !closed && <BackButton name={project.name} />}
       <FileMenu />
-      <fieldset disabled={closed} aria-label="What the viewport shows">
+      <fieldset disabled={closed} className={project && closed ? 'unneeded' : ''} aria-label="What the viewport shows">
         <ShadingMenu />
         <CommandButton command="skeleton" icon={Bone} aria-pressed={skeleton} />
         <OverlayMenu />
@@ -45,7 +60,23 @@ export function Toolbar(): ReactNode {
   );
 }
 
+function BackButton({ name }: { name: string }): ReactNode {
+  const label = `Back to ${name}`;
+  return (
+    <Button
+      className="button back"
+      aria-label={label}
+      title={`${label} (${useShortcut('back')})`}
+      onClick={commandOf('back').run}
+    >
+      <ChevronLeft aria-hidden />
+      <span className="clipped">{name}</span>
+    </Button>
+  );
+}
+
 function FileMenu(): ReactNode {
+  const project = useProject((state) => state.project);
   const shown = useStore(shownDocumentOf);
   const documents = useStore((state) => state.documents);
   const hasNodes = useStore((state) => Boolean(state.character?.rig.nodes.count));
@@ -53,11 +84,12 @@ function FileMenu(): ReactNode {
     <Menu
       label="File"
       icon={FolderOpen}
-      text={shown?.name ?? 'Open'}
+      text={shown?.name ?? project?.name ?? 'Open'}
       suffix={shown?.unsaved ? ' (edited)' : ''}
       className="file-name"
     >
       <MenuCommand command="open" />
+      <MenuCommand command="open-folder" />
       <MenuCommand command="add-clips" disabled={!hasNodes} />
       <MenuCommand command="add-outfit" disabled={!hasNodes} />
       <MenuCommand command="bind" disabled={!hasNodes} />
@@ -68,7 +100,7 @@ function FileMenu(): ReactNode {
       <MenuCommand command="save-report" disabled={!shown} />
       <MenuCommand command="save-picture" disabled={!shown} />
       <MenuSeparator />
-      <MenuCommand command="close" disabled={!shown} />
+      <MenuCommand command="close" disabled={!shown && !project} />
       {shown && documents.length > 1 && (
         <>
           <MenuSeparator />

@@ -3,14 +3,14 @@
 import { AXIS_VIEWS, type AxisView } from '../viewport/camera.js';
 import { SHADINGS, type Shading, type Tool } from '../viewport/viewport-state.js';
 import { chooseOldExport } from './compare.js';
-import { closeDocuments } from './documents.js';
 import { toggleSlowLoop } from './explanation.js';
 import { stepFinding } from './findings.js';
 import { chooseClip, frameAll, frameSelection, lookAlong, toggleFollow, toggleOrthographic } from './framing.js';
 import { redo, undo } from './history.js';
-import { chooseFiles, openSample, SAMPLES } from './opening.js';
+import { chooseFiles, chooseFolder, openSample, SAMPLES } from './opening.js';
 import { goToEnd, showBasis, stepFrames, stepKey, togglePlayback } from './playback.js';
 import { resetNode, resetPose } from './posing.js';
+import { backToProject, closeShown } from './project-opening.js';
 import { bind } from './repairs.js';
 import { savePicture, saveReport, saveShown } from './saving.js';
 import { clearSelection, showAll, toggleHidden, toggleIsolated, walk } from './selection.js';
@@ -53,6 +53,13 @@ const stepClip = (count: number): void => chooseClip((getState().clip ?? 0) + co
 export const COMMAND_GROUPS: Readonly<Record<string, readonly Command[]>> = {
   File: [
     { id: 'open', label: 'Open…', keys: ['Mod+O'], run: () => chooseFiles() },
+    { id: 'open-folder', label: 'Open folder…', keys: ['Mod+Shift+O'], run: chooseFolder },
+    {
+      id: 'back',
+      label: 'Back to the folder',
+      keys: ['Alt+ArrowUp'],
+      run: backToProject,
+    },
     { id: 'add-clips', label: 'Add clips from a file…', run: () => chooseFiles('clips') },
     { id: 'add-outfit', label: 'Add outfit from a file…', run: () => chooseFiles('pieces') },
     { id: 'bind', label: 'Bind meshes without weights', run: () => void bind() },
@@ -71,7 +78,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly Command[]>> = {
     { id: 'save-anim', label: 'Save clip as .anim…', run: () => void saveShown('unity') },
     { id: 'save-report', label: 'Save report…', run: () => void saveReport() },
     { id: 'save-picture', label: 'Save picture', keys: ['Shift+P'], run: () => void savePicture() },
-    { id: 'close', label: 'Close', run: () => void closeDocuments() },
+    { id: 'close', label: 'Close', run: () => void closeShown() },
     {
       id: 'shortcuts',
       label: 'Shortcuts',

@@ -19,6 +19,7 @@ import { notifyAll } from './notices.js';
 import { askForFiles } from './opening.js';
 import { switchMeshes } from './outfit.js';
 import { goToTime, play } from './playback.js';
+import { releaseProject } from './project.js';
 import type { Comparison } from './store.js';
 import { getState, setState, subscribe } from './store.js';
 
@@ -65,10 +66,10 @@ async function compare(): Promise<void> {
   }
 }
 
-async function takeOld({ documents: [old, ...surplus], errors }: OpenResult): Promise<void> {
+async function takeOld({ documents: [old, ...surplus], project, errors }: OpenResult): Promise<void> {
   notifyAll('error', errors, 'open');
   setState({ loading: null });
-  await release(surplus);
+  await Promise.all([release(surplus), releaseProject(project)]);
   if (!old) return;
   stopComparing();
   const shown = getState().character;

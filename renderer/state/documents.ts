@@ -1,5 +1,6 @@
 // Loading the service's documents into the window.
 
+import type { ProjectInfo } from '../../main/service/project-protocol.js';
 import type { DocumentInfo, Model, OpenResult } from '../../main/service/protocol.js';
 import { messageOf } from '../../shared/errors.js';
 import { frontYawOf } from '../../shared/rig/rig.js';
@@ -9,6 +10,7 @@ import { type Character, characterOf, openingClipOf } from '../viewport/characte
 import { carryOver, lostClipOf, withSameMeshesOff } from './carry-over.js';
 import { chooseClip, frameAll, frameMotion } from './framing.js';
 import { dismiss, notify, notifyAll } from './notices.js';
+import { adoptProject, releaseProject, useProject } from './project.js';
 import { clipOf, getState, NO_DOCUMENT, type State, setState } from './store.js';
 import { mayDiscard } from './unsaved.js';
 
@@ -110,14 +112,23 @@ const others = (list: readonly DocumentInfo[], kept: readonly DocumentInfo[]): D
 const arriving = new Set<string>();
 
 /** Takes the outcome of opening files: new documents replace the open ones, once one of them is shown. */
-export async function takeResult({ documents, errors }: OpenResult): Promise<void> {
+export async function takeResult({ documents, project, errors }: OpenResult): Promise<void> {
   notifyAll('error', errors, 'open');
+  if (project) return takeProject(project);
   if (documents.length === 0) return setState({ loading: null });
   // A file given as an argument can be both in the session and in an event.
   const [{ id }] = documents;
   if (arriving.has(id)) return;
   arriving.add(id);
   await takeDocuments(documents).finally(() => arriving.delete(id));
+}
+
+/** Shows a project in place of all that is open. */
+async function takeProject(project: ProjectInfo): Promise<void> {
+  if (project.id === useProject.getState().project?.id) return;
+  setState({ loading: null });
+  if (getState().character && !(await closeDocuments(`open ${project.name}`))) return releaseProject(project);
+  await adoptProject(project);
 }
 
 async function takeDocuments(documents: readonly DocumentInfo[]): Promise<void> {
@@ -142,13 +153,15 @@ async function takeDocuments(documents: readonly DocumentInfo[]): Promise<void> 
   await release(others(open, documents));
 }
 
-export async function closeDocuments(): Promise<void> {
+/** False if the user would rather keep their edits. `purpose` is as `mayDiscard` takes it. */
+export async function closeDocuments(purpose = 'close'): Promise<boolean> {
   const { documents } = getState();
-  if (!(await mayDiscard(documents, 'close'))) return;
+  if (!(await mayDiscard(documents, purpose))) return false;
   latest++;
   setState({ ...withoutDocument(), documents: [], loading: null, notices: [] });
   document.title = 'Rigscope';
   await release(documents);
+  return true;
 }
 
 export async function release(documents: readonly Pick<DocumentInfo, 'id'>[]): Promise<void> {

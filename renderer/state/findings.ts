@@ -29,7 +29,7 @@ const UNCHECKED: FindingsState = { checked: null, fresh: false, error: null, cho
 export const useFindings = create<FindingsState>(() => UNCHECKED);
 
 /** It lasts from one check to the next. */
-export const keyOf = ({ rule, subject }: ReportedFinding): string => `${rule} ${subject}`;
+export const keyOf = ({ rule, subject }: Pick<ReportedFinding, 'rule' | 'subject'>): string => `${rule} ${subject}`;
 
 let timer = 0;
 

@@ -5,6 +5,7 @@ import { messageOf } from '../../shared/errors.js';
 import { desktop, requestJson } from '../service.js';
 import { release, takeResult } from './documents.js';
 import { notify } from './notices.js';
+import { releaseProject } from './project.js';
 import { getState, setState } from './store.js';
 
 /** A dropped home folder must not be walked for ever. */
@@ -18,7 +19,7 @@ let running: AbortController | null = null;
 export const isOpening = (): boolean => running !== null;
 
 /** Runs one request to open. A later one cancels it. `name` is null while the user is still choosing. */
-async function open(
+export async function open(
   name: string | null,
   send: (signal: AbortSignal) => Promise<OpenResult>,
   take: TakeResult = takeResult,
@@ -31,7 +32,10 @@ async function open(
     const result = await send(controller.signal);
     // A request through Electron's bridge cannot be aborted, so what it opened is closed again.
     if (running !== controller)
-      return release(result.documents.filter(({ id }) => id !== getState().character?.document.id));
+      return void (await Promise.all([
+        release(result.documents.filter(({ id }) => id !== getState().character?.document.id)),
+        releaseProject(result.project),
+      ]));
     running = null;
     await take(result);
   } catch (error) {
@@ -88,7 +92,8 @@ async function filesBelow(
   return found;
 }
 
-const byName = (files: readonly File[]): Map<string, File> => new Map(files.map((file) => [file.name, file]));
+const byName = (files: readonly File[]): Map<string, File> =>
+  new Map(files.map((file) => [file.webkitRelativePath || file.name, file]));
 
 function openDrop(transfer: DataTransfer): void {
   // The transfer is emptied as soon as the event's handler returns.
@@ -112,18 +117,28 @@ export function chooseFiles(as?: OpenOptions['as']): void {
 }
 
 /** Shows an Open dialog, and hands what opens to `take`. */
-export function askForFiles(options: OpenOptions, take: TakeResult): void {
+export function askForFiles(options: OpenOptions, take: TakeResult, what: 'files' | 'folder' = 'files'): void {
   if (desktop) {
     const { openDialog } = desktop;
-    void open(null, () => openDialog(options), take);
+    void open(null, () => openDialog(options, what), take);
     return;
   }
-  const input = Object.assign(document.createElement('input'), { type: 'file', multiple: true });
+  const input = Object.assign(document.createElement('input'), {
+    type: 'file',
+    multiple: true,
+    webkitdirectory: what === 'folder',
+  });
   input.addEventListener('change', () => {
-    const files = [...(input.files ?? [])];
+    // A folder's hidden files include all of its version control.
+    const files = [...(input.files ?? [])].filter((file) => !file.webkitRelativePath.includes('/.'));
     if (files.length > 0) void open(files[0].name, (signal) => upload(byName(files), options, signal), take);
   });
   input.click();
+}
+
+/** A browser hands over copies of the folder's files, and not its place on disk. */
+export function chooseFolder(): void {
+  askForFiles({}, takeResult, 'folder');
 }
 
 export const SAMPLES = { sound: 'figure.glb', flawed: 'figure-flawed.glb' } as const;

@@ -6,6 +6,7 @@ import { commandOf, runCommand } from './commands.js';
 import { noteDocument, showDocument, takeResult } from './documents.js';
 import { dismiss, notify } from './notices.js';
 import { isOpening } from './opening.js';
+import { adoptProject, refreshProject } from './project.js';
 import { getState, setState } from './store.js';
 import { undoesText } from './typing.js';
 import { reload } from './unsaved.js';
@@ -41,6 +42,9 @@ function handle(event: ServiceEvent): void {
     case 'job-progress':
       if (isShown(event.id)) noteProgress(event);
       break;
+    case 'project':
+      void refreshProject(event.id);
+      break;
     case 'command':
       // A native menu takes Undo and Redo even while the user is typing.
       if (/^(undo|redo)$/.test(event.command) && undoesText()) document.execCommand(event.command);
@@ -64,6 +68,7 @@ async function listen(): Promise<void> {
 export async function startSession(): Promise<never> {
   const session = await requestJson<Session>('session');
   setState({ session });
+  if (session.project) void adoptProject(session.project);
   if (session.documents.length > 0) void takeResult({ documents: session.documents, errors: [] });
   for (;;) {
     await listen().catch(() => undefined);

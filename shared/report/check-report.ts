@@ -1,16 +1,17 @@
 // The sign-off report: what `check` and the window found, as one offline page.
 
 import { html } from './markup.js';
+import { summariseFile, VERDICTS, verdictOf, worstFirst } from './overview.js';
+import { overviewHtml } from './overview-html.js';
 import {
   type Chapter,
-  chapters,
+  chapterSections,
   type Field,
   INCOMPLETE,
   type Page,
   pageHtml,
   type ReportMeta,
   titledList,
-  type Verdict,
 } from './page.js';
 import {
   baselineNotes,
@@ -54,14 +55,23 @@ export function checkReportHtml(
     bar,
     comparison && `Since the older export: ${comparison.summary}`,
   ];
+  const sorted = files
+    .map((each, at) => ({
+      at,
+      file: each.file,
+      summary: summariseFile(each, failOn),
+      portrait: evidence[at]?.portrait,
+    }))
+    .sort((a, b) => worstFirst(a.summary, b.summary));
   return pageHtml(
     {
       kind: 'Rig check',
       title: titleOf(files),
-      verdict: summary.failed === 0 && summary.unreadable > 0 ? INCOMPLETE : verdictOf(summary),
+      verdict: summary.failed === 0 && summary.unreadable > 0 ? INCOMPLETE : VERDICTS[verdictOf(summary)],
       summary: lines.filter(Boolean).join(' · '),
       body: [
-        chapters(files.map((file, at) => chapterOf(file, failOn, evidence[at]))),
+        files.length > 1 && overviewHtml(sorted),
+        chapterSections(sorted.map(({ at }) => chapterOf(files[at], failOn, evidence[at]))),
         stale.length > 0 && html`<section>${titledList('Stale waivers', stale)}</section>`,
         notes.length > 0 && html`<section>${titledList('Baseline', notes)}</section>`,
         comparison?.body,
@@ -71,17 +81,10 @@ export function checkReportHtml(
   );
 }
 
-function verdictOf({ failed, incomplete, unreadable, warning }: Report['summary']): Verdict {
-  if (incomplete > 0) return INCOMPLETE;
-  if (failed > 0) return { tone: 'fail', label: 'Failed' };
-  if (unreadable > 0) return { tone: 'error', label: 'Not checked' };
-  return warning > 0 ? { tone: 'warning', label: 'Passed with warnings' } : { tone: 'pass', label: 'Passed' };
-}
-
 function chapterOf(report: FileReport, failOn: FailOn, evidence: Evidence | undefined): Chapter {
   const { file, error, findings, waived, skipped, off, baseline } = report;
   const summary = summariseFiles([report], failOn);
-  const verdict = verdictOf(summary);
+  const verdict = VERDICTS[verdictOf(summary)];
   if (error !== undefined) return errorChapter(file, verdict, error);
   const gist = tally(summary) || 'Nothing';
   const turnedOff = off.map((rule) => ({ rule, reason: 'Turned off in the config.' }));

@@ -75,7 +75,7 @@ export function titledList(title: string, items: readonly Content[]): Content {
   return items.length > 0 && html`<div class="stack"><h4>${title}</h4><ul>${list}</ul></div>`;
 }
 
-function table(header: readonly string[], rows: readonly (readonly Content[])[]): Markup {
+export function table(header: readonly string[], rows: readonly (readonly Content[])[]): Markup {
   return html`<table>
     <thead><tr>${header.map((cell) => html`<th scope="col">${cell}</th>`)}</tr></thead>
     <tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>
@@ -96,17 +96,23 @@ export const INCOMPLETE: Verdict = { tone: 'error', label: 'Incomplete' };
 
 const WORST_FIRST: readonly Verdict['tone'][] = ['error', 'fail', 'warning', 'info', 'pass'];
 
+/** The id of the chapter at this position. */
+export const anchorOf = (at: number): string => `file-${at + 1}`;
+
+export const chapterSections = (all: readonly Pick<Chapter, 'body'>[]): Content =>
+  all.map(({ body }, at) => html`<section id="${anchorOf(at)}">${body}</section>`);
+
 /** The worst first, after a table of contents if there are several. */
 export function chapters(all: readonly Chapter[]): Content {
   const sorted = all.toSorted((a, b) => WORST_FIRST.indexOf(a.verdict.tone) - WORST_FIRST.indexOf(b.verdict.tone));
   const rows = sorted.map(({ file, verdict, gist }, at) => [
     badge(verdict),
-    html`<a href="#file-${at + 1}">${file}</a>`,
+    html`<a href="#${anchorOf(at)}">${file}</a>`,
     gist,
   ]);
   return [
     all.length > 1 &&
       html`<section><nav aria-label="Files">${table(['Verdict', 'File', 'Found'], rows)}</nav></section>`,
-    sorted.map(({ body }, at) => html`<section id="file-${at + 1}">${body}</section>`),
+    chapterSections(sorted),
   ];
 }

@@ -29,7 +29,7 @@ export const PICTURE_QUALITY = 0.8;
 export const hasPicture = ({ nodes, vertices, clip }: Finding): boolean =>
   nodes.length > 0 || vertices !== undefined || clip !== undefined;
 
-const LABELS: Readonly<Record<Severity, string>> = { error: 'Error', warning: 'Warning', info: 'Info' };
+export const SEVERITY_LABELS: Readonly<Record<Severity, string>> = { error: 'Error', warning: 'Warning', info: 'Info' };
 
 function whereOf({ pose, clipName, frame, time }: ReportedFinding): string | undefined {
   const clip = pose === 'range-of-motion' ? 'Range of motion (generated)' : clipName;
@@ -58,7 +58,7 @@ export function findingCards(findings: readonly ReportedFinding[], evidence?: Ev
       ${picture && image(picture, `${RULES[rule].title}: ${finding.subject}`)}
       <div class="stack">
         <div class="title">
-          ${badge({ tone: severity, label: label ?? LABELS[severity] })}<h3>${RULES[rule].title}</h3><small>${rule}</small>
+          ${badge({ tone: severity, label: label ?? SEVERITY_LABELS[severity] })}<h3>${RULES[rule].title}</h3><small>${rule}</small>
         </div>
         <p>${message}</p>
         ${fields([

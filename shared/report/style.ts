@@ -36,6 +36,14 @@ section > * + * { border-top: 1px solid var(--line); }
 .model.beside { grid-template-columns: 132px 1fr; }
 .strip { display: grid; gap: 10px; grid-template-columns: repeat(3, 1fr); }
 .gallery { display: grid; gap: 10px; grid-template-columns: repeat(auto-fill, minmax(140px, 1fr)); }
+.overview .gallery { gap: 16px 12px; }
+.overview a { display: flex; flex-direction: column; align-items: start; font-size: 13px; line-height: 1.3; text-decoration: none; }
+.overview b { margin-top: 6px; font-weight: 600; }
+.overview a small { margin-bottom: 4px; }
+.overview a .badge { white-space: normal; }
+.overview td:nth-child(odd) { width: 1%; white-space: nowrap; }
+.blank { width: 100%; aspect-ratio: 1; border-radius: 6px; background: var(--wash); }
+.overview:not(:has(img)) .blank { display: none; }
 dl { display: grid; grid-template-columns: 76px 1fr; gap: 3px 12px; align-items: baseline; font-size: 13px; }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 6px 16px 6px 0; text-align: left; vertical-align: baseline; }
@@ -53,7 +61,7 @@ td { border-top: 1px solid var(--line); }
   body { background: none; zoom: 0.8; }
   main { display: block; max-width: none; padding: 0; }
   main > * { margin-bottom: 16px; }
-  article, figure, tr, .model { break-inside: avoid; }
+  article, figure, tr, .model, nav a { break-inside: avoid; }
   .model, h4 { break-after: avoid; }
   ::details-content { content-visibility: visible; }
 }

@@ -10,6 +10,7 @@ import type { Document } from '../document.js';
 import type { DocumentJobs } from '../document-worker.js';
 import type { Documents } from '../documents.js';
 import type { Events } from '../events.js';
+import type { Projects } from '../projects.js';
 import type { Session } from '../protocol.js';
 import { type StartWorker, startDocumentWorker } from '../spare-workers.js';
 
@@ -17,6 +18,7 @@ import { type StartWorker, startDocumentWorker } from '../spare-workers.js';
 export interface ServiceParts {
   readonly host: Session['host'];
   readonly documents: Documents;
+  readonly projects: Projects;
   readonly events: Events;
   readonly settings: JsonStore;
   readonly startWorker: StartWorker;

@@ -40,13 +40,19 @@ function patched(stored: JsonObject, changes: JsonObject): JsonObject {
   return merged(stored, Object.fromEntries(values));
 }
 
-export function sessionRoutes({ host, documents, events, settings, samplesFolder }: ServiceParts): Hono {
+export function sessionRoutes({ host, documents, projects, events, settings, samplesFolder }: ServiceParts): Hono {
   return new Hono()
     .get('/session', async (context) => {
       // The window is up, and a file will follow.
       startSpareWorkers();
       const samples = await listSamples(samplesFolder);
-      return context.json({ host, version: packageVersion(), documents: documents.list(), samples } satisfies Session);
+      return context.json({
+        host,
+        version: packageVersion(),
+        documents: documents.list(),
+        project: projects.newest,
+        samples,
+      } satisfies Session);
     })
     .get('/events', (context) => context.body(events.listen(), 200, { 'Content-Type': 'application/x-ndjson' }))
     .post('/open', async (context) =>

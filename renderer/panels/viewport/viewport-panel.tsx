@@ -15,7 +15,7 @@ import {
 import { type ReactNode, useEffect, useRef } from 'react';
 import { isPosed } from '../../../shared/animation/hand-pose.js';
 import { dismiss } from '../../state/notices.js';
-import { cancelOpening, chooseFiles, openSample, SAMPLES } from '../../state/opening.js';
+import { cancelOpening, chooseFiles, chooseFolder, openSample, SAMPLES } from '../../state/opening.js';
 import { useStore } from '../../state/store.js';
 import { Button, CommandButton, IconButton } from '../../ui/button.js';
 import { DiskNotice } from '../disk-notice.js';
@@ -83,6 +83,9 @@ function Welcome(): ReactNode {
         <Button className="button primary" onClick={() => chooseFiles()}>
           Open…
         </Button>
+        <Button className="button" onClick={chooseFolder}>
+          Open folder…
+        </Button>
         <Button className="button" onClick={() => openSample(SAMPLES.sound)}>
           Try the sample
         </Button>
@@ -96,7 +99,7 @@ function Welcome(): ReactNode {
 
 const NOTICE_ICONS = { error: CircleAlert, notice: Info, done: CircleCheck } as const;
 
-function Notices(): ReactNode {
+export function Notices(): ReactNode {
   const notices = useStore((state) => state.notices);
   return (
     <div className="notices">
@@ -115,7 +118,7 @@ function Notices(): ReactNode {
   );
 }
 
-function Progress(): ReactNode {
+export function Progress(): ReactNode {
   const loading = useStore((state) => state.loading);
   if (!loading) return null;
   return (

@@ -1,0 +1,50 @@
+// Which models a project has, and which settings each is checked under.
+import { sep } from 'node:path';
+import { fileKey, type Waiver } from '../../shared/config/waivers.js';
+import { messageOf } from '../../shared/errors.js';
+import { getOrInsert, groupBy } from '../../shared/groups.js';
+import { expandPaths } from '../batch/expand-paths.js';
+import { type FoundConfig, findConfig, waiverFileOf } from '../files/find-config.js';
+import { sha256Of } from '../files/load-rig.js';
+
+export interface Listing {
+  /** By model: what changes whenever its config does in a way that bears on it. */
+  readonly settings: ReadonlyMap<string, string>;
+  readonly errors: readonly string[];
+}
+
+/** The models that `rigscope check` would take for each of these absolute paths. */
+export async function listModels(paths: readonly string[]): Promise<Listing> {
+  const settings = new Map<string, string>();
+  const errors: string[] = [];
+  const configs = new Map<string, Promise<FoundConfig>>();
+  for (const path of paths) {
+    const models = await expandPaths([path]).catch((error) => void errors.push(messageOf(error)));
+    for (const model of models ?? []) {
+      const own = await findConfig(model, undefined, configs).then((found) => ownPartOf(found, model), messageOf);
+      settings.set(model, sha256Of(own));
+    }
+  }
+  return { settings, errors };
+}
+
+const waiversByFile = new WeakMap<readonly Waiver[], Map<string | undefined, Waiver[]>>();
+
+/** Accepting a finding in one file must not have a thousand checked again. */
+function ownPartOf({ path, config }: FoundConfig, model: string): string {
+  const byFile = getOrInsert(waiversByFile, config.waivers, () =>
+    groupBy(config.waivers, ({ file }) => file && fileKey(file)),
+  );
+  const waivers = [byFile.get(undefined), byFile.get(fileKey(waiverFileOf(path, model)))];
+  return JSON.stringify({ ...config, waivers });
+}
+
+/** The deepest folder that is, or holds, each of these paths. It has forward slashes, and ends with one unless empty. */
+export function commonFolderOf(paths: readonly string[]): string {
+  const [first, ...others] = paths.map((path) => path.replaceAll(sep, '/').replace(/\/$/, '').split('/'));
+  const shared = first.findIndex((name, at) => others.some((names) => names[at] !== name));
+  return first
+    .slice(0, shared < 0 ? undefined : shared)
+    .map((name) => `${name}/`)
+    .join('');
+}
