@@ -1,5 +1,4 @@
 // The only way in which a model on disk, or anything it refers to, is read. docs/formats.md has the rules.
-import { AsyncLocalStorage } from 'node:async_hooks';
 import { constants, open, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { ModelFile } from '../../shared/asset/asset.js';
@@ -7,10 +6,7 @@ import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import { enforceLimit } from '../../shared/limits.js';
 import { IMAGE_HEAD_BYTES, isImage } from './image-content.js';
 import { SideFiles } from './side-files.js';
-import type { FileRead } from './watch.js';
-
-/** Work that runs within it tells of each file that it asks for, so that those can be watched. */
-export const beforeReading = new AsyncLocalStorage<(read: Omit<FileRead, 'stamp'>) => Promise<void>>();
+import { beforeReading } from './watch.js';
 
 /** Opens a model on disk. */
 export async function openModelFile(path: string): Promise<ModelFile> {

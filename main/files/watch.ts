@@ -1,4 +1,5 @@
 // Notices when the files behind a model change.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { unwatchFile, watchFile } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -11,6 +12,9 @@ export interface FileRead {
   /** Size, mtime and path, which change whenever the file does. Empty where there is no file. */
   readonly stamp: string;
 }
+
+/** Within it, `openModelFile` tells of each file that is asked for, so that those can be watched. */
+export const beforeReading = new AsyncLocalStorage<(read: Omit<FileRead, 'stamp'>) => Promise<void>>();
 
 /** Polling sees what system notifications miss: saves by rename, folders that are replaced, and mounted drives. */
 const POLL_MS = 200;

@@ -1,8 +1,10 @@
 // Which models a project has, and which settings each is checked under.
-import { sep } from 'node:path';
+import { basename, resolve, sep } from 'node:path';
 import { fileKey, type Waiver } from '../../shared/config/waivers.js';
 import { messageOf } from '../../shared/errors.js';
 import { getOrInsert, groupBy } from '../../shared/groups.js';
+import { MODEL_EXTENSIONS } from '../../shared/io/formats.js';
+import { extensionOf } from '../../shared/text.js';
 import { expandPaths } from '../batch/expand-paths.js';
 import { type FoundConfig, findConfig, waiverFileOf } from '../files/find-config.js';
 import { sha256Of } from '../files/load-rig.js';
@@ -21,6 +23,11 @@ export async function listModels(paths: readonly string[]): Promise<Listing> {
   for (const path of paths) {
     const models = await expandPaths([path]).catch((error) => void errors.push(messageOf(error)));
     for (const model of models ?? []) {
+      // A path that leads nowhere comes back as it is.
+      if (resolve(model) === path && !MODEL_EXTENSIONS.includes(extensionOf(path))) {
+        errors.push(`The folder ${basename(path)} is no longer there.`);
+        continue;
+      }
       const own = await findConfig(model, undefined, configs).then((found) => ownPartOf(found, model), messageOf);
       settings.set(model, sha256Of(own));
     }

@@ -9,9 +9,9 @@ import { checkOpened, reasonFor } from '../batch/check-file.js';
 import { checkModels, reportOn } from '../batch/check-models.js';
 import { type Drop, type FileSource, openDroppedFile } from '../files/dropped-file.js';
 import { findConfig, findDroppedConfig, ruleOptionsOf } from '../files/find-config.js';
-import { beforeReading, openModelFile } from '../files/model-file.js';
+import { openModelFile } from '../files/model-file.js';
 import { SideFiles } from '../files/side-files.js';
-import { type FileRead, stampOf } from '../files/watch.js';
+import { beforeReading, type FileRead, stampOf } from '../files/watch.js';
 import { serveJobs } from '../workers/job-runner.js';
 
 /** The command's default. */

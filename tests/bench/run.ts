@@ -1,6 +1,6 @@
 // Rigscope beside three.js and Babylon, in one run. docs/performance.md gives the method.
 //
-//   npm run bench -- [FILE...] [--only frames,check,browser,scaling,dressed,bind,curves,retarget]
+//   npm run bench -- [FILE...] [--only frames,check,browser,scaling,dressed,bind,curves,retarget,project]
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -13,6 +13,7 @@ import { benchCheck, benchDressed, benchScaling } from './check.js';
 import { benchCurves } from './curves.js';
 import { benchFrames } from './frames.js';
 import { runNode, type Subject } from './measure.js';
+import { benchProject } from './project.js';
 import { benchRetarget } from './retarget.js';
 import { buildRig, STANDARD } from './rig.js';
 
@@ -22,7 +23,7 @@ const ON_THEIR_OWN = {
   dressed: benchDressed,
   bind: benchBind,
   curves: benchCurves,
-  retarget: benchRetarget,
+  retarget: benchRetarget, project: benchProject,
 };
 const PARTS = Object.keys({ ...ON_ANY_MODEL, ...ON_THEIR_OWN });
 

@@ -61,9 +61,9 @@ describe('opening', () => {
     expect((await model(documents[0].id)).rig.notices[0]).toMatch(/was not dropped/);
   });
 
-  test('a folder opens its models, and names each one that fails', async () => {
+  test('files open together, and each one that fails is named', async () => {
     const { service } = await start();
-    const { documents, errors } = await service.documents.openPaths([join(folder, 'cast')]);
+    const { documents, errors } = await service.documents.openPaths(['cast/기사 1.GLB', 'cast/deep/broken.glb'].map((path) => join(folder, path)));
     expect([documents, errors]).toMatchObject([
       [{ name: '기사 1.GLB', watched: true }],
       [expect.stringMatching(/^broken.glb: /)],
@@ -76,7 +76,7 @@ describe('opening', () => {
     ]);
   });
 
-  test('only the first models of a large folder are picked, and the user is told', () => {
+  test('only the first models of a large folder are added to a character, and the user is told', () => {
     const { paths, errors } = findDroppedModels(Array.from({ length: 300 }, (_, i) => `cast/orc${299 - i}.glb`));
     expect(paths).toEqual(Array.from({ length: MAX_MODELS }, (_, i) => `cast/orc${i}.glb`));
     expect(errors[0]).toContain(`first ${MAX_MODELS} of 300`);
@@ -84,7 +84,7 @@ describe('opening', () => {
 
   test('a drop with too many files or bytes is refused', async () => {
     const entries = Array.from({ length: MAX_FOLDER_ENTRIES + 1 }, (_, i) => `home/${i}.glb`);
-    expect(findDroppedModels(entries)).toEqual({ paths: [], errors: [expect.stringMatching(/^home: .*20,000 files/)] });
+    expect(findDroppedModels(entries)).toEqual({ paths: [], errors: [expect.stringMatching(/^home: .*100,000 files/)] });
     const { drop } = await start();
     expect((await drop({ 'a.glb': glb }, '', { headers: { 'Content-Length': `${2 ** 31}` } })).error).toContain(
       '2,097,152,000 bytes',
