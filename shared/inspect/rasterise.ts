@@ -6,6 +6,8 @@ import type { ThumbnailSurface } from './thumbnail-scene.js';
 /** A unit vector towards the light: above and to the left of the eye. */
 const LIGHT = [-0.36, 0.48, 0.8];
 const [AMBIENT, DIRECT] = [0.3, 0.85];
+/** Light that any surface reflects, so that black cloth keeps its shape. */
+const SHEEN = 0.025;
 /** How many times the picture may be covered. A character does so a few times, and torn skin without end. */
 const MAX_OVERDRAW = 1000;
 
@@ -35,6 +37,7 @@ export function rasterise(
       if (!nz || !Number.isFinite(nz) || nz * winding < 0) continue;
       const facing = (Math.sign(nz) * (nx * LIGHT[0] + ny * LIGHT[1] + nz * LIGHT[2])) / Math.hypot(nx, ny, nz);
       const light = AMBIENT + DIRECT * Math.max(0, facing);
+      const sheen = SHEEN * Math.max(0, facing) ** 4;
       const left = Math.max(0, Math.ceil((x + Math.min(0, bx, cx)) * size - 0.5));
       const right = Math.min(size, (x + Math.max(0, bx, cx)) * size - 0.5 + 1e-6);
       const top = Math.min(size, (y + Math.max(0, by, cy)) * size - 0.5 + 1e-6);
@@ -51,7 +54,7 @@ export function rasterise(
           if (image) tint(rgba, image, mix(texture.uvs, 2, 0), mix(texture.uvs, 2, 1));
           if (rgba[3] < cutoff) continue;
           depths[pixel] = depth;
-          for (let k = 0; k < 3; k++) colours[pixel * 3 + k] = rgba[k] * light;
+          for (let k = 0; k < 3; k++) colours[pixel * 3 + k] = rgba[k] * light + sheen;
         }
       }
     }

@@ -8,7 +8,7 @@ import { type FailOn, type FileReport, type Report, type ReportedFinding, summar
 
 /** Worst first. */
 export const VERDICTS = {
-  unreadable: { tone: 'error', label: 'Not checked' },
+  unreadable: { tone: 'error', label: 'Unreadable' },
   incomplete: { tone: 'error', label: 'Incomplete' },
   failed: { tone: 'fail', label: 'Failed' },
   warned: { tone: 'warning', label: 'Passed with warnings' },

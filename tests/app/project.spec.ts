@@ -6,14 +6,20 @@ import { expect, test } from './fixture.js';
 const sound = buildTube().toGlb();
 const flawed = unweightedTube().toGlb();
 
-test('a folder fills in, opens a file at its fault, and keeps its place over a re-export', async ({ window, page, host, write, scratch }) => {
+test('a folder fills in, opens a file at its fault, and keeps its place over a re-export', async ({
+  window,
+  page,
+  host,
+  write,
+  scratch,
+}) => {
   for (let at = 0; at < 80; at++) await write(`cast/cut ${at}.glb`, sound.subarray(0, 100));
   await write('cast/x.glb', sound);
   await write('cast/z <b>.glb', flawed);
   await host.service.showPaths([join(scratch, 'cast')]);
   const grid = page.getByRole('listbox', { name: 'Files' });
   const tile = (name) => grid.getByRole('option', { name });
-  await expect(tile('cut 0.glb: Not checked')).toBeVisible();
+  await expect(tile('cut 0.glb: Unreadable')).toBeVisible();
   expect(await grid.getByRole('option').count()).toBeLessThan(60);
 
   await page.keyboard.press('End');

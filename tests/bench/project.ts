@@ -22,15 +22,22 @@ const scroll = `new Promise((done) => {
 
 async function measure(browser, folder: string, count: number) {
   const models = [buildTube().toGlb(), unweightedTube().toGlb()];
-  writeFiles(folder, Object.fromEntries(Array.from({ length: count }, (_, at) => [`${at % 20}/${at}.glb`, models[at % 2]])));
+  writeFiles(
+    folder,
+    Object.fromEntries(Array.from({ length: count }, (_, at) => [`${at % 20}/${at}.glb`, models[at % 2]])),
+  );
   const host = await startBrowserHost({ settingsFolder: null, paths: [folder] });
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   page.setDefaultTimeout(600_000);
   const devtools = await page.context().newCDPSession(page);
   await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
-  const metric = async (wanted) => (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === wanted).value;
+  const metric = async (wanted) =>
+    (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === wanted).value;
   await page.goto(host.url);
-  await page.getByRole('option', { name: /Passed/ }).first().waitFor();
+  await page
+    .getByRole('option', { name: /Passed/ })
+    .first()
+    .waitFor();
   const before = await metric('TaskDuration');
   await page.evaluate(scroll);
   const frame = (((await metric('TaskDuration')) - before) * 1000) / FRAMES;

@@ -23,7 +23,8 @@ const ON_THEIR_OWN = {
   dressed: benchDressed,
   bind: benchBind,
   curves: benchCurves,
-  retarget: benchRetarget, project: benchProject,
+  retarget: benchRetarget,
+  project: benchProject,
 };
 const PARTS = Object.keys({ ...ON_ANY_MODEL, ...ON_THEIR_OWN });
 

@@ -63,7 +63,7 @@ test('it gives the verdict, hash, target, moment, and what was waived or not che
   const page = parse(reportNaming('knight'));
   const text = page.getElementsByTagName('body')[0].textContent;
   for (const expected of [
-    'Not checked',
+    'Unreadable',
     'Passed with warnings',
     'ab'.repeat(32),
     'Assumedknight',

@@ -59,7 +59,12 @@ describe('a project', () => {
 
   test('follows exports, side files and the config, and checks again only what they bear on', async () => {
     const { gltf, bin } = splitTube();
-    const { folder, becomes, get } = await openFolder({ 'a.glb': sound, 'b.glb': sound, 'c.gltf': gltf, 'd.glb': sound });
+    const { folder, becomes, get } = await openFolder({
+      'a.glb': sound,
+      'b.glb': sound,
+      'c.gltf': gltf,
+      'd.glb': sound,
+    });
     await becomes({ 'a.glb': 'passed', 'b.glb': 'passed', 'c.gltf': 'unreadable', 'd.glb': 'passed' });
     writeFiles(folder, { 'a.glb': flawed, 'tube.bin': bin, 'new/e.glb': flawed, 'rigscope.config.json': config({}) });
     rmSync(join(folder, 'b.glb'));
@@ -124,13 +129,25 @@ describe('a project', () => {
 describe('the overview', () => {
   const summary = (findings, skipped = []) =>
     summariseFile(
-      { file: '', skipped, waived: [], off: [], findings: findings.map(([rule, severity, subject]) => ({ rule, severity, subject })) },
+      {
+        file: '',
+        skipped,
+        waived: [],
+        off: [],
+        findings: findings.map(([rule, severity, subject]) => ({ rule, severity, subject })),
+      },
       'error',
     );
   const summaries = [
     summary([['pop', 'info', 'Hips']]),
-    summary([['pop', 'warning', 'Hips'], ['pop', 'warning', 'Head']]),
-    summary([['stretch', 'error', 'Arm'], ['pop', 'warning', 'Hips']]),
+    summary([
+      ['pop', 'warning', 'Hips'],
+      ['pop', 'warning', 'Head'],
+    ]),
+    summary([
+      ['stretch', 'error', 'Arm'],
+      ['pop', 'warning', 'Hips'],
+    ]),
     summary([], [{ rule: 'pop', reason: 'Too long.', incomplete: true }]),
   ];
 
@@ -143,10 +160,23 @@ describe('the overview', () => {
   });
 
   test('is sorted and filtered', () => {
-    const files = [...summaries, null].map((each, id) => ({ id, name: `orc${12 - id}.glb`, modified: id % 2, summary: each }));
+    const files = [...summaries, null].map((each, id) => ({
+      id,
+      name: `orc${12 - id}.glb`,
+      modified: id % 2,
+      summary: each,
+    }));
     const shown = (filter, sort = 'name') => shownFiles(files, { ...EVERY_FILE, ...filter }, sort).map(({ id }) => id);
-    expect([shown({}), shown({}, 'verdict'), shown({}, 'modified')]).toEqual([[4, 3, 2, 1, 0], [3, 2, 1, 0, 4], [3, 1, 4, 2, 0]]);
+    expect([shown({}), shown({}, 'verdict'), shown({}, 'modified')]).toEqual([
+      [4, 3, 2, 1, 0],
+      [3, 2, 1, 0, 4],
+      [3, 1, 4, 2, 0],
+    ]);
     expect([shown({ rule: 'pop' }), shown({ rule: 'pop', subject: 'Head' })]).toEqual([[2, 1], [1]]);
-    expect([shown({ verdict: 'waiting' }), shown({ verdict: 'passed' }), shown({ query: 'ORC9' })]).toEqual([[4], [0], [3]]);
+    expect([shown({ verdict: 'waiting' }), shown({ verdict: 'passed' }), shown({ query: 'ORC9' })]).toEqual([
+      [4],
+      [0],
+      [3],
+    ]);
   });
 });

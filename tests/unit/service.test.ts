@@ -63,7 +63,9 @@ describe('opening', () => {
 
   test('files open together, and each one that fails is named', async () => {
     const { service } = await start();
-    const { documents, errors } = await service.documents.openPaths(['cast/기사 1.GLB', 'cast/deep/broken.glb'].map((path) => join(folder, path)));
+    const { documents, errors } = await service.documents.openPaths(
+      ['cast/기사 1.GLB', 'cast/deep/broken.glb'].map((path) => join(folder, path)),
+    );
     expect([documents, errors]).toMatchObject([
       [{ name: '기사 1.GLB', watched: true }],
       [expect.stringMatching(/^broken.glb: /)],
@@ -84,7 +86,10 @@ describe('opening', () => {
 
   test('a drop with too many files or bytes is refused', async () => {
     const entries = Array.from({ length: MAX_FOLDER_ENTRIES + 1 }, (_, i) => `home/${i}.glb`);
-    expect(findDroppedModels(entries)).toEqual({ paths: [], errors: [expect.stringMatching(/^home: .*100,000 files/)] });
+    expect(findDroppedModels(entries)).toEqual({
+      paths: [],
+      errors: [expect.stringMatching(/^home: .*100,000 files/)],
+    });
     const { drop } = await start();
     expect((await drop({ 'a.glb': glb }, '', { headers: { 'Content-Length': `${2 ** 31}` } })).error).toContain(
       '2,097,152,000 bytes',

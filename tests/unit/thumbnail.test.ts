@@ -13,7 +13,8 @@ const square = (z, more) => ({
   indices: Uint32Array.of(0, 1, 2, 0, 2, 3),
   ...{ winding: 1, colour: [1, 1, 1, 1], cutoff: 0, ...more },
 });
-const pixelAt = (pixels, x, y) => [...pixels.subarray((y * SIZE + x) * 4, (y * SIZE + x + 1) * 4)].map((byte) => byte > 128);
+const pixelAt = (pixels, x, y) =>
+  [...pixels.subarray((y * SIZE + x) * 4, (y * SIZE + x + 1) * 4)].map((byte) => byte > 128);
 const covered = (pixels) => pixels.filter((byte, at) => at % 4 === 3 && byte).length / SIZE ** 2;
 
 test('a triangle covers its area, from either side unless it is culled', () => {
@@ -34,13 +35,22 @@ test('the nearer surface shows, the right way up, but not where its texture is c
   const image = { width: 1, height: 2, pixels: Uint8Array.of(255, 0, 0, 255, 255, 0, 0, 0) };
   const front = square(1, { cutoff: 0.5, texture: { image: 0, uvs: Float32Array.of(0, 1, 1, 1, 1, 0, 0, 0) } });
   const back = square(0, { colour: [0, 0, 1, 1] });
-  for (const surfaces of [[front, back], [back, front]]) {
+  for (const surfaces of [
+    [front, back],
+    [back, front],
+  ]) {
     const pixels = rasterise(surfaces, [image], SIZE);
-    expect([pixelAt(pixels, 20, 5), pixelAt(pixels, 20, 60)]).toEqual([[true, false, false, true], [false, false, true, true]]);
+    expect([pixelAt(pixels, 20, 5), pixelAt(pixels, 20, 60)]).toEqual([
+      [true, false, false, true],
+      [false, false, true, true],
+    ]);
   }
 });
 
-test.each([['mesh', buildTube().toGlb()], ['skeleton', clipFile()]])('a %s stands in the middle, within the picture', async (_, bytes) => {
+test.each([
+  ['mesh', buildTube().toGlb()],
+  ['skeleton', clipFile()],
+])('a %s stands in the middle, within the picture', async (_, bytes) => {
   const { surfaces } = thumbnailSceneOf(await openFile(memoryFile('tube.glb', bytes)));
   const heights = surfaces[0].points.filter((_, at) => at % 3 === 1);
   expect(Math.min(...heights)).toBeCloseTo(0.05, 1);

@@ -37,6 +37,13 @@ test('check gives one page that needs nothing else, with the failed file first a
   page.on('request', (request) => trouble.push(request.url())).on('console', (message) => trouble.push(message.text()));
   await page.setContent(stdout);
   await expect(page.locator('h2')).toHaveText([FLAWED, 'sound.glb']);
+  const tiles = page
+    .getByRole('navigation', { name: 'Files' })
+    .getByRole('link')
+    .filter({ has: page.locator('img') });
+  await expect(tiles).toContainText(['1 error', 'Passed']);
+  await expect(tiles.first()).toHaveAttribute('href', '#file-1');
+  await expect(page.getByRole('row').last()).toContainText('Vertices without weights');
   const chapter = page.locator('#file-1');
   await expect(chapter).toContainText(
     createHash('sha256')

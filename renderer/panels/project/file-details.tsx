@@ -18,7 +18,7 @@ export function FileDetails({ file }: { file: ProjectFile | undefined }): ReactN
   if (!file) {
     return (
       <div className="panel">
-        <p className="hint">Select a file to see its findings. Double-click to open it.</p>
+        <p className="hint">Select a file to see its findings, or double-click one to open it.</p>
       </div>
     );
   }

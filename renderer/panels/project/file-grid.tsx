@@ -10,7 +10,7 @@ import { useSize } from '../../ui/use-size.js';
 import { splitName, Thumbnail, VerdictIcon, WAITING } from './file-parts.js';
 
 /** CSS pixels, with a tile's margins. Tiles widen to fill their row. */
-const MIN_TILE_WIDTH = 156;
+const MIN_TILE_WIDTH = 140;
 const CAPTION_HEIGHT = 44;
 
 /** While the files are filtered by a fault, one opens at that fault. */
