@@ -32,7 +32,7 @@ test('a folder fills in, opens a file at its fault, and keeps its place over a r
   await expect(grid).toBeFocused();
   await expect(grid).toHaveJSProperty('scrollTop', scrolled);
 
-  await window.button('Vertices without weights 1').click();
+  await window.button('error Vertices without weights 1').click();
   await expect(grid.getByRole('option')).toHaveCount(1);
   await write('cast/x.glb', flawed);
   await expect(tile('x.glb: 1 error')).toBeVisible();
