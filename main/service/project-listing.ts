@@ -6,11 +6,12 @@ import { getOrInsert, groupBy } from '../../shared/groups.js';
 import { MODEL_EXTENSIONS } from '../../shared/io/formats.js';
 import { extensionOf } from '../../shared/text.js';
 import { expandPaths } from '../batch/expand-paths.js';
+import { BaselineFinder } from '../batch/find-baseline.js';
 import { type FoundConfig, findConfig, waiverFileOf } from '../files/find-config.js';
 import { sha256Of } from '../files/load-rig.js';
 
 export interface Listing {
-  /** By model: what changes whenever its config does in a way that bears on it. */
+  /** By model: what changes whenever its config or baseline does in a way that bears on it. */
   readonly settings: ReadonlyMap<string, string>;
   readonly errors: readonly string[];
 }
@@ -20,6 +21,11 @@ export async function listModels(paths: readonly string[]): Promise<Listing> {
   const settings = new Map<string, string>();
   const errors: string[] = [];
   const configs = new Map<string, Promise<FoundConfig>>();
+  const baselines = new BaselineFinder({});
+  const settingsOf = async (model: string): Promise<string> => {
+    const found = await findConfig(model, undefined, configs);
+    return JSON.stringify([ownPartOf(found, model), (await baselines.find(model, found.path))?.entries ?? []]);
+  };
   for (const path of paths) {
     const models = await expandPaths([path]).catch((error) => void errors.push(messageOf(error)));
     for (const model of models ?? []) {
@@ -28,8 +34,7 @@ export async function listModels(paths: readonly string[]): Promise<Listing> {
         errors.push(`The folder ${basename(path)} is no longer there.`);
         continue;
       }
-      const own = await findConfig(model, undefined, configs).then((found) => ownPartOf(found, model), messageOf);
-      settings.set(model, sha256Of(own));
+      settings.set(model, sha256Of(await settingsOf(model).catch(messageOf)));
     }
   }
   return { settings, errors };
@@ -38,12 +43,12 @@ export async function listModels(paths: readonly string[]): Promise<Listing> {
 const waiversByFile = new WeakMap<readonly Waiver[], Map<string | undefined, Waiver[]>>();
 
 /** Accepting a finding in one file must not have a thousand checked again. */
-function ownPartOf({ path, config }: FoundConfig, model: string): string {
+function ownPartOf({ path, config }: FoundConfig, model: string): object {
   const byFile = getOrInsert(waiversByFile, config.waivers, () =>
     groupBy(config.waivers, ({ file }) => file && fileKey(file)),
   );
   const waivers = [byFile.get(undefined), byFile.get(fileKey(waiverFileOf(path, model)))];
-  return JSON.stringify({ ...config, waivers });
+  return { ...config, waivers };
 }
 
 /** The deepest folder that is, or holds, each of these paths. It has forward slashes, and ends with one unless empty. */

@@ -7,6 +7,7 @@ import { type FileSummary, summariseFile, unreadable } from '../../shared/report
 import type { FailOn, FileReport } from '../../shared/report/report.js';
 import { checkOpened, reasonFor } from '../batch/check-file.js';
 import { checkModels, reportOn } from '../batch/check-models.js';
+import { BaselineFinder } from '../batch/find-baseline.js';
 import { type Drop, type FileSource, openDroppedFile } from '../files/dropped-file.js';
 import { findConfig, findDroppedConfig, ruleOptionsOf } from '../files/find-config.js';
 import { openModelFile } from '../files/model-file.js';
@@ -26,11 +27,12 @@ async function checkOnDisk(file: string): Promise<FileReport> {
 async function checkDropped(file: string, drop: Drop): Promise<FileReport> {
   const found = await findDroppedConfig(file, drop);
   const opened = await openFile({ ...(await openDroppedFile(file, drop)), corrections: found.config.humanoid });
-  return reportOn({ file, ...found }, await checkOpened(opened, ruleOptionsOf(found.config))).report;
+  const baseline = await new BaselineFinder({ drop }).find(file, found.path);
+  return reportOn({ file, ...found }, await checkOpened(opened, ruleOptionsOf(found.config)), baseline).report;
 }
 
 const jobs = {
-  /** `reads` are all that the verdict rests on, besides the config. */
+  /** `reads` are all that the verdict rests on, besides the config and the baseline. */
   async check(_context: unknown, { path, drop }: FileSource): Promise<{ summary: FileSummary; reads: FileRead[] }> {
     const reads: FileRead[] = [];
     const note = async (read: Omit<FileRead, 'stamp'>): Promise<void> =>

@@ -35,22 +35,31 @@ export interface FileSummary {
   readonly reasons: readonly string[];
   /** Errors first. */
   readonly faults: readonly Fault[];
+  /** How many more the baseline holds. */
+  readonly known: number;
 }
 
 export function summariseFile(report: FileReport, failOn: FailOn): FileSummary {
   return {
     verdict: verdictOf(summariseFiles([report], failOn)),
     reasons: report.error === undefined ? reasonsIncomplete(report.skipped) : [report.error],
+    known: report.baseline?.known.length ?? 0,
     faults: report.findings.flatMap(({ rule, severity, subject, message }) =>
       severity === 'info' ? [] : { rule, severity, subject, message },
     ),
   };
 }
 
-export const unreadable = (reason: string): FileSummary => ({ verdict: 'unreadable', reasons: [reason], faults: [] });
+export const unreadable = (reason: string): FileSummary => ({
+  verdict: 'unreadable',
+  reasons: [reason],
+  faults: [],
+  known: 0,
+});
 
 /** Such as "2 errors, 1 warning". It is the verdict where counts would not tell that. */
-export function gistOf({ verdict, faults }: FileSummary): string {
+export function gistOf({ verdict, faults, known }: FileSummary): string {
+  if (verdict === 'passed' && known > 0) return `${known} in the baseline`;
   if (verdict !== 'failed' && verdict !== 'warned') return VERDICTS[verdict].label;
   return Array.from(
     groupBy(faults, ({ severity }) => severity),

@@ -57,7 +57,7 @@ describe('a project', () => {
     expect((await get()).error).toBe('That folder is no longer open.');
   });
 
-  test('follows exports, side files and the config, and checks again only what they bear on', async () => {
+  test('follows exports, side files, the config and the baseline, and checks again only what they bear on', async () => {
     const { gltf, bin } = splitTube();
     const { folder, becomes, get } = await openFolder({
       'a.glb': sound,
@@ -77,6 +77,12 @@ describe('a project', () => {
     writeFiles(folder, { 'rigscope.config.json': config({ waivers }) });
     await becomes({ ...all, 'a.glb': 'passed' });
     expect((await get(before.revision)).changed.map(({ name }) => name)).toEqual(['a.glb']);
+
+    const waived = await get();
+    const entry = { rule, subject, severity: 'error', upTo: 1000 };
+    writeFiles(folder, { 'rigscope.baseline.json': config({ files: { 'new/e.glb': [entry] } }) });
+    await becomes({ ...all, 'a.glb': 'passed', 'new/e.glb': 'passed' });
+    expect((await get(waived.revision)).changed.map(({ summary }) => gistOf(summary))).toEqual(['1 in the baseline']);
 
     writeFiles(folder, { 'rigscope.config.json': config({ waviers: [] }) });
     await becomes(Object.fromEntries(Object.keys(all).map((name) => [name, 'unreadable'])));

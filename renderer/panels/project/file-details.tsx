@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { ProjectFile } from '../../../main/service/project-protocol.js';
 import { RULES } from '../../../shared/checks/catalogue.js';
 import { VERDICTS } from '../../../shared/report/overview.js';
+import { counted } from '../../../shared/text.js';
 import { keyOf } from '../../state/findings.js';
 import { useProject } from '../../state/project.js';
 import { standingOf } from '../../state/project-filter.js';
@@ -65,6 +66,9 @@ export function FileDetails({ file }: { file: ProjectFile | undefined }): ReactN
             </li>
           ))}
         </ul>
+        {summary && summary.known > 0 && (
+          <p className="hint">The baseline holds {counted(summary.known, 'finding')}. Open the file to see them.</p>
+        )}
         {faults.length > MOST_FAULTS && <p className="hint">Open the file for {faults.length - MOST_FAULTS} more.</p>}
       </div>
     </section>
