@@ -48,6 +48,8 @@ export interface ColumnRequest extends Omit<PoseRequest, 'time'> {
   readonly label?: string;
   /** Which of the open models, in the order that they were opened. The default is the first. */
   readonly model?: number;
+  /** The level of detail. The default is 0, the finest. */
+  readonly lod?: number;
   /** For another model than the leftmost. By part, two numbers a vertex: its part and vertex there, or -1. */
   readonly counterparts?: readonly Int32Array[];
 }

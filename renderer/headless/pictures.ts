@@ -148,9 +148,17 @@ export class PictureRenderer {
     return this.targets.get(key) ?? target;
   }
 
-  private column({ label = '', model = 0, clip, method, target = null, counterparts }: ColumnRequest): Column {
+  private column({ label = '', model = 0, clip, method, target = null, counterparts, lod }: ColumnRequest): Column {
     const character = this.character(model);
     const index = clip === 'range-of-motion' ? character.rig.clips.length : (clip ?? -1);
-    return { label, character, clip: character.clips[index] ?? null, method, target: this.known(target), counterparts };
+    return {
+      label,
+      character,
+      clip: character.clips[index] ?? null,
+      method,
+      target: this.known(target),
+      counterparts,
+      lod,
+    };
   }
 }

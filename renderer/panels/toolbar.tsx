@@ -11,10 +11,12 @@ import {
   Video,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { lodName } from '../../shared/rig/levels.js';
 import { ENGINES } from '../../shared/skin/targets/engines.js';
 import { describeProfile, profileFor } from '../../shared/skin/targets/profile.js';
 import { commandOf } from '../state/commands.js';
 import { showDocument } from '../state/documents.js';
+import { showLods } from '../state/lods.js';
 import { showBasis } from '../state/playback.js';
 import { useProject } from '../state/project.js';
 import { changeSettings } from '../state/settings.js';
@@ -41,6 +43,7 @@ export function Toolbar(): ReactNode {
         <CommandButton command="skeleton" icon={Bone} aria-pressed={skeleton} />
         <OverlayMenu />
         <CameraMenu />
+        <LodMenu />
         <span className="rule" />
         <div className="segments">
           {BASES.map((basis) => (
@@ -168,6 +171,28 @@ function CameraMenu(): ReactNode {
       <MenuSeparator />
       <MenuCommand command="orthographic" checked={orthographic} />
       <MenuCommand command="follow" checked={follow} />
+    </Menu>
+  );
+}
+
+function LodMenu(): ReactNode {
+  const count = useStore((state) => state.character?.lodCount ?? 1);
+  const lods = useStore((state) => state.lods);
+  const comparing = useStore((state) => state.comparison !== null);
+  if (count === 1) return null;
+  const all = [...Array(count).keys()];
+  const shown = comparing ? lods.slice(-1) : lods;
+  const choices = [
+    ...all.map((lod) => ({ value: String(lod), label: lodName(lod) })),
+    { value: all.join(), label: 'Side by side', disabled: comparing },
+  ];
+  return (
+    <Menu label="Level of detail" text={shown.length === count ? 'All LODs' : lodName(shown[shown.length - 1])}>
+      <MenuChoices
+        value={shown.join()}
+        choices={choices}
+        onChange={(value) => showLods(value.split(',').map(Number))}
+      />
     </Menu>
   );
 }

@@ -70,7 +70,12 @@ function remap<T>(entries: ReadonlyMap<number, T>, match: (index: number) => num
 }
 
 /** The vertex of the same mesh node that lies nearest to where the old one lay. */
-function matchVertex(before: Rig, after: Rig, { part, vertex }: VertexRef, node: number | null): VertexRef | null {
+function matchVertex(
+  before: Character,
+  after: Character,
+  { part, vertex }: VertexRef,
+  node: number | null,
+): VertexRef | null {
   const was = before.parts[part].geometry.positions.subarray(vertex * 3);
   let [best, least]: [VertexRef | null, number] = [null, Number.POSITIVE_INFINITY];
   for (const [index, candidate] of after.parts.entries()) {
@@ -133,13 +138,12 @@ export function carryOver(state: DocumentState, before: Character, after: Charac
     undos: renumbered ? state.undos.filter(({ inDocument }) => inDocument) : state.undos,
     redos: renumbered ? state.redos.filter(({ inDocument }) => inDocument) : state.redos,
     node: matchNode(state.node),
-    vertex:
-      state.vertex &&
-      matchVertex(before.rig, after.rig, state.vertex, matchNode(before.rig.parts[state.vertex.part].node)),
+    vertex: state.vertex && matchVertex(before, after, state.vertex, matchNode(before.parts[state.vertex.part].node)),
     highlights: [],
     explanation: null,
     covers: null,
     hiddenNodes: new Set([...state.hiddenNodes].flatMap((node) => matchNode(node) ?? [])),
     isolated: matchNode(state.isolated),
+    lods: [...new Set(state.lods.map((lod) => Math.min(lod, after.lodCount - 1)))],
   };
 }

@@ -6,6 +6,7 @@ import type { OpenResult } from '../../main/service/protocol.js';
 import type { Finding } from '../../shared/checks/finding.js';
 import type { Change } from '../../shared/diff/result.js';
 import { messageOf } from '../../shared/errors.js';
+import { lodOf } from '../../shared/rig/levels.js';
 import { meshesOffIn } from '../../shared/rig/shown-meshes.js';
 import { fetchModel, requestPacket } from '../service.js';
 import { type Character, characterOf } from '../viewport/character.js';
@@ -120,13 +121,17 @@ export function goToChange(change: Change | null): void {
   setState({ comparison: pairing, node: change?.nodes.at(0) ?? null });
   const { worst } = change ?? compared.result;
   // Only the default scene is drawn.
-  const isDrawn = ({ part }: { part: number }): boolean => part < character.rig.parts.length;
+  const isDrawn = ({ part }: { part: number }): boolean =>
+    character.rig.nodes.lastLods[character.parts[part]?.node] >= 0;
+
   if (worst) {
     const clip = worst.pose === 'range-of-motion' ? character.rig.clips.length : worst.clip;
     goToWorst({ ...worst, clip, part: isDrawn(worst) ? worst.part : null });
     return;
   }
-  setState({ vertex: null, explanation: null, highlights: change?.vertices.filter(isDrawn) ?? [] });
+  const highlights = change?.vertices.filter(isDrawn) ?? [];
+  setState({ vertex: null, explanation: null, highlights });
+  if (highlights.length > 0) setState({ lods: [lodOf(character.rig, character.parts[highlights[0].part].node)] });
   if (change?.clip === undefined) frameSelection();
   else {
     frameAll();

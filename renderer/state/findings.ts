@@ -95,7 +95,7 @@ export function goToFinding(finding: ReportedFinding, beside: Comparison | null 
   // A comparison, or the chosen target, has a pane even where the finding has no need of it.
   const viewState = viewOfFinding(character, finding, target, (beside ?? target) && !engine ? aspect / 2 : aspect);
   const { annotations, overlays, time, slowLoop } = viewState;
-  const { shading, differenceRange, node, highlights, hand } = viewState;
+  const { shading, differenceRange, node, highlights, hand, lods } = viewState;
   goToPose(
     { ...viewState, clip: clipIndexOf(character, finding) },
     {
@@ -104,6 +104,7 @@ export function goToFinding(finding: ReportedFinding, beside: Comparison | null 
       node,
       highlights,
       hand,
+      lods,
       explanation: { annotations, engine, skeleton: overlays.skeleton, time, slowLoop, looping: false },
       vertex: null,
       method: 'file',

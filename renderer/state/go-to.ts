@@ -1,6 +1,8 @@
 // Jumping to a pose: that of a finding, or the frame where two views side by side differ most.
+
 import type { WorstFrameResponse } from '../../main/service/background-protocol.js';
 import { messageOf } from '../../shared/errors.js';
+import { lodOf } from '../../shared/rig/levels.js';
 import { formatLength } from '../../shared/text.js';
 import { requestJson } from '../service.js';
 import { orbitOnto, rangeFor } from '../viewport/finding-view.js';
@@ -39,6 +41,8 @@ interface Place {
 /** Shows the place as a heat map whose top is that distance. */
 export function goToWorst({ clip, time, metres, part, vertex = 0 }: Place): void {
   const chosen = part === null ? null : { part, vertex };
+  const { character } = getState();
+  if (character && chosen) setState({ lods: [lodOf(character.rig, character.parts[chosen.part].node)] });
   const pane = posingOf(getState()).columns.length - 1;
   goToPose(
     { clip, time, basis: clip === null ? 'rest' : 'clip' },

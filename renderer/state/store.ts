@@ -83,6 +83,8 @@ export interface DocumentState {
   /** Nodes that the user hid. What is below them is hidden too. */
   readonly hiddenNodes: ReadonlySet<number>;
   readonly isolated: number | null;
+  /** The levels of detail on show, side by side. Two views of one skin are both of the last. */
+  readonly lods: readonly number[];
   readonly comparison: Comparison | null;
   /** For the character's present parts, once the poke-through view has asked for them. */
   readonly covers: readonly Cover[] | null;
@@ -139,6 +141,7 @@ export const NO_DOCUMENT: DocumentState = {
   pane: 0,
   hiddenNodes: new Set(),
   isolated: null,
+  lods: [0],
   comparison: null,
   covers: null,
   differenceRange: null,

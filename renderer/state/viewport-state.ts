@@ -3,6 +3,7 @@ import { shiftBetween } from '../../shared/diff/pairing.js';
 import { rangeOfMotionSteps } from '../../shared/humanoid/range-of-motion.js';
 import type { Clip } from '../../shared/rig/clip.js';
 import { withDescendants } from '../../shared/rig/hierarchy.js';
+import { besideLods } from '../../shared/rig/levels.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import { keptByIsolating } from '../../shared/rig/skeleton.js';
 import type { Method } from '../../shared/skin/view.js';
@@ -26,12 +27,13 @@ export const METHOD_LABELS: Readonly<Record<Method, string>> = {
 };
 
 function columnsOf(state: State): Column[] {
-  const { character, method, target, comparison } = state;
+  const { character, method, target, comparison, lods } = state;
   if (!character) return [];
-  const column = { character, clip: clipOf(state), target: null };
+  const lod = lods.at(-1);
+  const column = { character, clip: clipOf(state), target: null, lod };
   if (comparison) {
     const { kind, before, clipMap, nodeMap, counterparts } = comparison;
-    const alike = { target, method: method === 'both' ? 'linear' : method } as const;
+    const alike = { target, lod, method: method === 'both' ? 'linear' : method } as const;
     const [left, right] =
       kind === 'repair' ? ['Before', 'After'] : [`Old: ${before.document.name}`, `New: ${character.document.name}`];
     const as = target ? `, in ${target.label}` : '';
@@ -46,6 +48,8 @@ function columnsOf(state: State): Column[] {
     if (state.basis !== 'clip') return [old, now];
     return kind === 'repair' ? [{ ...old, shift: delayOf(old.clip, now.clip) }, now] : oldBesideNew(old, now);
   }
+  if (lods.length > 1 && method !== 'both')
+    return besideLods({ ...column, method, target, label: target?.label ?? '' }, lods);
   const authored: Column[] =
     method === 'both'
       ? (['linear', 'dual-quaternion'] as const).map((each) => ({
@@ -62,7 +66,7 @@ function columnsOf(state: State): Column[] {
 
 /** Whether two views of one skin are side by side, so that their difference means something. */
 export const comparesSkins = (state: State): boolean =>
-  columnsOf(state).filter(({ placement }) => !placement).length > 1;
+  columnsOf(state).filter(({ placement, lod }, _, [first]) => !placement && lod === first.lod).length > 1;
 
 /** Seconds by which a clip was later before a repair moved all of it. */
 function delayOf(before: Clip | null, after: Clip | null): number {
@@ -75,7 +79,10 @@ export function posingOf(state: State): Posing {
 
 export const setAspect = (aspect: number): void => setState({ aspect });
 export const setRunningBackend = (backend: State['backend']): void => setState({ backend });
-export const setMethod = (method: State['method']): void => setState({ method });
+
+/** Two methods side by side take the place of several levels of detail. */
+export const setMethod = (method: State['method']): void =>
+  setState({ method, ...(method === 'both' && { lods: getState().lods.slice(-1) }) });
 
 /** A custom target belongs to its config, so the next file does not get it. */
 export function setTarget(target: State['target']): void {

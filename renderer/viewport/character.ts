@@ -5,11 +5,16 @@ import { rangeOfMotionClip } from '../../shared/humanoid/range-of-motion.js';
 import { sampledBounds } from '../../shared/inspect/extent.js';
 import { type Bounds, diagonalOf } from '../../shared/math/bounds.js';
 import type { Clip } from '../../shared/rig/clip.js';
+import { lodCountOf, partsToDraw } from '../../shared/rig/levels.js';
+import type { Part } from '../../shared/rig/rig.js';
 import { bodyNodeOf, buildSkeleton, controlsOf, type Skeleton } from '../../shared/rig/skeleton.js';
 import { createView } from '../../shared/skin/view.js';
 
 /** One revision of a document, with what the page derives from it once. */
 export interface Character extends Model {
+  /** Those of its views: the Rig's own, and any levels of detail that are in no scene. */
+  readonly parts: readonly Part[];
+  readonly lodCount: number;
   readonly skeleton: Skeleton;
   /** 1 for each bone that moves no skin and only steers others. */
   readonly controls: Uint8Array;
@@ -41,6 +46,8 @@ export function characterOf(model: Model): Character {
   const skeleton = buildSkeleton(rig);
   return {
     ...model,
+    parts: partsToDraw(rig),
+    lodCount: lodCountOf(rig),
     skeleton,
     controls: controlsOf(rig, skeleton),
     restPose: createPose(rig),

@@ -2,7 +2,6 @@ import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
 import { explainVertex, vertexPosition } from '../../shared/inspect/explain-vertex.js';
 import { pickVertex } from '../../shared/inspect/pick.js';
 import { frontYawOf } from '../../shared/rig/rig.js';
-import type { View } from '../../shared/skin/view.js';
 import { NO_ANNOTATIONS } from './annotations.js';
 import { PaneCamera } from './camera.js';
 import { drawFootprints } from './footprints/draw.js';
@@ -20,7 +19,7 @@ import type { Legend, Pane, RenderRequest } from './render-request.js';
 import { cssOf, jointColour } from './surfaces/colours.js';
 import type { ShadingMaterial } from './surfaces/shadings.js';
 import type { TrailPath } from './trails.js';
-import { stateForColumn, type ViewportState } from './viewport-state.js';
+import { drawsNode, stateForColumn, type ViewportState } from './viewport-state.js';
 
 /** What the pointer is over, or is dragging. */
 export interface Hover {
@@ -116,7 +115,7 @@ export class Composition {
       ctx.clip();
       if (this.request.grid) drawGroundLine(ctx, camera);
       skeleton.draw(ctx, here?.node ?? null);
-      const marks = drawVertices(ctx, camera, this.posed[index].view, this.paneStates[index]);
+      const marks = drawVertices(ctx, camera, this.posed[index], this.paneStates[index]);
       const { annotations, overlays, time } = this.paneStates[index];
       const footprints =
         (overlays.footprints || annotations.footprints) &&
@@ -170,17 +169,18 @@ const MAX_DOTS = 3000;
 function drawVertices(
   ctx: Context2D,
   camera: PaneCamera,
-  view: View,
+  { column, view }: PosedColumn,
   { highlights, vertex: selected }: ViewportState,
 ): Box[] {
+  const isDrawn = ({ part }: { part: number }): boolean => drawsNode(column, view.rig.parts[part].node);
   const total = highlights.reduce((sum, { vertices }) => sum + vertices.length, 0);
-  for (const { part, vertices } of highlights) {
+  for (const { part, vertices } of highlights.filter(isDrawn)) {
     for (let i = 0; i < vertices.length; i += Math.ceil(total / MAX_DOTS)) {
       const pixel = camera.project(vertexPosition(view, { part, vertex: vertices[i] }));
       if (pixel) drawDot(ctx, pixel, total > 200 ? 1.5 : 2.5, COLOURS.alarm);
     }
   }
-  if (!selected) return [];
+  if (!selected || !isDrawn(selected)) return [];
   const { position, influences } = explainVertex(view, selected);
   const pixel = camera.project(position);
   if (!pixel) return [];

@@ -6,6 +6,7 @@ import type { Finding } from '../../shared/checks/finding.js';
 import { type VertexRef, vertexPosition } from '../../shared/inspect/explain-vertex.js';
 import { sampledPoints } from '../../shared/inspect/extent.js';
 import { diagonalOf, emptyBounds, enclose, isEmpty } from '../../shared/math/bounds.js';
+import { besideLods, lodOf } from '../../shared/rig/levels.js';
 import { USUAL_ENGINE } from '../../shared/skin/targets/engines.js';
 import { profileFor, type TargetProfile } from '../../shared/skin/targets/profile.js';
 import { NO_ANNOTATIONS } from './annotations.js';
@@ -19,6 +20,7 @@ import {
   type Focus,
   isLost,
   leftBehindFocus,
+  lodFocus,
   placeFocus,
   restFocus,
   type Shot,
@@ -51,13 +53,23 @@ export function clipIndexOf(character: Character, { pose, clip }: Finding): numb
 
 /** Vertices of a mesh, in every part that draws it. */
 function highlightsOf(
-  { rig }: Character,
+  { parts }: Character,
   { mesh, primitive, vertices }: Pick<Finding, 'mesh' | 'primitive' | 'vertices'>,
 ): Highlight[] {
   if (!vertices) return [];
-  return [...rig.parts.entries()].flatMap(([part, drawn]) =>
+  return [...parts.entries()].flatMap(([part, drawn]) =>
     drawn.mesh === mesh && drawn.primitive === primitive ? { part, vertices } : [],
   );
+}
+
+/** The finest level of detail that has the finding's mesh, node or skin. */
+function lodOfFinding({ rig, parts }: Character, { mesh, nodes, skin }: Finding): number {
+  const holders = [
+    parts.filter((part) => part.mesh === mesh),
+    parts.filter((part) => part.node === nodes[0]),
+    parts.filter((part) => part.skin === skin),
+  ].find((some) => some.length > 0);
+  return holders?.reduce((least, { node }) => Math.min(least, lodOf(rig, node)), Infinity) ?? 0;
 }
 
 /** The finding's morph, on every node that draws its mesh. */
@@ -118,6 +130,7 @@ function focusOf(shot: Shot): Focus {
   if (rule === 'seam-split') return seamFocus(shot);
   if (kind === 'controls') return controlFocus(shot);
   if (rule === 'foot-slide' || rule === 'ground-contact') return footprintFocus(shot);
+  if (rule === 'lod-mismatch') return lodFocus(shot);
   if (rule === 'collapse') return collapseFocus(shot);
   if (rule === 'missing-tracks') return missingTracksFocus(shot);
   if (rule === 'left-behind') return leftBehindFocus(shot);
@@ -129,6 +142,7 @@ function focusOf(shot: Shot): Focus {
 export interface FindingView extends ViewportState {
   /** Empty for a pose that does not move. */
   readonly slowLoop: readonly LoopSpan[];
+  readonly lods: readonly number[];
 }
 
 /** `target` is the engine that the checks ran for. `aspect` is the whole viewport's width over its height. */
@@ -139,10 +153,12 @@ export function viewOfFinding(
   aspect: number,
 ): FindingView {
   const clip = character.clips[clipIndexOf(character, finding) ?? -1] ?? null;
-  const authored: Column = { label: '', character, clip, method: 'file', target: null };
+  const lod = lodOfFinding(character, finding);
+  const authored: Column = { label: '', character, clip, method: 'file', target: null, lod };
+  const lods = finding.rule === 'lod-mismatch' ? [0, lod] : [lod];
   const engine = engineOf(character, finding, target);
   const posing: Posing = {
-    columns: engine ? besideTarget([authored], engine) : [authored],
+    columns: engine ? besideTarget([authored], engine) : lod > 0 ? besideLods(authored, lods) : [authored],
     basis: clip ? 'clip' : finding.pose === 'bind' ? 'bind' : 'rest',
     time: finding.time ?? clip?.start ?? 0,
     hand: morphOf(character, finding),
@@ -160,6 +176,7 @@ export function viewOfFinding(
   const showsSkeleton =
     isAgainstBones ||
     (focus.vertices.length === 0 &&
+      lods.length === 1 &&
       annotations.ghosts.length === 0 &&
       !(annotations.footprints && character.rig.parts.length > 0));
   return {
@@ -182,6 +199,7 @@ export function viewOfFinding(
         : highlights,
     annotations,
     slowLoop: slowLoopOf(shot),
+    lods,
   };
 }
 

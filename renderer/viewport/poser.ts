@@ -3,12 +3,13 @@ import { applyHandPose } from '../../shared/animation/hand-pose.js';
 import { type Pose, samplePose } from '../../shared/animation/pose.js';
 import { worldPosition } from '../../shared/inspect/explain-joint.js';
 import type { Point } from '../../shared/math/bounds.js';
+import type { Rig } from '../../shared/rig/rig.js';
 import { isWithin } from '../../shared/rig/skeleton.js';
 import { createTargetView } from '../../shared/skin/targets/create-target.js';
 import { placeView, updateBoundView, updateView, type View } from '../../shared/skin/view.js';
 import type { Orbit } from './camera.js';
 import type { Character } from './character.js';
-import { type Column, handFor, type Posing } from './viewport-state.js';
+import { type Column, drawsNode, handFor, type Posing } from './viewport-state.js';
 
 export interface PosedColumn {
   readonly column: Column;
@@ -27,6 +28,8 @@ export function sampleBasis({ character, clip, shift = 0 }: Column, { basis, tim
   pose.hidden.fill(0);
 }
 
+const rigToDraw = ({ rig, parts }: Character): Rig => (parts === rig.parts ? rig : { ...rig, parts, otherParts: [] });
+
 let stamps = 0;
 
 /** Keeps a View for each column, and poses it only when something has changed. */
@@ -42,13 +45,13 @@ export class Poser {
       const before = this.posed.at(index);
       // An edit to a clip gives a new Rig with the same parts, which need not go to the GPU again.
       const fits =
-        before?.view.rig.parts === column.character.rig.parts &&
+        before?.view.rig.parts === column.character.parts &&
         before.view.rig.skins === column.character.rig.skins &&
         before.column.method === column.method &&
         before.column.target === column.target;
-      if (fits && still && before.column.clip === column.clip && before.column.shift === column.shift)
-        return { ...before, column };
-      const view = fits ? before.view : createTargetView(column.character.rig, column.target, column.method);
+      const isSame = (key: 'clip' | 'shift' | 'lod'): boolean => before?.column[key] === column[key];
+      if (fits && still && isSame('clip') && isSame('shift') && isSame('lod')) return { ...before, column };
+      const view = fits ? before.view : createTargetView(rigToDraw(column.character), column.target, column.method);
       sampleBasis(column, posing, view.pose);
       const clip = posing.basis === 'clip' ? column.clip : null;
       if (posing.basis !== 'bind')
@@ -56,6 +59,7 @@ export class Poser {
       applyHandPose(column.character.rig, handFor(column, posing.hand), view.pose);
       if (posing.basis === 'bind' && posing.hand.nodes.size === 0) updateBoundView(view);
       else updateView(view);
+      for (const { node } of view.rig.parts) if (!drawsNode(column, node)) view.pose.hidden[node] = 1;
       if (column.placement) placeView(view, column.placement);
       return { column, view, poseStamp: ++stamps };
     });

@@ -1,10 +1,12 @@
 // What is to be looked at, in the user's terms. The viewport turns it into a RenderRequest and overlays.
+
 import type { Cover } from '../../shared/analysis/cover/cover.js';
 import { type HandPose, NO_HAND_POSE } from '../../shared/animation/hand-pose.js';
 import type { Ramps } from '../../shared/curve/ramps.js';
 import { RAMP_SETS } from '../../shared/curve/ramps.js';
 import type { VertexRef } from '../../shared/inspect/explain-vertex.js';
 import type { Clip } from '../../shared/rig/clip.js';
+import { isInLod } from '../../shared/rig/levels.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import type { Method } from '../../shared/skin/view.js';
 import { type Annotations, NO_ANNOTATIONS } from './annotations.js';
@@ -39,6 +41,8 @@ export interface Column {
   /** Seconds added to the playhead, for a clip that starts at another time than its neighbour's. */
   readonly shift?: number;
   readonly method: Method;
+  /** The level of detail to draw. The default is 0, the finest. */
+  readonly lod?: number;
   /** Null is as authored. */
   readonly target: TargetProfile | null;
   /** For another file than the one that the selection is numbered in: its own node for each of those, or -1. */
@@ -124,6 +128,10 @@ export const besideTarget = (authored: readonly Column[], target: TargetProfile)
   ...authored.map((column) => ({ ...column, label: column.label || 'As authored' })),
   { ...authored[0], target, label: target.label },
 ];
+
+/** Whether the column's level of detail has the node's mesh. A file with fewer levels shows its last. */
+export const drawsNode = ({ character: { rig, lodCount }, lod = 0 }: Column, node: number): boolean =>
+  isInLod(rig, node, Math.min(lod, lodCount - 1));
 
 /** The manual pose, in the column's own node numbers. */
 export function handFor({ nodeMap }: Column, hand: HandPose): HandPose {

@@ -23,6 +23,7 @@ import { keyInvalid } from './rules/key-invalid.js';
 import { keyOrder } from './rules/key-order.js';
 import { lateStart } from './rules/late-start.js';
 import { leftBehind } from './rules/left-behind.js';
+import { lodMismatch } from './rules/lod-mismatch.js';
 import { loopGap } from './rules/loop-gap.js';
 import { missingJoint } from './rules/missing-joint.js';
 import { missingSkin } from './rules/missing-skin.js';
@@ -60,6 +61,7 @@ export const ALL_RULES: readonly Rule[] = [
   jointOrder,
   bindPoseMismatch,
   pieceMismatch,
+  lodMismatch,
   unweightedVertex,
   weightSum,
   weightInvalid,

@@ -30,6 +30,7 @@ export const RULES = {
   'joint-order': rule('Bind', 'error', 'Joint list out of order', 'slots'),
   'bind-pose-mismatch': rule('Bind', 'warning', 'Bind pose disagrees', 'metres'),
   'piece-mismatch': rule('Bind', 'warning', 'Piece does not fit the skeleton', 'metres'),
+  'lod-mismatch': rule('Weights', 'warning', 'Level of detail moves differently', 'metres'),
   'unweighted-vertex': rule('Weights', 'error', 'Vertices without weights', 'vertices'),
   'weight-sum': rule('Weights', 'warning', 'Weights do not sum to 1', 'distance of the sum from 1'),
   'weight-invalid': rule('Weights', 'error', 'Negative or broken weights', 'vertices'),

@@ -1,4 +1,5 @@
 // One short sentence for each finding: what is wrong, and where. It is made from the finding's fields, never its message.
+import { withAllParts } from '../rig/levels.js';
 import { nodeName, type Rig } from '../rig/rig.js';
 import type { FindingKind, RuleId } from './catalogue.js';
 import type { Finding } from './finding.js';
@@ -94,6 +95,7 @@ const HEADLINES: { readonly [Id in RuleId]: Sentence | Readonly<Record<FindingKi
   'clip-bounds': ({ clip }) => `An engine may cull the mesh in ${clip}.`,
   collapse: ({ node }) => `The skin pinches at ${node}.`,
   stretch: ({ node, other }) => `The skin stretches between ${other} and ${node}.`,
+  'lod-mismatch': ({ mesh }) => `${mesh} does not move as the first level of detail does.`,
   'poke-through': ({ mesh, node }) => `${mesh} shows through its cover near ${node}.`,
   'influence-limit': ({ mesh }) => `The target drops weights of ${mesh}.`,
   'joint-limit': (_, { kind }) =>
@@ -126,7 +128,7 @@ const HEADLINES: { readonly [Id in RuleId]: Sentence | Readonly<Record<FindingKi
 export function headlineOf(finding: Finding, rig: Rig | undefined): string {
   const { rule, kind, nodes, mesh, clip } = finding;
   const nameAt = (at: number): string => (rig && at < nodes.length ? nodeName(rig, nodes[at]) : 'a joint');
-  const holder = rig?.parts.find((part) => part.mesh === mesh);
+  const holder = rig && withAllParts(rig).parts.find((part) => part.mesh === mesh);
   const names = {
     node: nameAt(0),
     other: nameAt(1),

@@ -10,6 +10,7 @@ import { ALL_RULES } from './all-rules.js';
 import { type FindingKind, RULES, type RuleId } from './catalogue.js';
 import { type CheckResult, type Finding, isIncomplete, SEVERITIES, type Severity, type Skipped } from './finding.js';
 import { grouped } from './finding-groups.js';
+import { withoutLodSymptoms } from './lod-findings.js';
 import { pieceFields, withoutSwitchedOff } from './outfit-findings.js';
 import type { Draft, Rule } from './rule.js';
 import { listed, namesOf } from './wording.js';
@@ -62,7 +63,11 @@ export async function runChecks(opened: OpenedFile, options: CheckOptions = {}):
     const { cost } = current;
     analysis.progress(0);
     const drafts = await runRule(analysis, current, options.partial, skipped);
-    for (const finding of finish(analysis, current, drafts)) findings.push(finding);
+    const { id } = current;
+    const skip = (reason: string): void => void skipped.push({ rule: id, reason });
+    const causes =
+      options.severities?.['lod-mismatch'] === 'off' ? drafts : withoutLodSymptoms(analysis, id, drafts, skip);
+    for (const finding of finish(analysis, current, causes)) findings.push(finding);
     spent += cost;
   }
   options.onProgress?.(1, 'Done');

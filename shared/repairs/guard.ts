@@ -48,7 +48,11 @@ export async function objectionTo(trial: Trial, options: RepairOptions): Promise
   const { approximates, uncoversClip } = repairOf(rule);
   const wasHidden = ({ severity, clip }: Finding): boolean =>
     severity === 'warning' && clip !== undefined && editedClips.includes(clip);
-  const harm = harmDone(before, after, visibleMetres).find((finding) => !(uncoversClip && wasHidden(finding)));
+  // Levels of detail that share a flaw part when it is mended in one, until the others have its weights too.
+  const isNextStep = (finding: Finding): boolean => finding.rule === 'lod-mismatch' && rule !== finding.rule;
+  const harm = harmDone(before, after, visibleMetres).find(
+    (finding) => !(uncoversClip && wasHidden(finding)) && !isNextStep(finding),
+  );
   if (harm) return `The repair was not made, since it would cause this (${harm.rule}): ${harm.message}`;
   const broken = after.skipped.find(
     ({ rule, incomplete }) => incomplete && !before.skipped.some((old) => old.rule === rule),

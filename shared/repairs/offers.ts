@@ -12,6 +12,7 @@ import { jointOrder } from './joint-order.js';
 import { keyOrder } from './key-order.js';
 import { lateStart } from './late-start.js';
 import { leftBehind } from './left-behind.js';
+import { lodMismatch } from './lod-mismatch.js';
 import { loopGap } from './loop-gap.js';
 import { missingSkin } from './missing-skin.js';
 import { morphRange } from './morph-range.js';
@@ -54,6 +55,7 @@ export const REPAIRS = {
   'foot-slide': footSlide,
   'late-start': lateStart,
   'poke-through': pokeThrough,
+  'lod-mismatch': lodMismatch,
   'influence-limit': influenceLimit,
   'unused-joint': unusedJoint,
   'joint-limit': jointLimit,

@@ -1,6 +1,7 @@
 // Which pictures a comparison's report has. The command line and the window each draw them in their own way.
 import type { Diff, WorstPose } from '../diff/result.js';
 import { rangeOfMotionAt } from '../humanoid/range-of-motion.js';
+import { lodOf, withAllParts } from '../rig/levels.js';
 import type { Rig } from '../rig/rig.js';
 import type { TargetProfile } from '../skin/targets/profile.js';
 import type { DiffPage } from './diff-report.js';
@@ -13,6 +14,7 @@ interface Column {
   /** 1 for the new file. */
   readonly model?: number;
   readonly counterparts?: readonly Int32Array[];
+  readonly lod: number;
 }
 
 /** A request for a picture, of two models that were opened old first. */
@@ -33,6 +35,8 @@ const CHANGE = { width: 600, height: 360 };
 /** The largest changes get a picture each. */
 const MAX_CHANGES_DRAWN = 12;
 
+const nodeOf = (rig: Rig, { part }: WorstPose): number => withAllParts(rig).parts[part].node;
+
 /** `draw` gives a data: URL. */
 export async function drawChanges(
   diff: Diff,
@@ -42,7 +46,8 @@ export async function drawChanges(
 ): Promise<Pick<DiffPage, 'worstPicture' | 'changePictures'>> {
   const { result } = diff;
   // Only the default scene is drawn.
-  const isDrawn = (worst: WorstPose | null): worst is WorstPose => worst !== null && worst.part < rigs[1].parts.length;
+  const isDrawn = (worst: WorstPose | null): worst is WorstPose =>
+    worst !== null && rigs[1].nodes.lastLods[nodeOf(rigs[1], worst)] >= 0;
   const worstPicture = isDrawn(result.worst)
     ? await draw({ ...heatMap(diff, rigs, result.worst, target), ...WORST })
     : undefined;
@@ -60,14 +65,16 @@ export async function drawChanges(
 function heatMap(
   { matching: { clipMap, counterparts } }: Diff,
   rigs: readonly [Rig, Rig],
-  { pose, clip, time, metres }: WorstPose,
+  worst: WorstPose,
   target: TargetProfile | null,
 ): Omit<ChangePicture, 'width' | 'height' | 'camera'> {
+  const { pose, clip, time, metres } = worst;
   const generated = pose === 'range-of-motion';
   const column = (label: string, index: number | null): Column => ({
     label,
     method: 'file',
     target,
+    lod: lodOf(rigs[1], nodeOf(rigs[1], worst)),
     clip: generated ? 'range-of-motion' : index,
   });
   const after = { ...column('New', clip), model: 1 };

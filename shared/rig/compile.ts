@@ -111,7 +111,7 @@ function compileNodes(json: GltfJson, meshes: readonly Mesh[], reserve: (bytes: 
     parents,
     order,
     inScene,
-    levels: findLevels(json, { parents, order }),
+    ...findLevels(json, { parents, order }),
     meshes: Int32Array.from(nodes, (node) => node.mesh ?? -1),
     skins: Int32Array.from(nodes, (node) => node.skin ?? -1),
     restLocals,

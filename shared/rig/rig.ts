@@ -15,7 +15,7 @@ export interface Rig {
   readonly meshes: readonly Mesh[];
   /** What the default scene draws, in hierarchy order. */
   readonly parts: readonly Part[];
-  /** The same for all other nodes: other scenes, and the levels of MSFT_lod. They are checked and compared, not drawn. */
+  /** The same for all other nodes: other scenes, and the levels of MSFT_lod. They are checked, but `pose` omits them. */
   readonly otherParts: readonly Part[];
   /** Where `withoutMeshes` has made it: the nodes whose parts are left out, and both lists as they were. */
   readonly switchedOff?: Pick<Rig, 'parts' | 'otherParts'> & { readonly nodes: readonly number[] };
@@ -40,10 +40,12 @@ export interface Nodes {
   /** 1 for the nodes of the default scene. */
   readonly inScene: Uint8Array;
   /**
-   * Meshes of one level are drawn together, and never with those of another. 0 is the default scene in full detail,
-   * and each further level of detail, of each scene, has the next number.
+   * Meshes of one level are checked together, and never with those of another. 0 is the default scene in full detail,
+   * and each further level of detail, of that scene and then of the others, has the next number.
    */
   readonly levels: Uint32Array;
+  /** The default scene draws a mesh from its own level up to this one, after which another replaces it. -1 in other scenes. */
+  readonly lastLods: Int32Array;
   readonly meshes: Int32Array;
   readonly skins: Int32Array;
   /** Rest transforms, laid out as in math/transform.ts. */

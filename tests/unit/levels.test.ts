@@ -1,12 +1,16 @@
 // Levels of detail and other scenes.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { writeGlb } from '../../shared/asset/write.js';
 import { objLines } from '../../shared/io/obj.js';
 import { openFile } from '../../shared/io/open.js';
 import { fixFile } from '../../shared/repairs/fix.js';
 import { compileRig } from '../../shared/rig/compile.js';
+import { isInLod, lodCountOf, partsToDraw } from '../../shared/rig/levels.js';
 import { createView } from '../../shared/skin/view.js';
 import { check } from '../fixtures/doll.js';
+import { Fbx } from '../fixtures/fbx.js';
+import { open } from '../fixtures/imported.js';
 import { memoryFile } from '../fixtures/load.js';
 import { opened } from '../fixtures/re-export.js';
 import { character, MIDDLE, paint, withJson, withLevel } from '../fixtures/versions.js';
@@ -75,4 +79,55 @@ test("a second scene's skeleton is no mirror image of the first's", async () => 
   json.scenes.push({ nodes: copies(json.scenes[0].nodes) });
   const asset = { ...figure.asset, json };
   expect((await check({ asset, rig: await compileRig(asset) })).alarms).toEqual([]);
+});
+
+/** The names of the meshes that each level of detail draws. */
+const drawnAt = (rig) =>
+  Array.from({ length: lodCountOf(rig) }, (_, lod) =>
+    partsToDraw(rig)
+      .filter(({ node }) => isInLod(rig, node, lod))
+      .map(({ node }) => rig.nodes.names[node])
+      .sort()
+      .join(' '),
+  );
+
+test.each([
+  ['MSFT_lod', ['Tube', 'Far']],
+  ['name', ['Tube', 'Tube_LOD1']],
+  ['scene', ['Tube']],
+])('a level by %s is drawn in place of the first, and another scene is not', async (way, expected) => {
+  expect(drawnAt((await opened(withLevel(way))).rig)).toEqual(expected);
+});
+
+test('a mesh with fewer levels, or none, is drawn at the rest', async () => {
+  const { rig } = await opened(
+    withJson((json) => {
+      const add = (name) => json.nodes.push({ name, mesh: 0 }) - 1;
+      json.scenes[0].nodes.push(...['Eyes', 'Hair_LOD0', 'Hair_LOD1'].map(add));
+      json.nodes[5].children = [add('Tube_LOD2')];
+    }, withLevel('name')),
+  );
+  expect(drawnAt(rig)).toEqual(['Eyes Hair_LOD0 Tube', 'Eyes Hair_LOD1 Tube_LOD1', 'Eyes Hair_LOD1 Tube_LOD2']);
+});
+
+test("an FBX LOD group's children are levels in the order of their connections, and stay so in a GLB", async () => {
+  const fbx = new Fbx();
+  const group = fbx.model('Group', {}, 0n, 'Null');
+  fbx.add('NodeAttribute', '', 'LodGroup', [], group);
+  const [low, high] = ['Low', 'High'].map((name) => fbx.add('Model', name, 'Null', []));
+  for (const level of [high, low]) fbx.connect(level, group);
+  for (const [name, parent] of Object.entries({ Far: low, Near: high, Hair: high, Eyes: 0n })) {
+    fbx.geometry(
+      fbx.model(name, {}, parent, 'Mesh'),
+      [
+        [0, 0, 0],
+        [1, 0, 0],
+        [0, 1, 0],
+      ],
+      [[0, 1, 2]],
+    );
+  }
+  const { asset, rig } = await open(fbx);
+  expect(drawnAt(rig)).toEqual(['Eyes Hair Near', 'Eyes Far']);
+  expect(drawnAt((await openFile(memoryFile('group.glb', writeGlb(asset)))).rig)).toEqual(drawnAt(rig));
 });

@@ -16,6 +16,7 @@ import {
 import type { FileHash } from '../../../shared/report/sections.js';
 import type { Clip } from '../../../shared/rig/clip.js';
 import { frameAt } from '../../../shared/rig/frames.js';
+import { besideLods, lodCountOf } from '../../../shared/rig/levels.js';
 import { nodeName, type Rig } from '../../../shared/rig/rig.js';
 import type { TargetProfile } from '../../../shared/skin/targets/profile.js';
 import { didYouMean } from '../../../shared/suggest.js';
@@ -63,6 +64,12 @@ function parseOverlays(text: string, earlier: readonly OverlayName[] = []): Over
   return [...earlier, ...names];
 }
 
+function parseLod(text: string): RenderArguments['lod'] {
+  if (text === 'all') return text;
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Expected all, or a level of detail counted from 0.');
+}
+
 function parseSize(text: string): Size {
   const [, width, height = width] = /^(\d+)(?:[x×](\d+))?$/i.exec(text) ?? [];
   if (Number(width) >= 16 && Number(height) >= 16) return { width: Number(width), height: Number(height) };
@@ -82,6 +89,7 @@ export function register(program: Command): void {
     .addOption(new Option('--bind', 'the bind pose').conflicts(['clip', 'time', 'frame', 'sheet']))
     .addOption(new Option('--view <view>', 'how to shade the skin').choices(VIEW_NAMES).default('shaded'))
     .option('--joint <name|index>', 'the joint to mark, and whose weights --view weights shows')
+    .option('--lod <level|all>', 'the level of detail, or all side by side (default: 0, the finest)', parseLod)
     .option('--overlay <names>', `none, or some of ${OVERLAY_NAMES.join(',')} (default: grid)`, parseOverlays)
     .addOption(new Option('--ramps <colours>', 'for weights and heat maps').choices(RAMPS_NAMES).default('spectrum'))
     .option('--camera <name|yaw,pitch>', `${CAMERA_NAMES.join(', ')}, or degrees`, parseCamera)
@@ -108,6 +116,7 @@ interface RenderArguments extends PoseOptions {
   readonly bind?: boolean;
   readonly view: ViewName;
   readonly joint?: string;
+  readonly lod?: number | 'all';
   readonly overlay?: readonly OverlayName[];
   readonly ramps: RampsName;
   readonly camera?: CameraName | { readonly yaw: number; readonly pitch: number };
@@ -149,9 +158,11 @@ async function runRender(file: string, options: RenderArguments): Promise<void> 
   }
 }
 
-function checkUsage({ out, view, joint, focus, sheet, cells, columns, follow }: RenderArguments): void {
+function checkUsage({ out, view, joint, focus, lod, sheet, cells, columns, follow }: RenderArguments): void {
   if (extensionOf(out) !== 'png') throw new InputError(`render writes PNG, so --out must end in .png, unlike ${out}.`);
   if (view === 'weights' && (joint ?? focus) === undefined) throw new InputError('--view weights needs --joint.');
+  if (view === 'difference' && lod === 'all')
+    throw new InputError('--view difference shows one level, so give --lod a number.');
   if (!sheet && (cells ?? columns ?? follow)) throw new InputError('--cells, --columns and --follow need --sheet.');
   if (cells !== undefined && cells > MAX_CELLS) throw new InputError(`--cells can be at most ${MAX_CELLS}.`);
 }
@@ -167,9 +178,13 @@ async function guardTexture(out: string, hashes: readonly FileHash[]): Promise<v
 function requestFor(rig: Rig, target: TargetProfile | null, options: RenderArguments): PictureRequest | SheetRequest {
   const { sheet, bind, scale, projection } = options;
   const clip = bind ? null : (chooseClip(rig, options) ?? (sheet ? findClip(rig, 'range-of-motion') : null));
-  const columns = columnsFor({ clip: clipIdOf(rig, clip), method: options.method ?? 'file', target }, options.view);
+  const views = columnsFor({ clip: clipIdOf(rig, clip), method: options.method ?? 'file', target }, options.view);
+  const columns = atLods(views, rig, options.lod);
   const defaultSize = sheet ? CELL : PICTURE;
-  const size = options.size ?? { ...defaultSize, width: defaultSize.width * columns.length };
+  const size = options.size ?? {
+    ...defaultSize,
+    width: Math.min(defaultSize.width * columns.length, MAX_PIXELS.picture),
+  };
   checkSize(size, scale, 'picture');
   const focus = findNode(rig, options.focus);
   const request: PictureRequest = {
@@ -198,6 +213,16 @@ function columnsFor(column: ColumnRequest, view: ViewName): ColumnRequest[] {
   if (view !== 'difference') return [asked];
   if (!asked.label) throw new InputError('--view difference needs --target or --method, to compare with the file.');
   return [{ clip, method: 'file', label: 'As authored' }, asked];
+}
+
+function atLods(columns: ColumnRequest[], rig: Rig, asked: RenderArguments['lod']): ColumnRequest[] {
+  const count = lodCountOf(rig);
+  if (typeof asked === 'number' && asked >= count) {
+    const known = count > 1 ? `Its levels are 0 to ${count - 1}` : 'It has only level 0';
+    throw new InputError(`${rig.name} has no level of detail ${asked}. ${known}.`);
+  }
+  if (asked === undefined || count === 1) return columns;
+  return columns.flatMap((column) => besideLods(column, asked === 'all' ? [...Array(count).keys()] : [asked]));
 }
 
 function sheetFor(request: PictureRequest, rig: Rig, clip: Clip, options: RenderArguments): SheetRequest {

@@ -231,3 +231,10 @@ export function restFocus(shot: Shot): Focus {
     moves: [travelBetween(bodyNode, rest, view)],
   };
 }
+
+/** The whole body at both levels of detail, as a player sees it when one replaces the other. */
+export function lodFocus(shot: Shot): Focus {
+  const first = reposed(shot, { columns: shot.posing.columns.slice(0, 1) });
+  // With nothing that must be in sight, no skin is faded in one level and left solid in the other.
+  return { vertices: [], framed: [first, shot.posed.view].flatMap((view) => sampledPoints(view)) };
+}

@@ -1,5 +1,6 @@
 // How much of each face's front and back is in sight from outside, by drawing the bind pose from all round.
 import { vec3 } from 'gl-matrix';
+import { groupBy, maxOf } from '../../groups.js';
 import { centreOf, diagonalOf, emptyBounds, enclose, type Point } from '../../math/bounds.js';
 import { clamp } from '../../math/clamp.js';
 import { distanceAt } from '../../math/space.js';
@@ -30,7 +31,7 @@ const DIRECTIONS = [1, -1].flatMap((u) =>
 );
 
 export const exposureOf = cached((analysis): Exposure => {
-  const { positions } = bindSpaceMeshOf(analysis);
+  const { positions, levels } = bindSpaceMeshOf(analysis);
   const { corners, numbers } = facesOf(analysis);
   const bounds = emptyBounds();
   let extents = 0;
@@ -42,15 +43,22 @@ export const exposureOf = cached((analysis): Exposure => {
   if (!(extents > 0 && extents < Infinity)) return { front, back };
   const diagonal = diagonalOf(bounds);
   const pixels = Math.floor(clamp(diagonal * Math.sqrt(PIXEL_BUDGET / extents), PIXELS.least, PIXELS.most));
-  let covered = 0;
+  // Levels are never seen together, so each is drawn alone.
+  const drawings = [...groupBy(numbers.keys(), (face) => levels[corners[face * 3]]).values()].map((faces) => ({
+    faces,
+    covered: 0,
+  }));
   for (const direction of DIRECTIONS) {
     const projected = project(positions, centreOf(bounds), direction, pixels / diagonal, pixels / 2);
-    for (const seen of draw(projected, corners, pixels)) {
-      if (seen === 0) continue;
-      (seen > 0 ? front : back)[Math.abs(seen) - 1]++;
-      covered++;
+    for (const drawing of drawings) {
+      for (const seen of draw(projected, corners, drawing.faces, pixels)) {
+        if (seen === 0) continue;
+        (seen > 0 ? front : back)[Math.abs(seen) - 1]++;
+        drawing.covered++;
+      }
     }
   }
+  const covered = maxOf(drawings, (drawing) => drawing.covered);
   const fraction = (count: number): number => count / (covered || 1);
   return { front: front.map(fraction), back: back.map(fraction) };
 });
@@ -77,10 +85,11 @@ function project(
 }
 
 /** By pixel: the nearest face's number plus 1, negated for its back, or 0. */
-function draw(points: Float64Array, corners: Uint32Array, pixels: number): Int32Array {
+function draw(points: Float64Array, corners: Uint32Array, faces: readonly number[], pixels: number): Int32Array {
   const seen = new Int32Array(pixels * pixels);
   const nearest = new Float64Array(seen.length).fill(-Infinity);
-  for (let at = 0; at < corners.length; at += 3) {
+  for (const face of faces) {
+    const at = face * 3;
     const a = corners[at] * 3;
     const b = corners[at + 1] * 3;
     const c = corners[at + 2] * 3;
@@ -102,7 +111,7 @@ function draw(points: Float64Array, corners: Uint32Array, pixels: number): Int32
         const depth = depthAtA + u * (points[b + 2] - points[a + 2]) + v * (points[c + 2] - points[a + 2]);
         if (depth <= nearest[y * pixels + x]) continue;
         nearest[y * pixels + x] = depth;
-        seen[y * pixels + x] = Math.sign(area) * (at / 3 + 1);
+        seen[y * pixels + x] = Math.sign(area) * (face + 1);
       }
     }
   }

@@ -79,6 +79,17 @@ export function bindMeshes(analysis: RigAnalysis, nodes?: readonly number[]): Bi
   };
 }
 
+/** For a mesh that stands at `meshWorld` while the nodes stand at `worlds`. */
+export function inverseBindsFor(
+  worlds: Float64Array,
+  joints: readonly number[],
+  meshWorld: Float64Array,
+): Float32Array {
+  const matrices = joints.flatMap((joint) => [...product(inverseOrIdentity(matrixAt(worlds, joint)), meshWorld)]);
+  // The last row is exact in glTF, whatever the rounding of an inverse.
+  return Float32Array.from(matrices, (value, at) => (at % 4 < 3 ? value : Number(at % 16 === 15)));
+}
+
 /** A skin's matrices start from mesh space, so meshes share one only if they stand alike. */
 function skinsFor(analysis: RigAnalysis, meshes: readonly UnboundMesh[]): NewSkin[] {
   const { worlds } = bindSpaceMeshOf(analysis);
@@ -86,11 +97,7 @@ function skinsFor(analysis: RigAnalysis, meshes: readonly UnboundMesh[]): NewSki
   return [...groupBy(skinless, ({ node, joints }) => `${joints[0]} ${matrixAt(worlds, node)}`).values()].map(
     (alike) => {
       const [{ node, joints }] = alike;
-      const matrices = joints.flatMap((joint) => [
-        ...product(inverseOrIdentity(matrixAt(worlds, joint)), matrixAt(worlds, node)),
-      ]);
-      // The last row is exact in glTF, whatever the rounding of an inverse.
-      const inverseBinds = Float32Array.from(matrices, (value, at) => (at % 4 < 3 ? value : Number(at % 16 === 15)));
+      const inverseBinds = inverseBindsFor(worlds, joints, matrixAt(worlds, node));
       return { joints, inverseBinds, nodes: alike.map((mesh) => mesh.node) };
     },
   );

@@ -2,6 +2,7 @@ import type { Asset, ModelFile } from '../../asset/asset.js';
 import { InputError } from '../../errors.js';
 import { determinantAt } from '../../math/transform.js';
 import { DEFAULT_FRAME_RATE, isFrameRate } from '../../rig/frames.js';
+import { LOD_GROUP_EXTRAS } from '../../rig/levels.js';
 import { keyRange, type Motion, writeClip } from '../import/clips.js';
 import { type Material, writeMaterial } from '../import/materials.js';
 import type { Surface } from '../import/polygon-mesh.js';
@@ -54,6 +55,7 @@ export async function importFbx(file: ModelFile): Promise<ImportedFbx> {
   const takes = objects.filter(({ type }) => type === 'AnimationStack').map((stack) => new Take(document, stack));
   const models = objects.filter(({ type }) => type === 'Model');
   const hierarchy = new Hierarchy(scene, models, takes);
+  for (const model of models.filter(isLodGroup)) scene.node(hierarchy.nodeOf(model)).extras = LOD_GROUP_EXTRAS;
   const meshes = addMeshes(scene, hierarchy, await readMaterials(scene, document));
   const frameRate = frameRateOf(settings);
   const played: Take[] = [];
@@ -83,6 +85,9 @@ export async function importFbx(file: ModelFile): Promise<ImportedFbx> {
   );
   return { asset, document, hierarchy, meshes, takes: played, metresPerUnit: scene.metresPerUnit, axes };
 }
+
+const isLodGroup = ({ subtype, members }: FbxObject): boolean =>
+  subtype === 'LodGroup' || linked(members, 'NodeAttribute', 'LodGroup').length > 0;
 
 function addMeshes(scene: ImportedScene, hierarchy: Hierarchy, library: ReadonlyMap<FbxObject, Material>): FbxMesh[] {
   const meshes: FbxMesh[] = [];

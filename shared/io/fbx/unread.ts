@@ -14,7 +14,6 @@ const UNREAD: readonly (readonly [kind: RegExp, note: string])[] = [
     /^Deformer (?!(Skin|Cluster|BlendShape|BlendShapeChannel)$)/,
     'Deformers other than skins and blend shapes are left out',
   ],
-  [/^Model LodGroup$/, 'All levels of detail are shown at once'],
   [/^Model (Camera|Light)$/, 'Cameras and lights become plain nodes'],
 ];
 
