@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
-import { BASELINE_NAME, type Baseline, type BaselineEntry, parseBaseline } from '../../shared/config/baseline-file.js';
+import type { BaselineEntry } from '../../shared/config/baseline.js';
+import { BASELINE_NAME, type Baseline, parseBaseline } from '../../shared/config/baseline-file.js';
 import { fileKey } from '../../shared/config/waivers.js';
 import { InputError, ReadError } from '../../shared/errors.js';
 import { getOrInsert } from '../../shared/groups.js';

@@ -1,6 +1,7 @@
 // The stored form of rigscope.baseline.json. docs/schemas/baseline.schema.json is generated from it.
 import * as z from 'zod';
 import { InputError, refuseNewerVersion } from '../errors.js';
+import type { BaselineEntry } from './baseline.js';
 import { parseJson } from './config.js';
 import { describeIssues } from './errors.js';
 import { parseJoiningRepeats } from './keys.js';
@@ -24,8 +25,6 @@ export const baselineSchema = z
     files: z.record(z.string(), z.array(entrySchema)).describe("By each model's path from the baseline's folder"),
   })
   .meta({ title: BASELINE_NAME });
-
-export type BaselineEntry = z.infer<typeof entrySchema>;
 
 export interface Baseline {
   readonly $schema?: string;

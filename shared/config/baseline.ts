@@ -2,8 +2,16 @@
 import { RULE_IDS, type RuleId } from '../checks/catalogue.js';
 import { type CheckResult, type Finding, isIncomplete, SEVERITIES } from '../checks/finding.js';
 import { grouped, ungrouped } from '../checks/finding-groups.js';
-import type { BaselineEntry } from './baseline-file.js';
 import { Allowances, upToFor } from './waivers.js';
+
+/** A finding as a baseline records it. */
+export interface BaselineEntry {
+  readonly rule: string;
+  readonly subject: string;
+  readonly severity: 'error' | 'warning';
+  /** In the unit of the rule's magnitude. */
+  readonly upTo: number;
+}
 
 interface Checked extends Pick<CheckResult, 'findings' | 'skipped'> {
   readonly waived: readonly Finding[];

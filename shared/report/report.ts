@@ -2,8 +2,7 @@
 
 import type { RuleId } from '../checks/catalogue.js';
 import { type Finding, isIncomplete, SEVERITIES, type Severity, type Skipped } from '../checks/finding.js';
-import type { BaselineResult } from '../config/baseline.js';
-import type { BaselineEntry } from '../config/baseline-file.js';
+import type { BaselineEntry, BaselineResult } from '../config/baseline.js';
 import type { Waiver } from '../config/waivers.js';
 import { sumBy } from '../groups.js';
 import type { ReportedTarget } from '../skin/targets/profile.js';
