@@ -1,17 +1,27 @@
 /** A sentence for a mistyped word: the nearest choice, or all of them when none is near. */
 export function didYouMean(word: string, choices: readonly string[]): string {
   if (choices.length === 0) return 'There are none to choose from.';
+  const near = nearestTo(word, choices);
+  return near === undefined ? `The choices are: ${choices.join(', ')}.` : `Did you mean "${near}"?`;
+}
+
+/** The choice that a word may be a mistyping of. */
+export function nearestTo(word: string, choices: readonly string[]): string | undefined {
   // No choice is this long, and the comparison takes time in proportion to it.
   const typed = normalise(word.slice(0, 100));
   const near = choices
-    .map((choice) => ({ choice, known: normalise(choice), edits: editDistance(typed, normalise(choice)) }))
+    .map((choice) => ({
+      choice,
+      known: normalise(choice),
+      edits: editDistance(typed, normalise(choice.slice(0, 100))),
+    }))
     .filter(
       ({ known, edits }) =>
         edits <= Math.max(1, known.length / 3) ||
         (typed.length > 2 && known.length > 2 && (known.includes(typed) || typed.includes(known))),
     )
     .sort((a, b) => a.edits - b.edits);
-  return near.length > 0 ? `Did you mean "${near[0].choice}"?` : `The choices are: ${choices.join(', ')}.`;
+  return near.at(0)?.choice;
 }
 
 const normalise = (word: string): string => word.toLowerCase().replace(/[-_. ]/g, '');

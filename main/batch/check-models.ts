@@ -15,6 +15,7 @@ import {
 } from '../../shared/report/report.js';
 import { type FoundConfig, pathFrom, ruleOptionsOf, waiverFileOf } from '../files/find-config.js';
 import type { LoadOptions } from '../files/load-rig.js';
+import { requireProjectFiles } from '../files/project-files.js';
 import { requireWritable } from '../files/write-file.js';
 import { JobRunner, spawnWorker } from '../workers/job-runner.js';
 import { type CheckJob, type CheckOutcome, checkFile, crashed } from './check-file.js';
@@ -43,6 +44,7 @@ export interface CheckSettings {
 }
 
 export async function checkModels(models: readonly Model[], settings: CheckSettings): Promise<Report> {
+  for (const model of models) await requireProjectFiles(model);
   const jobs = models.map(({ file, config }) => ({
     path: file,
     anims: settings.anims,

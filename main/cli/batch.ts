@@ -4,6 +4,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import type { Model } from '../batch/check-models.js';
 import { expandPaths } from '../batch/expand-paths.js';
 import { type FoundConfig, findConfig } from '../files/find-config.js';
+import { projectPathsOf } from '../files/project-files.js';
 import { setStatusLine } from '../report/terminal.js';
 import type { ReportArguments } from './options.js';
 import { addedFilesOf } from './options.js';
@@ -21,7 +22,13 @@ export async function findModels(paths: readonly string[], options: BatchArgumen
   const models: Model[] = [];
   for (const file of inShard(all, options.shard)) models.push({ file, ...(await findConfig(file, config, cache)) });
   if (out !== undefined)
-    await guardTextFile(out, [...all, ...addedFilesOf(options), config, ...models.map(({ path }) => path)]);
+    await guardTextFile(out, [
+      ...all,
+      ...addedFilesOf(options),
+      config,
+      ...models.map(({ path }) => path),
+      ...new Set(models.flatMap(projectPathsOf)),
+    ]);
   return models;
 }
 

@@ -43,10 +43,12 @@ export function hideOption(): Option {
   return new Option('--hide <name>', help).argParser(collect);
 }
 
+/** Only `check` wants the config's clips and master. */
 export const loadOptionsOf = ({ with: pieces, hide, config }: ModelArguments): LoadOptions => ({
   pieces,
   hide,
   config,
+  requirements: false,
 });
 
 /** The files besides the model that a command reads, which its output must not replace. */

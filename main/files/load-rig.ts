@@ -1,14 +1,15 @@
-import { createHash } from 'node:crypto';
 import type { ModelFile } from '../../shared/asset/asset.js';
+import { DEFAULT_CONFIG } from '../../shared/config/config.js';
 import { attachClips } from '../../shared/io/attach-clips.js';
 import { dress } from '../../shared/io/dress/dress.js';
 import { openFile } from '../../shared/io/open.js';
 import type { FileHash } from '../../shared/report/sections.js';
 import type { OpenedFile } from '../../shared/rig/rig.js';
 import { findMeshNodes, withoutMeshes } from '../../shared/rig/shown-meshes.js';
-import { findCorrections } from './find-config.js';
-import { openModelFile } from './model-file.js';
+import { findConfig, findCorrections } from './find-config.js';
+import { openModelFile, sha256Of } from './model-file.js';
 import type { ConfigChoice } from './nearest-config.js';
+import { attachProjectClips, readProjectFiles, requirementsOf } from './project-files.js';
 
 /** What a character wears. */
 export interface Outfit {
@@ -21,8 +22,8 @@ export interface Outfit {
 export interface LoadOptions extends Outfit, ConfigChoice {}
 
 /**
- * Reads and compiles a model on disk, and dresses it. The Rig also gets the clips of each file in `animPaths`. The
- * humanoid map of each is corrected as its config says.
+ * Reads and compiles a model on disk, and dresses it. The Rig also gets the config's clips, and then those of each
+ * file in `animPaths`. The humanoid map of each is corrected as its config says.
  */
 export function loadRig(
   path: string,
@@ -35,8 +36,9 @@ export function loadRig(
 async function load(
   path: string,
   anims: readonly string[],
-  { pieces, hide = [], config, versionOf }: LoadOptions,
+  { pieces, hide = [], config, versionOf, requirements = true }: LoadOptions,
   open: typeof openModelFile,
+  hashes: FileHash[] = [],
 ): Promise<OpenedFile> {
   const corrected = async (each: string, choice: ConfigChoice): Promise<ModelFile> => ({
     ...(await open(each)),
@@ -44,9 +46,16 @@ async function load(
   });
   // Before the clips, which may move a piece's own joints.
   const opened = await dressFrom(await openFile(await corrected(path, { config, versionOf })), pieces, open);
-  let { rig } = opened;
+  const found = requirements ? await findConfig(path, config) : { path: null, config: DEFAULT_CONFIG };
+  const { master, ...project } = await readProjectFiles(found, { path, rig: opened.rig, given: config });
+  hashes.push(...project.hashes);
+  let { rig, unboundClips } = await attachProjectClips(opened.rig, project.clipFiles);
   for (const anim of anims) rig = await attachClips(rig, await corrected(anim, { config }));
-  return { ...opened, rig: withoutMeshes(rig, findMeshNodes(rig, hide)) };
+  return {
+    ...opened,
+    rig: withoutMeshes(rig, findMeshNodes(rig, hide)),
+    requirements: requirementsOf(found.config, { master, unboundClips }),
+  };
 }
 
 /** The character, wearing the files at these paths. */
@@ -59,8 +68,6 @@ export async function dressFrom(
   for (const piece of pieces) dressed = await dress(dressed, await openFile(await open(piece)));
   return dressed;
 }
-
-export const sha256Of = (bytes: Uint8Array | string): string => createHash('sha256').update(bytes).digest('hex');
 
 export interface HashedFile extends OpenedFile {
   /** The model's own file first, then the others by name. */
@@ -78,14 +85,20 @@ export async function loadHashed(
     hashes.push({ name, sha256: sha256Of(bytes) });
     return bytes;
   };
-  const opened = await load(path, anims, options, async (each) => {
-    const file = await openModelFile(each);
-    record(file.name, file.bytes);
-    return {
-      ...file,
-      readSideFile: async (reference, kind) => record(reference, await file.readSideFile(reference, kind)),
-    };
-  });
+  const opened = await load(
+    path,
+    anims,
+    options,
+    async (each) => {
+      const file = await openModelFile(each);
+      record(file.name, file.bytes);
+      return {
+        ...file,
+        readSideFile: async (reference, kind) => record(reference, await file.readSideFile(reference, kind)),
+      };
+    },
+    hashes,
+  );
   const others = new Map(hashes.slice(1).map((hash) => [`${hash.name} ${hash.sha256}`, hash]));
   return {
     ...opened,

@@ -1,4 +1,5 @@
 // The only way in which a model on disk, or anything it refers to, is read. docs/formats.md has the rules.
+import { createHash } from 'node:crypto';
 import { constants, open, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { ModelFile } from '../../shared/asset/asset.js';
@@ -70,3 +71,5 @@ function reasonOf(error: unknown): string {
   if (code === 'EACCES' || code === 'EPERM') return 'You do not have permission to read it.';
   return `It could not be read (${messageOf(error)}).`;
 }
+
+export const sha256Of = (bytes: Uint8Array | string): string => createHash('sha256').update(bytes).digest('hex');

@@ -18,4 +18,6 @@ export interface ConfigChoice {
   readonly config?: string;
   /** The path of a newer export of the model, whose corrections it takes as far as it has their joints. */
   readonly versionOf?: string;
+  /** False leaves out what the config adds for the checks: its clips, master skeleton, budgets and required names. */
+  readonly requirements?: boolean;
 }

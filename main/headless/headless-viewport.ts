@@ -74,7 +74,7 @@ export class HeadlessViewport {
     paths: string | readonly string[],
     anims: readonly string[] = [],
     outsideImages = false,
-    { pieces = [], hide = [], config, versionOf }: LoadOptions = {},
+    { pieces = [], hide = [], config, versionOf, requirements = false }: LoadOptions = {},
   ): Promise<void> {
     const { service } = this.host;
     for (const id of this.documents) await service.documents.close(id);
@@ -84,7 +84,7 @@ export class HeadlessViewport {
       return documents[0].id;
     };
     for (const path of [paths].flat()) {
-      const id = idOf(await service.documents.openPaths([path], { choice: { config, versionOf } }));
+      const id = idOf(await service.documents.openPaths([path], { choice: { config, versionOf, requirements } }));
       this.documents = [...this.documents, id];
       for (const piece of pieces) idOf(await service.documents.openPaths([piece], { onto: id, as: 'pieces' }));
       for (const anim of anims)

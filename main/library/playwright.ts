@@ -66,7 +66,7 @@ export async function startViewport({
   return {
     async open(path, anims = []) {
       rig = null;
-      const opened = await loadRig(path, anims);
+      const opened = await loadRig(path, anims, { requirements: false });
       await headless.open(path, anims, outsideImages);
       rig = opened.rig;
       return rig;

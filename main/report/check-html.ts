@@ -34,7 +34,7 @@ export async function checkHtml(
             portrait: await drawPortrait(viewport),
             pictures: await drawFindings(viewport, findings, chosen, chooseTarget(models[at].config, target)),
           }),
-          loadOptions,
+          { requirements: true, ...loadOptions },
         ));
       evidence[at] = { facts: factsOf(loaded.rig, loaded.hashes), ...drawn };
     }

@@ -3,6 +3,9 @@
 
 import { availableParallelism } from 'node:os';
 import { createAnalysis } from '../../shared/analysis/analysis.js';
+import { budgetUsesOf } from '../../shared/analysis/costs.js';
+import type { Config } from '../../shared/config/config.js';
+import { InputError } from '../../shared/errors.js';
 import { pack, unpack } from '../../shared/io/packet.js';
 import { withoutOtherParts } from '../../shared/rig/levels.js';
 import type { OpenedFile } from '../../shared/rig/rig.js';
@@ -11,6 +14,7 @@ import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 import type { Method } from '../../shared/skin/view.js';
 import type { CheckOutcome } from '../batch/check-file.js';
 import type { RuleOptions } from '../files/find-config.js';
+import { requirementsOf } from '../files/project-files.js';
 import type {
   CheckResponse,
   CompareResponse,
@@ -18,12 +22,13 @@ import type {
   PokesResponse,
   WorstFrameResponse,
 } from './background-protocol.js';
-import { type JobContext, revisionOf } from './job-context.js';
+import { type JobContext, type Project, revisionOf } from './job-context.js';
 
 type RevisionInfo = Pick<CheckResponse, 'revision' | 'hashes' | 'edits'>;
 
 interface PackedDocument extends RevisionInfo {
   readonly opened: OpenedFile;
+  readonly project: Pick<Project, 'master' | 'unboundClips' | 'fault'>;
 }
 
 /** One core is left to playback. */
@@ -38,7 +43,9 @@ export function packDocument(context: JobContext): Uint8Array<ArrayBuffer> {
     ),
   ];
   const edits = steps.filter(({ edit }) => !('source' in edit)).length;
-  return pack({ opened: revisionOf(context).opened, revision, hashes, edits } satisfies PackedDocument);
+  const { master, unboundClips, fault } = context.project;
+  const project = { master, unboundClips, fault };
+  return pack({ opened: revisionOf(context).opened, project, revision, hashes, edits } satisfies PackedDocument);
 }
 
 /** Runs in the worker of the character that the packed file was dropped on. */
@@ -49,16 +56,15 @@ export async function fitsAsPiece(context: JobContext, packet: Uint8Array): Prom
 
 export async function check(
   context: JobContext,
-  { packet, rules, off }: { packet: Uint8Array; rules: RuleOptions; off: readonly number[] },
-): Promise<RevisionInfo & { outcome: CheckOutcome }> {
+  { packet, rules, off, config }: { packet: Uint8Array; rules: RuleOptions; off: readonly number[]; config: Config },
+): Promise<RevisionInfo & Pick<CheckResponse, 'budgets'> & { outcome: CheckOutcome }> {
   const { checkOpened } = await import('../batch/check-file.js');
-  const { opened, ...revisionInfo } = unpack<PackedDocument>(packet);
+  const { opened, project, ...revisionInfo } = unpack<PackedDocument>(packet);
+  if (project.fault) throw new InputError(project.fault);
+  const shown = { ...opened, rig: withoutMeshes(opened.rig, off), requirements: requirementsOf(config, project) };
   const onProgress = (fraction: number, stage: string): void => context.progress(stage, fraction);
-  const outcome = await checkOpened(
-    { ...opened, rig: withoutMeshes(opened.rig, off) },
-    { ...rules, partial: true, threads: CHECK_THREADS, onProgress },
-  );
-  return { ...revisionInfo, outcome };
+  const outcome = await checkOpened(shown, { ...rules, partial: true, threads: CHECK_THREADS, onProgress });
+  return { ...revisionInfo, outcome, budgets: budgetUsesOf(shown, config.budgets) };
 }
 
 export async function worst(

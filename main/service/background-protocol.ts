@@ -8,12 +8,14 @@
 //   POST covers        { target } → a packet of CoversResponse
 //   POST pokes         { target, clip } → PokesResponse. `clip` counts the Rig's clips, then the range of motion
 //   POST compare       { target, old: ID } → a packet of CompareResponse
+
 import type { Cover } from '../../shared/analysis/cover/cover.js';
 import type { PokeSpan } from '../../shared/analysis/cover/poke-spans.js';
 import type { WorstDifference } from '../../shared/analysis/target-difference.js';
 import type { Diff } from '../../shared/diff/result.js';
 import type { FileReport, StaleWaiver } from '../../shared/report/report.js';
 import type { FileHash } from '../../shared/report/sections.js';
+import type { BudgetUse } from '../../shared/rig/requirements.js';
 import type { TargetProfile } from '../../shared/skin/targets/profile.js';
 
 export type BackgroundJobName = 'check' | 'worst' | 'compare' | 'covers' | 'pokes';
@@ -38,6 +40,7 @@ export interface CheckResponse extends Revisioned {
   readonly hashes: readonly FileHash[];
   /** How many edits in the window the findings take into account. */
   readonly edits: number;
+  readonly budgets: readonly BudgetUse[];
 }
 
 export interface WorstFrameResponse extends Revisioned {

@@ -4,6 +4,7 @@
 import { extractMaterials } from '../../shared/asset/materials.js';
 import { outsideImageNotes, outsidePathsOf, withoutOutsideImages } from '../../shared/asset/outside-images.js';
 import { InputError } from '../../shared/errors.js';
+import { masterOverlayOf } from '../../shared/inspect/master-overlay.js';
 import { pack } from '../../shared/io/packet.js';
 import { serveJobs } from '../workers/job-runner.js';
 import { check, compare, covers, fitsAsPiece, packDocument, pokes, worst } from './background-jobs.js';
@@ -35,6 +36,7 @@ async function model(
     materials,
     materialsKey,
     outsideImages: outsidePathsOf(shown),
+    master: context.project.master && masterOverlayOf(opened, context.project.master),
   } satisfies Model);
 }
 

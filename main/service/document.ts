@@ -140,10 +140,18 @@ export class Document {
     return this.#enqueue(() => this.#reload(true));
   }
 
+  /** Reads the files again if the config now names others than it did. */
+  followProject(paths: readonly string[]): Promise<void> {
+    return this.#enqueue(async () => {
+      const { projectReads = [] } = (this.#lastRead.get(MODEL) ?? this.#files.get(MODEL))?.result ?? {};
+      if (!this.source.drop && `${projectReads.map(({ model }) => model)}` !== `${paths}`) await this.#reload(false);
+    });
+  }
+
   async load(onProgress: OnProgress): Promise<{ clipsOnly: boolean }> {
     const result = await this.run('load', { source: this.source, revision: this.#revision }, onProgress);
     this.#keep(MODEL, this.source, result);
-    this.#watch.follow(this.closing.aborted ? [] : result.reads);
+    this.#watch.follow(this.closing.aborted ? [] : readsOf(this.#files));
     return result;
   }
 
@@ -281,7 +289,14 @@ export class Document {
     } catch (error) {
       // The worker died. The same files would end the next one too, so they count as read.
       for (const [number, { source, result }] of filesIn(this.#files, this.#log.applied))
-        files.set(number, { source, result: { ...result, reads: (await restat(result.reads)).now } });
+        files.set(number, {
+          source,
+          result: {
+            ...result,
+            reads: (await restat(result.reads)).now,
+            projectReads: (await restat(result.projectReads ?? [])).now,
+          },
+        });
       return { files, log: this.#log, fault: messageOf(error), settleMs };
     }
   }
@@ -293,7 +308,8 @@ function filesIn(files: LoadedFiles, edits: readonly LoggedEdit[]): LoadedFiles 
   return new Map([...files].filter(([number]) => numbers.has(number)));
 }
 
-const readsOf = (files: LoadedFiles): FileRead[] => [...files.values()].flatMap(({ result }) => result.reads);
+const readsOf = (files: LoadedFiles): FileRead[] =>
+  [...files.values()].flatMap(({ result }) => [...result.reads, ...(result.projectReads ?? [])]);
 
 const hashesOf = (files: LoadedFiles): string =>
   [...files.values()]

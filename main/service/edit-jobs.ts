@@ -4,7 +4,7 @@ import { InputError } from '../../shared/errors.js';
 import { isCurveFile } from '../../shared/io/formats.js';
 import type { Clip } from '../../shared/rig/clip.js';
 import { extensionOf } from '../../shared/text.js';
-import { sha256Of } from '../files/load-rig.js';
+import { sha256Of } from '../files/model-file.js';
 import type { LoggedEdit } from './edit-log.js';
 import { EMPTY_OUTCOME, stepAfter } from './edit-steps.js';
 import { type EditStep, type JobContext, revisionOf } from './job-context.js';
@@ -46,15 +46,25 @@ async function write(context: JobContext, request: SaveRequest): Promise<Omit<Ex
       edit.type === 'attach' ? !files.has(edit.number) : clipKey === undefined ? holdsModel : !keys.has(clipKey);
     return context.steps.filter(isHeld).map(({ edit }) => edit.number);
   };
+  // The config's clips are there to be checked in, and stay in their own files.
+  const clips = rig.clips.filter((_, clip) => clipSources[clip].attachedBy >= 0);
   if (request.format === 'fbx') {
     const name = offeredName(rig.name, 'fbx');
-    return { name, ...(await writeBack(context.file, rig, name)), edits: editsHeld(() => true, true) };
+    return {
+      name,
+      ...(await writeBack(context.file, { ...rig, clips }, name)),
+      edits: editsHeld((clip) => clips.includes(clip), true),
+    };
   }
   if (request.format === 'glb') {
     if (rig.nodes.count === 0) throw new InputError(`${rig.name} has no character to save as GLB.`);
     const name = offeredName(rig.name, extensionOf(rig.name) === 'vrm' ? 'vrm' : 'glb');
-    const written = await saveModel(request.outsideImages === true ? allowingOutsideImages(asset) : asset, rig, name);
-    return { name, ...written, edits: editsHeld(fitsGltf, true) };
+    const written = await saveModel(
+      request.outsideImages === true ? allowingOutsideImages(asset) : asset,
+      { ...rig, clips },
+      name,
+    );
+    return { name, ...written, edits: editsHeld((clip) => clips.includes(clip) && fitsGltf(clip), true) };
   }
 
   const clip = rig.clips[request.clip];

@@ -1,4 +1,5 @@
 // The jobs that correct the humanoid map of an open model.
+
 import type { BoneCorrections } from '../../shared/asset/asset.js';
 import { InputError } from '../../shared/errors.js';
 import type { HumanBones } from '../../shared/humanoid/human-bones.js';
@@ -8,6 +9,7 @@ import {
   resolveCorrections,
   withCorrectedBones,
 } from '../../shared/humanoid/map/corrections.js';
+import { withProjectClips } from './config-files.js';
 import { setEdits } from './edit-jobs.js';
 import type { LoggedEdit } from './edit-log.js';
 import type { ClipFile, JobContext, Revision } from './job-context.js';
@@ -40,12 +42,12 @@ export async function correct(
     ...step,
     opened: withCorrectedBones(step.opened, bones),
   });
-  const loaded = corrected(context.loaded);
-  const clipFiles = new Map<number, ClipFile>();
-  for (const [number, old] of context.clipFiles) clipFiles.set(number, await fitAgain(old, loaded));
-  const firstAttach = context.steps.findIndex(({ edit }) => edit.type === 'attach');
+  const own = corrected(context.project.own);
+  const { project, loaded, clipFiles } = await withProjectClips({ ...context.project, own }, new Map());
+  for (const [number, old] of context.clipFiles) if (number > 0) clipFiles.set(number, await fitAgain(old, loaded));
+  const firstAttach = project.clipFiles.length > 0 ? 0 : context.steps.findIndex(({ edit }) => edit.type === 'attach');
   const steps = context.steps.slice(0, firstAttach < 0 ? undefined : firstAttach).map(corrected);
-  const next = { ...context, loaded, clipFiles, steps };
+  const next = { ...context, project, loaded, clipFiles, steps };
   await setEdits(next, { edits, revision });
   Object.assign(context, next);
 }

@@ -1,7 +1,9 @@
 import type { ModelFile } from '../../shared/asset/asset.js';
 import type { FileHash } from '../../shared/report/sections.js';
 import type { Clip } from '../../shared/rig/clip.js';
+import type { Requirements } from '../../shared/rig/requirements.js';
 import type { OpenedFile } from '../../shared/rig/rig.js';
+import type { ProjectFiles } from '../files/project-files.js';
 import type { OnProgress } from '../workers/job-runner.js';
 import type { LoggedEdit } from './edit-log.js';
 import type { EditOutcome } from './protocol.js';
@@ -11,6 +13,7 @@ export interface JobContext {
   /** The file as it was read. `load`, a document's first job, sets it. */
   loaded: Revision;
   file: ModelFile;
+  project: Project;
   /** The model's own hash, then those of its side files. */
   hashes: readonly FileHash[];
   /** By the number of the edit that attaches it. */
@@ -22,6 +25,14 @@ export interface JobContext {
   /** The revision that the above amount to. A result should carry this one, as a change may be queued behind it. */
   revision: number;
   progress: OnProgress;
+}
+
+/** What the files that the config names add to the model. */
+export interface Project extends Omit<ProjectFiles, 'hashes'>, Pick<Requirements, 'unboundClips'> {
+  /** The file as it was read, without the config's clips. */
+  readonly own: Revision;
+  /** Why one of the files could not be read. */
+  readonly fault?: string;
 }
 
 /** Another file's clips, bound to the model. */
@@ -47,7 +58,7 @@ export interface ClipSource {
   /** Stays the same when the clip is renamed in the window, or a re-export renumbers it. */
   readonly key: string;
   readonly file: ModelFile;
-  /** The number of the edit that attached the clip, or 0 for the model's own. */
+  /** The number of the edit that attached the clip, 0 for the model's own, and less for the config's. */
   readonly attachedBy: number;
 }
 

@@ -11,10 +11,10 @@ import type { OpenedFile } from '../../shared/rig/rig.js';
 import { type Drop, type FileSource, openDroppedFile } from '../files/dropped-file.js';
 import { findCorrections, findDroppedConfig } from '../files/find-config.js';
 import { isTruncated } from '../files/image-content.js';
-import { sha256Of } from '../files/load-rig.js';
-import { openModelFile } from '../files/model-file.js';
+import { openModelFile, sha256Of } from '../files/model-file.js';
 import { SideFiles } from '../files/side-files.js';
 import { type FileRead, stampOf } from '../files/watch.js';
+import { projectConfigOf, projectReadsOf, readProject, withProjectClips } from './config-files.js';
 import type { FileEdit } from './edit-log.js';
 import { type ClipFile, clipSourcesOf, type JobContext } from './job-context.js';
 
@@ -22,6 +22,8 @@ import { type ClipFile, clipSourcesOf, type JobContext } from './job-context.js'
 export interface ReadResult {
   /** The files that were looked for on disk, the file itself first. Empty for a drop. */
   readonly reads: FileRead[];
+  /** The same for the files that its config names. */
+  readonly projectReads?: readonly FileRead[];
   /** Signs that an export is still under way, though the file opened. A sentence each. */
   readonly unfinished: string[];
   /** Of the file itself, then of its side files. */
@@ -34,14 +36,18 @@ export async function load(
   { source, revision }: { source: FileSource; revision: number },
 ): Promise<ReadResult & { clipsOnly: boolean }> {
   let clipsOnly = false;
+  const found = await projectConfigOf(source);
+  const projectReads = source.drop ? [] : await projectReadsOf(found);
   const result = await readSource(context, source, async (file, { unfinished, hashes }) => {
     const opened = await withConfig(await openFile(file), source);
     const { parts, clips } = opened.rig;
-    Object.assign(context, { loaded: { opened, clipSources: clipSourcesOf(0, file, clips) }, file, hashes, revision });
+    const project = await readProject(found, source, { opened, clipSources: clipSourcesOf(0, file, clips) });
+    hashes.push(...project.hashes);
+    Object.assign(context, await withProjectClips(project, context.clipFiles), { file, hashes, revision });
     unfinished.push(...bufferSizeMismatches(opened.asset));
     clipsOnly = parts.length === 0 && clips.length > 0;
   });
-  return { ...result, clipsOnly };
+  return { ...result, projectReads, clipsOnly };
 }
 
 /** Reads the file of the edit of that number, and tries it on the model. It shows once that edit is applied. */

@@ -8,7 +8,7 @@ import { extensionOf } from '../../shared/text.js';
 import { expandPaths } from '../batch/expand-paths.js';
 import { BaselineFinder } from '../batch/find-baseline.js';
 import { type FoundConfig, findConfig, waiverFileOf } from '../files/find-config.js';
-import { sha256Of } from '../files/load-rig.js';
+import { sha256Of } from '../files/model-file.js';
 
 export interface Listing {
   /** By model: what changes whenever its config or baseline does in a way that bears on it. */

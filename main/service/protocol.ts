@@ -33,9 +33,11 @@
 //   POST humanoid      { bones }: the whole humanoid map by node, or null for none → Corrected. It takes ?generation=N
 //   POST export        a SaveRequest → a packet of an Exported. Nothing is written
 //   POST saved         an Exported's `edits`, once its bytes are safe in a file → DocumentInfo
+
 import type { WorstDifference } from '../../shared/analysis/target-difference.js';
 import type { Finding } from '../../shared/checks/finding.js';
 import type { ClipEdit } from '../../shared/edit/clip-edit.js';
+import type { MasterOverlay } from '../../shared/inspect/master-overlay.js';
 import type { RepairRequest } from '../../shared/repairs/offers.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import type { BackgroundJobName } from './background-protocol.js';
@@ -71,6 +73,8 @@ export interface Model {
   readonly materialsKey: string;
   /** The paths of those images that are from outside the model's folder and project. */
   readonly outsideImages: readonly string[];
+  /** Where its config names a master skeleton. */
+  readonly master?: MasterOverlay;
 }
 
 export interface Failure {

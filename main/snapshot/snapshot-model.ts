@@ -24,7 +24,8 @@ import type { ComparedPicture, SnapshotResult } from '../../shared/snapshot/resu
 import { reasonFor } from '../batch/check-file.js';
 import type { Model } from '../batch/check-models.js';
 import { ruleOptionsOf, waiverFileOf } from '../files/find-config.js';
-import { type HashedFile, loadHashed, sha256Of } from '../files/load-rig.js';
+import { type HashedFile, loadHashed } from '../files/load-rig.js';
+import { sha256Of } from '../files/model-file.js';
 import { type BatchViewport, bytesOf, type HeadlessViewport } from '../headless/headless-viewport.js';
 import { BrokenApproval, type ReviewPictures, SnapshotStore } from './store.js';
 
@@ -95,7 +96,7 @@ export async function snapshotModel(job: SnapshotJob, settings: SnapshotSettings
   let opened: HashedFile;
   try {
     manifest = await store.readManifest();
-    opened = await loadHashed(file, settings.anims, { config: settings.config });
+    opened = await loadHashed(file, settings.anims, { config: settings.config, requirements: false });
     // Its approval would hold nothing, and so could never fail.
     if (opened.rig.nodes.count === 0)
       throw new InputError('It has no mesh or skeleton. For a clip, name its character and add --anim.');

@@ -8,7 +8,7 @@ import { isLfsPointer, lfsRefusal } from '../../shared/io/lfs.js';
 import type { Picture } from '../../shared/picture.js';
 import { type ApprovedPicture, type Manifest, parseManifest } from '../../shared/snapshot/manifest.js';
 import { POSE_DATA_VERSION, type PoseData, parsePoseData } from '../../shared/snapshot/pose-data.js';
-import { sha256Of } from '../files/load-rig.js';
+import { sha256Of } from '../files/model-file.js';
 import { requireWritable, writeAtomically } from '../files/write-file.js';
 
 export const MANIFEST = 'manifest.json';

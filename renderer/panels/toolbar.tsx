@@ -150,9 +150,11 @@ function OverlayMenu(): ReactNode {
   const settings = useStore((state) => state.settings);
   return (
     <Menu label="Overlays" icon={Layers}>
-      {(['skeleton', 'names', 'axes', 'wire', 'grid', 'ghosts', 'trails', 'footprints'] as const).map((flag) => (
-        <MenuCommand key={flag} command={flag} checked={settings[flag]} />
-      ))}
+      {(['skeleton', 'names', 'axes', 'wire', 'grid', 'ghosts', 'trails', 'footprints', 'master'] as const).map(
+        (flag) => (
+          <MenuCommand key={flag} command={flag} checked={settings[flag]} />
+        ),
+      )}
     </Menu>
   );
 }

@@ -167,6 +167,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly Command[]>> = {
     { id: 'ghosts', label: 'Ghosts', keys: ['O'], run: () => toggleSetting('ghosts') },
     { id: 'trails', label: 'Motion trails', keys: ['M'], run: () => toggleSetting('trails') },
     { id: 'footprints', label: 'Footprints', keys: ['Shift+M'], run: () => toggleSetting('footprints') },
+    { id: 'master', label: 'Master skeleton', run: () => toggleSetting('master') },
     { id: 'curves', label: 'Curves', keys: ['K'], run: () => toggleSetting('curves') },
     { id: 'grid', label: 'Grid', keys: ['Shift+G'], run: () => toggleSetting('grid') },
   ],

@@ -16,6 +16,7 @@ const schema = z.looseObject({
   ghosts: flag(false),
   trails: flag(false),
   footprints: flag(false),
+  master: flag(false),
   loop: flag(true),
   follow: flag(false),
   /** Whether the curve editor is unfolded. */

@@ -34,7 +34,18 @@ export function changeSettings(change: Partial<Settings>): void {
 }
 
 type SettingFlag =
-  'skeleton' | 'names' | 'axes' | 'wire' | 'grid' | 'ghosts' | 'trails' | 'footprints' | 'loop' | 'follow' | 'curves';
+  | 'skeleton'
+  | 'names'
+  | 'axes'
+  | 'wire'
+  | 'grid'
+  | 'ghosts'
+  | 'trails'
+  | 'footprints'
+  | 'master'
+  | 'loop'
+  | 'follow'
+  | 'curves';
 
 export function toggleSetting(name: SettingFlag): void {
   const on = !getState().settings[name];

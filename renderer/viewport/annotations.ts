@@ -53,6 +53,8 @@ export interface Annotations {
   readonly trails: readonly Trail[];
   readonly gaps: readonly Gap[];
   readonly footprints: boolean;
+  /** The master skeleton. */
+  readonly master: boolean;
   /** In world space. */
   readonly box: Bounds | null;
   /** By part. */
@@ -64,6 +66,7 @@ export const NO_ANNOTATIONS: Annotations = {
   trails: [],
   gaps: [],
   footprints: false,
+  master: false,
   box: null,
   fades: new Map(),
 };

@@ -12,6 +12,7 @@ import type { Context2D, Pixel } from './overlays/canvas.js';
 import { type Box, COLOURS, drawDot, fillShape, squareAround, strokePath } from './overlays/canvas.js';
 import { drawAxisIndicator, drawGroundLine, drawLegend, drawPaneLabel } from './overlays/captions.js';
 import { Gizmo } from './overlays/gizmo.js';
+import { drawMaster, withMaster } from './overlays/master.js';
 import { SkeletonOverlay } from './overlays/skeleton.js';
 import type { PosedColumn } from './poser.js';
 import { rootMotionOf, shifted } from './poser.js';
@@ -79,7 +80,8 @@ export class Composition {
       grid: overlays.grid,
       wire: overlays.wire,
     };
-    this.legend = withGhosts(contents.at(-1)?.legend ?? null, ghostsOf(viewState));
+    const master = (overlays.master || viewState.annotations.master) && posed.at(-1)?.column.character.master;
+    this.legend = withMaster(withGhosts(contents.at(-1)?.legend ?? null, ghostsOf(viewState)), master || null);
     this.labels = posed.map(({ column }) => column.label).filter(Boolean);
     this.camera = new PaneCamera(orbit, { left: 0, width, height });
     const onPose =
@@ -89,6 +91,7 @@ export class Composition {
       viewState.highlights.length > 0 ||
       overlays.trails ||
       overlays.footprints ||
+      overlays.master ||
       viewState.annotations !== NO_ANNOTATIONS;
     this.stillOverlays = onPose ? null : [orbit, overlays.grid, this.legend, posed.length, ...this.labels];
     this.panes = posed.map((column, index) => {
@@ -121,7 +124,9 @@ export class Composition {
         (overlays.footprints || annotations.footprints) &&
         footprintsOf(this.posed[index].column, this.paneStates[index]);
       if (annotations.box) drawBox(ctx, camera, annotations.box);
+      const master = (overlays.master || annotations.master) && this.posed[index].column.character.master;
       const tags = [
+        ...(master ? drawMaster(ctx, camera, master) : []),
         ...(footprints ? drawFootprints(ctx, camera, footprints) : []),
         ...this.contents[index].trails.flatMap((trail) => drawTrail(ctx, camera, trail, time)),
         ...drawGaps(ctx, camera, this.posed[index].view, annotations.gaps),

@@ -27,6 +27,7 @@ import {
   seamFocus,
 } from './findings/focus.js';
 import { findSight } from './findings/line-of-sight.js';
+import { masterFocus } from './findings/master.js';
 import {
   controlFocus,
   isTiming,
@@ -127,6 +128,7 @@ function focusOf(shot: Shot): Focus {
   if (rule === 'key-invalid' && isLost(shot.posed.view)) return engineFocus(shot);
   if (isTiming(shot.finding)) return timingFocus(shot);
   if (isBinding(shot.finding)) return bindingFocus(shot);
+  if (rule === 'skeleton-mismatch') return masterFocus(shot);
   if (rule === 'seam-split') return seamFocus(shot);
   if (kind === 'controls') return controlFocus(shot);
   if (rule === 'foot-slide' || rule === 'ground-contact') return footprintFocus(shot);

@@ -73,6 +73,7 @@ export interface Overlays {
   readonly ghosts: boolean;
   readonly trails: boolean;
   readonly footprints: boolean;
+  readonly master?: boolean;
 }
 
 /** Vertices to mark, such as those of a finding. */

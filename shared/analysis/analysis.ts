@@ -2,6 +2,7 @@
 
 import { createPose } from '../animation/pose.js';
 import { withAllParts } from '../rig/levels.js';
+import { NO_REQUIREMENTS, type Requirements } from '../rig/requirements.js';
 import type { OpenedFile } from '../rig/rig.js';
 import { buildSkeleton } from '../rig/skeleton.js';
 import type { TargetProfile } from '../skin/targets/profile.js';
@@ -27,6 +28,7 @@ export interface AnalysisOptions {
 
 /** Its Rig's `parts` are those of every scene and level of detail. */
 export interface RigAnalysis extends OpenedFile {
+  readonly requirements: Requirements;
   readonly target: TargetProfile | null;
   readonly thresholds: Thresholds;
   readonly workers?: AnalysisWorkers;
@@ -37,7 +39,7 @@ export interface RigAnalysis extends OpenedFile {
 }
 
 export function createAnalysis(
-  { asset, rig }: OpenedFile,
+  { asset, rig, requirements = NO_REQUIREMENTS }: OpenedFile,
   { target = null, thresholds, helpers }: AnalysisOptions = {},
   progress: RigAnalysis['progress'] = () => {},
   leaveOut: RigAnalysis['leaveOut'] = () => {},
@@ -45,6 +47,7 @@ export function createAnalysis(
   return {
     asset,
     rig: withAllParts(rig),
+    requirements,
     target,
     thresholds: { ...DEFAULT_THRESHOLDS, ...thresholds },
     workers: helpers,

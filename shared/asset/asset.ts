@@ -115,6 +115,8 @@ export function textureLeftOut(name: string, error: unknown): string {
   return `${cause.includes(name) ? 'A texture' : `Texture ${name}`} is left out. ${cause}`;
 }
 
+export const isTextureLeftOut = (notice: string): boolean => /^(A texture|Texture .*) is left out\./s.test(notice);
+
 export interface ByteRange {
   readonly buffer: number;
   readonly byteOffset?: number | undefined;

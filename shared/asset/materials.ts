@@ -7,7 +7,7 @@ import { imageLabel } from './uri.js';
 import { MTOON, materialsWithMToon } from './vrm/mtoon.js';
 
 /** The images that a texture may have, quickest to decode first. The empty name stands for its own `source`. */
-const IMAGE_CHOICES = ['EXT_texture_webp', 'EXT_texture_avif', '', 'KHR_texture_basisu'];
+export const IMAGE_CHOICES = ['EXT_texture_webp', 'EXT_texture_avif', '', 'KHR_texture_basisu'];
 
 /** Each revision of a document is sent with its materials, so transcoding is done once. */
 const transcoded = new WeakMap<Uint8Array, Uint8Array>();

@@ -1,5 +1,6 @@
 import type { Rule } from './rule.js';
 import { bindPoseMismatch } from './rules/bind-pose-mismatch.js';
+import { budget } from './rules/budget.js';
 import { clipBounds } from './rules/clip-bounds.js';
 import { clipOffset } from './rules/clip-offset.js';
 import { clipScale } from './rules/clip-scale.js';
@@ -25,7 +26,9 @@ import { lateStart } from './rules/late-start.js';
 import { leftBehind } from './rules/left-behind.js';
 import { lodMismatch } from './rules/lod-mismatch.js';
 import { loopGap } from './rules/loop-gap.js';
+import { missingClip } from './rules/missing-clip.js';
 import { missingJoint } from './rules/missing-joint.js';
+import { missingMorph } from './rules/missing-morph.js';
 import { missingSkin } from './rules/missing-skin.js';
 import { missingTracks } from './rules/missing-tracks.js';
 import { modelSize } from './rules/model-size.js';
@@ -37,6 +40,7 @@ import { pokeThrough } from './rules/poke-through.js';
 import { pop } from './rules/pop.js';
 import { rotationFlip } from './rules/rotation-flip.js';
 import { seamSplit } from './rules/seam-split.js';
+import { skeletonMismatch } from './rules/skeleton-mismatch.js';
 import { staticClip } from './rules/static-clip.js';
 import { strayWeight } from './rules/stray-weight.js';
 import { stretch } from './rules/stretch.js';
@@ -92,6 +96,10 @@ export const ALL_RULES: readonly Rule[] = [
   influenceLimit,
   jointLimit,
   engineDifference,
+  skeletonMismatch,
+  missingClip,
+  missingMorph,
+  budget,
   gltfSpec,
   humanoid,
   modelSize,

@@ -3,7 +3,7 @@ import type { Severity } from './finding.js';
 
 export interface RuleInfo {
   readonly title: string;
-  readonly kind: 'Joint list' | 'Bind' | 'Weights' | 'Mesh' | 'Clips' | 'Deformation' | 'Target' | 'File';
+  readonly kind: 'Joint list' | 'Bind' | 'Weights' | 'Mesh' | 'Clips' | 'Deformation' | 'Target' | 'Project' | 'File';
   /** Of its findings, except those that it judges harmless, which are info, or severe, which are errors. */
   readonly severity: Severity;
   /** What a finding's `magnitude` counts. */
@@ -61,6 +61,10 @@ export const RULES = {
   'influence-limit': rule('Target', 'warning', 'Too many influences for the target', 'metres'),
   'joint-limit': rule('Target', 'error', 'Too many joints for the target', 'joints'),
   'engine-difference': rule('Target', 'warning', 'Plays differently in the target', 'metres'),
+  'skeleton-mismatch': rule('Project', 'warning', 'Skeleton differs from the master', 'metres'),
+  'missing-clip': rule('Project', 'error', 'Required clip is missing', 'clips'),
+  'missing-morph': rule('Project', 'error', 'Required morph is missing', 'morphs'),
+  budget: rule('Project', 'error', 'Over budget', 'what is counted, or MiB'),
   'gltf-spec': rule('File', 'warning', 'Breaks the glTF specification', 'places'),
   humanoid: rule('File', 'warning', 'VRM humanoid is unsound', 'bones, or degrees'),
   'model-size': rule('File', 'warning', 'Implausible size', 'ratio'),
@@ -102,6 +106,8 @@ export const KINDS = {
   'poke-through': ['motion', 'morph'],
   'joint-limit': ['too-many', 'unused-joints', 'root-weights'],
   'engine-difference': ['dual-quaternions', 'shared-name', 'segment-scale', 'several-roots'],
+  'skeleton-mismatch': ['other-skeleton', 'missing', 'renamed', 'parent', 'axes', 'proportions', 'rest-pose', 'scale'],
+  'missing-clip': ['required', 'unbound'],
   'gltf-spec': ['validator', 'float-slots'],
   humanoid: ['missing-bone', 'shared-node', 'order', 'facing', 'swapped-sides', 'misplaced', 't-pose'],
 } as const satisfies Partial<Record<RuleId, readonly string[]>>;

@@ -108,6 +108,23 @@ const HEADLINES: { readonly [Id in RuleId]: Sentence | Readonly<Record<FindingKi
     'segment-scale': ({ node }) => `The target passes the scale of ${node} down the chain.`,
     'several-roots': () => 'The target takes only one root joint.',
   },
+  'skeleton-mismatch': {
+    'other-skeleton': () => 'The skeleton is not the master.',
+    missing: () => 'Part of the master skeleton is missing.',
+    renamed: ({ node }) => `${node} has another name in the master.`,
+    parent: ({ node }) => `${node} has another parent in the master.`,
+    axes: ({ node }) => `${node} has other axes in the master.`,
+    proportions: ({ node }) => `${node} lies elsewhere in the master.`,
+    'rest-pose': () => "The rest pose is not the master's.",
+    scale: () => "The scale is not the master's.",
+  },
+  'missing-clip': {
+    required: (_, { subject }) => `The clip ${subject} is missing.`,
+    unbound: () => "One of the project's clip files does not play.",
+  },
+  'missing-morph': (_, { subject, magnitude }) =>
+    magnitude > 1 ? `${magnitude} morphs of the ${subject} set are missing.` : 'A required morph is missing.',
+  budget: (_, { subject }) => `Over budget: ${subject.toLowerCase()}.`,
   'gltf-spec': (_, { kind, subject }) =>
     kind === 'validator' ? `The validator reports ${subject}.` : 'Slots are stored as floats.',
   humanoid: {

@@ -3,6 +3,7 @@ import type { BoneCorrections } from '../asset/asset.js';
 import type { RuleId } from '../checks/catalogue.js';
 import type { Severity } from '../checks/finding.js';
 import { InputError, refuseNewerVersion } from '../errors.js';
+import type { Requirements } from '../rig/requirements.js';
 import { AS_AUTHORED } from '../skin/target.js';
 import { ENGINES, findProfile, USUAL_ENGINE } from '../skin/targets/engines.js';
 import type { TargetProfile } from '../skin/targets/profile.js';
@@ -14,7 +15,10 @@ import type { Waiver } from './waivers.js';
 export const CONFIG_NAME = 'rigscope.config.json';
 
 /** What may differ from file to file. */
-export interface Settings {
+export interface Settings extends Pick<Requirements, 'budgets' | 'requiredClips' | 'requiredMorphs'> {
+  /** These two are paths from the config's folder. */
+  readonly skeleton: string | null;
+  readonly clips: readonly string[];
   /** Null is as authored. */
   readonly target: TargetProfile | null;
   readonly severities: Readonly<Partial<Record<RuleId, Severity | 'off'>>>;
@@ -44,6 +48,11 @@ export const DEFAULT_CONFIG: Config = {
   severities: {},
   thresholds: {},
   humanoid: [],
+  skeleton: null,
+  clips: [],
+  requiredClips: [],
+  requiredMorphs: [],
+  budgets: {},
   waivers: [],
   overrides: [],
 };
@@ -87,6 +96,11 @@ function withSettings(below: Config, stored: StoredSettings): Config {
     severities: { ...below.severities, ...stored.severities },
     humanoid: stored.humanoid === undefined ? below.humanoid : [...below.humanoid, corrections],
     thresholds: { ...below.thresholds, ...stored.thresholds },
+    skeleton: stored.skeleton === undefined ? below.skeleton : stored.skeleton,
+    clips: stored.clips ?? below.clips,
+    requiredClips: stored.requiredClips ?? below.requiredClips,
+    requiredMorphs: stored.requiredMorphs ?? below.requiredMorphs,
+    budgets: { ...below.budgets, ...stored.budgets },
   };
 }
 

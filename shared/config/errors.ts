@@ -26,7 +26,9 @@ export function describeIssues(
   const place = z.core.toDotPath(issue.path) || whole;
   const given = shorten(issue.input);
   if (issue.code === 'unrecognized_keys') {
-    const noun = { severities: 'rule', humanoid: 'bone', thresholds: 'threshold' }[String(issue.path.at(-1))] ?? 'key';
+    const noun =
+      { severities: 'rule', humanoid: 'bone', thresholds: 'threshold', budgets: 'budget' }[String(issue.path.at(-1))] ??
+      'key';
     return `In ${place}, there is no ${noun} "${issue.keys[0]}". ${didYouMean(issue.keys[0], keysAt(schema, issue.path))}`;
   }
   if (issue.code === 'invalid_union') {

@@ -1,9 +1,11 @@
 // The stored form of rigscope.config.json. docs/schemas/config.schema.json is generated from it.
+
 import * as z from 'zod';
 import { THRESHOLDS } from '../analysis/thresholds.js';
 import { RULE_IDS, RULES } from '../checks/catalogue.js';
 import { SEVERITIES } from '../checks/finding.js';
 import { HUMAN_BONES } from '../humanoid/human-bones.js';
+import { BUDGET_NAMES } from '../rig/requirements.js';
 
 export const CONFIG_VERSION = 1;
 
@@ -41,6 +43,8 @@ const waiver = z.strictObject({
   reason: text.describe('Why this is acceptable'),
 });
 
+const glob = text.refine((path) => !/^([a-z]:)?[\\/]/i.test(path), "must start from the config's folder");
+
 const severity = z.enum([...SEVERITIES, 'off']);
 
 /** What may differ from file to file: the top of the config and each override take these. */
@@ -56,6 +60,20 @@ const settings = z
         z.literal(false),
       ])
       .describe("Corrections to the humanoid map: a bone's joint by name, or null for none. False is not a humanoid"),
+    skeleton: glob.nullable().describe("The master skeleton's file, from the config's folder. Null is none"),
+    clips: z.array(glob).describe("Clip files that every character is checked in, from the config's folder"),
+    requiredClips: z.array(text).describe('The names of the clips that every character must have'),
+    requiredMorphs: z.array(text).describe('The same for morphs. "ARKit" and "VRM" each stand for that set'),
+    budgets: z
+      .strictObject(
+        Object.fromEntries(
+          BUDGET_NAMES.map((name) => [
+            name,
+            (name === 'textureMemory' ? z.number() : z.int()).min(0).nullable().optional(),
+          ]),
+        ),
+      )
+      .describe('The most that the first level of detail may have. Texture memory is in MiB, and null is no limit'),
     thresholds: z.strictObject(
       Object.fromEntries(
         Object.entries(THRESHOLDS).map(([name, { min, max, description }]) => [
@@ -66,8 +84,6 @@ const settings = z
     ),
   })
   .partial();
-
-const glob = text.refine((path) => !/^([a-z]:)?[\\/]/i.test(path), "must start from the config's folder");
 
 const override = z.strictObject({
   files: z.union([glob, z.array(glob).min(1)]).describe("Globs, from the config's folder"),

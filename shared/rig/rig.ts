@@ -2,6 +2,7 @@ import type { Asset, Source } from '../asset/asset.js';
 import type { Constraint } from '../asset/vrm/constraints.js';
 import type { Expression } from '../asset/vrm/expressions.js';
 import type { Clip } from './clip.js';
+import type { Requirements } from './requirements.js';
 
 /**
  * An Asset compiled to flat typed arrays, keeping the file's indices and its raw values. It is the one source of
@@ -142,6 +143,8 @@ export function nodeName(rig: Rig, node: number): string {
 export interface OpenedFile {
   readonly asset: Asset;
   readonly rig: Rig;
+  /** From its config, for the checks. */
+  readonly requirements?: Requirements;
 }
 
 /** How many of a vertex's influences have a weight. */

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
-import { sha256Of } from '../../main/files/load-rig.js';
+import { sha256Of } from '../../main/files/model-file.js';
 import { snapshotJunit } from '../../main/report/snapshot-text.js';
 import { approvalPath, SnapshotStore } from '../../main/snapshot/store.js';
 import { compileRig } from '../../shared/rig/compile.js';

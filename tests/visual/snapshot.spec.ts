@@ -2,7 +2,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import { PNG } from 'pngjs';
-import { sha256Of } from '../../main/files/load-rig.js';
+import { sha256Of } from '../../main/files/model-file.js';
 import { BatchViewport } from '../../main/headless/headless-viewport.js';
 import { snapshotModel } from '../../main/snapshot/snapshot-model.js';
 import { DEFAULT_CONFIG } from '../../shared/config/config.js';

@@ -68,7 +68,7 @@ const WIDTH = 100;
 
 async function runCheck(paths: readonly string[], options: CheckArguments): Promise<void> {
   const { out, summary, baseline, updateBaseline, format, target, failOn, anim: anims = [] } = options;
-  const loadOptions = loadOptionsOf(options);
+  const loadOptions = { ...loadOptionsOf(options), requirements: true };
   const models = await findModels(paths, options);
   await guardFiles(options, models);
   const searched = (await Promise.all(paths.map(searchOf))).flatMap((search) => search?.base ?? []);

@@ -99,7 +99,7 @@ interface ChannelOptions {
 }
 
 async function loadCurves(file: string): Promise<Rig> {
-  const { rig } = await loadRig(file);
+  const { rig } = await loadRig(file, [], { requirements: false });
   // A Unity file's first notice says why no character moves, and none was expected to.
   printNotices({ ...rig, notices: rig.notices.slice(rig.clips[0]?.namedCurves ? 1 : 0) });
   return rig;

@@ -46,7 +46,7 @@ async function runDiff(oldPath: string, newPath: string, options: DiffArguments)
   const { config, path: configPath } = await findConfig(newPath, options.config);
   const { target, ...rules } = ruleOptionsOf(config, options.target);
   if (out !== undefined) await guardTextFile(out, [oldPath, newPath, ...anims, configPath]);
-  const choice = { config: options.config, versionOf: newPath };
+  const choice = { config: options.config, versionOf: newPath, requirements: false };
   const [before, after] = [await loadModel(oldPath, anims, choice), await loadModel(newPath, anims, choice)];
 
   const onProgress = (done: number, step: string): void => setStatusLine(`${step}, ${Math.floor(done * 100)}%`);

@@ -12,7 +12,7 @@ export function register(program: Command): void {
     .addOption(formatOption(['text', 'json']))
     .addOption(configOption())
     .action(async (file: string, options: { format: string; config?: string }) => {
-      const { rig } = await loadRig(file, [], { config: options.config });
+      const { rig } = await loadRig(file, [], { config: options.config, requirements: false });
       const humanoid = humanoidOf(rig);
       const json = { version: 1, basis: humanoid?.basis ?? null, bones: humanoid?.bones ?? {} };
       console.log(options.format === 'json' ? JSON.stringify(json, null, 2) : humanoidText(rig, humanoid));

@@ -63,7 +63,7 @@ async function verify(files: string[], options: VerifyOptions): Promise<void> {
 /** Null, after saying why, for a file that cannot be verified: it does not stop the rest. */
 async function loadDrawable(file: string, config?: string): Promise<Rig | null> {
   try {
-    const { rig } = await loadRig(file, [], { config });
+    const { rig } = await loadRig(file, [], { config, requirements: false });
     if (rig.parts.length === 0) throw new InputError(`${rig.name}: It has no mesh to draw.`);
     printNotices(rig);
     return rig;

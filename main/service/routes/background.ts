@@ -5,6 +5,7 @@ import { InputError } from '../../../shared/errors.js';
 import { reportOn } from '../../batch/check-models.js';
 import { BaselineFinder } from '../../batch/find-baseline.js';
 import { configPathFor, ruleOptionsOf } from '../../files/find-config.js';
+import { projectPathsOf } from '../../files/project-files.js';
 import { type JobInput, type JobOutput, JobRunner } from '../../workers/job-runner.js';
 import type { BackgroundJobName, CheckResponse, Targets } from '../background-protocol.js';
 import type { Document } from '../document.js';
@@ -58,7 +59,9 @@ export function backgroundRoutes({ documents, events, startWorker }: ServicePart
       const rules = ruleOptionsOf(found.config, target);
       const file = document.source.path;
       const baseline = await new BaselineFinder({ drop: document.configDrop }).find(file, found.path);
-      const { outcome, ...stamp } = await runJob(context, 'check', { packet: await packetOf(document), rules, off });
+      await document.followProject(projectPathsOf(found));
+      const packet = await packetOf(document);
+      const { outcome, ...stamp } = await runJob(context, 'check', { packet, rules, off, config: found.config });
       const { report, stale } = reportOn({ ...found, file }, outcome, baseline);
       return context.json({
         ...stamp,

@@ -14,6 +14,7 @@ import { Button } from '../../ui/button.js';
 import { fixed } from '../../ui/numbers.js';
 import { Facts, ListSection, Section } from '../../ui/section.js';
 import type { Character } from '../../viewport/character.js';
+import { Budgets } from './budgets.js';
 
 const whole = (count: number): string => count.toLocaleString('en-US');
 
@@ -45,6 +46,7 @@ export function ModelInspector({ character }: { character: Character }): ReactNo
           ]}
         />
       </Section>
+      <Budgets />
       <Section title="Counts">
         <Facts
           facts={[
