@@ -10,7 +10,7 @@ import { ALL_RULES } from './all-rules.js';
 import { type FindingKind, RULES, type RuleId } from './catalogue.js';
 import { type CheckResult, type Finding, isIncomplete, SEVERITIES, type Severity, type Skipped } from './finding.js';
 import { grouped } from './finding-groups.js';
-import { withoutLodSymptoms } from './lod-findings.js';
+import { seenFromAfar, withoutLodSymptoms } from './lod-findings.js';
 import { pieceFields, withoutSwitchedOff } from './outfit-findings.js';
 import type { Draft, Rule } from './rule.js';
 import { listed, namesOf } from './wording.js';
@@ -67,7 +67,7 @@ export async function runChecks(opened: OpenedFile, options: CheckOptions = {}):
     const skip = (reason: string): void => void skipped.push({ rule: id, reason });
     const causes =
       options.severities?.['lod-mismatch'] === 'off' ? drafts : withoutLodSymptoms(analysis, id, drafts, skip);
-    for (const finding of finish(analysis, current, causes)) findings.push(finding);
+    for (const finding of finish(analysis, current, seenFromAfar(analysis, id, causes))) findings.push(finding);
     spent += cost;
   }
   options.onProgress?.(1, 'Done');

@@ -32,6 +32,8 @@ export interface CoarseLevel {
   readonly ties: readonly Tie[];
   /** Square metres. */
   readonly area: number;
+  /** Metres. Skin that is off by less does not show from as far away as the level is used. */
+  readonly tolerance: number;
 }
 
 /** A level is shown where its faces are a few pixels wide, so nobody sees it part by this fraction of their width. */
@@ -155,5 +157,5 @@ function tieLevel(analysis: RigAnalysis, lod: number, triangles: Uint32Array, bv
     const needs = [...under.keys()].filter((node) => !isDetail[node]);
     return { vertex, area: areas.get(vertex) ?? 0, hit, joint, needs, slack: hit.distance + swing + tolerance };
   });
-  return { lod, ties, area };
+  return { lod, ties, area, tolerance };
 }

@@ -78,6 +78,16 @@ describe('lod-mismatch', () => {
     expect((await check(opened)).alarms).toEqual([]);
   });
 
+  test('stray weight that would be a warning on the first level is too small to see on a coarse one', async () => {
+    const severityOn = async (mesh) => {
+      const doll = lodDoll();
+      const [vertex] = doll.patch('Arm.L', 3).filter((each) => each.mesh === mesh && each.side === 1);
+      doll.weigh(vertex, { 'Hand.L': 0.93, 'Foot.R': 0.07 });
+      return (await findingsOf(await doll.open(), 'stray-weight')).map(({ severity }) => severity);
+    };
+    expect([await severityOn('Body'), await severityOn('Body_LOD2')]).toEqual([['warning'], ['info']]);
+  });
+
   test('with the rule off, the symptoms are reported', async () => {
     const flawed = await open(lodDoll(), (level) => delete level.skin);
     expect((await check(flawed, { severities: { [RULE]: 'off' } })).of('missing-skin')).toHaveLength(1);
