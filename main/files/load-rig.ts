@@ -1,5 +1,4 @@
 import type { ModelFile } from '../../shared/asset/asset.js';
-import { DEFAULT_CONFIG } from '../../shared/config/config.js';
 import { attachClips } from '../../shared/io/attach-clips.js';
 import { dress } from '../../shared/io/dress/dress.js';
 import { openFile } from '../../shared/io/open.js';
@@ -9,7 +8,7 @@ import { findMeshNodes, withoutMeshes } from '../../shared/rig/shown-meshes.js';
 import { findConfig, findCorrections } from './find-config.js';
 import { openModelFile, sha256Of } from './model-file.js';
 import type { ConfigChoice } from './nearest-config.js';
-import { attachProjectClips, readProjectFiles, requirementsOf } from './project-files.js';
+import { withRequirements } from './project-files.js';
 
 /** What a character wears. */
 export interface Outfit {
@@ -46,15 +45,15 @@ async function load(
   });
   // Before the clips, which may move a piece's own joints.
   const opened = await dressFrom(await openFile(await corrected(path, { config, versionOf })), pieces, open);
-  const found = requirements ? await findConfig(path, config) : { path: null, config: DEFAULT_CONFIG };
-  const { master, ...project } = await readProjectFiles(found, { path, rig: opened.rig, given: config });
-  hashes.push(...project.hashes);
-  let { rig, unboundClips } = await attachProjectClips(opened.rig, project.clipFiles);
+  const checked = requirements
+    ? await withRequirements(opened, await findConfig(path, config), { path, given: config })
+    : { opened, hashes: [] };
+  hashes.push(...checked.hashes);
+  let { rig } = checked.opened;
   for (const anim of anims) rig = await attachClips(rig, await corrected(anim, { config }));
   return {
-    ...opened,
+    ...checked.opened,
     rig: withoutMeshes(rig, findMeshNodes(rig, hide)),
-    requirements: requirementsOf(found.config, { master, unboundClips }),
   };
 }
 

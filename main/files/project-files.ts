@@ -1,4 +1,5 @@
 // The files that a config names: the master skeleton, and the clips that every character is checked in.
+
 import { stat } from 'node:fs/promises';
 import { basename, dirname, posix, resolve } from 'node:path';
 import { masterOf } from '../../shared/analysis/master/master.js';
@@ -16,11 +17,11 @@ import type { Clip } from '../../shared/rig/clip.js';
 import type { Master, Requirements } from '../../shared/rig/requirements.js';
 import type { OpenedFile, Rig } from '../../shared/rig/rig.js';
 import { nearestTo } from '../../shared/suggest.js';
-import { type Drop, openDroppedFile } from './dropped-file.js';
+import { type Drop, type FileSource, openDroppedFile } from './dropped-file.js';
 import { type FoundConfig, findConfig, findDroppedConfig, pathFrom } from './find-config.js';
 import { openModelFile, sha256Of } from './model-file.js';
 import { SideFiles } from './side-files.js';
-import { type FileRead, stampOf, stayUnchanged } from './watch.js';
+import { beforeReading, type FileRead, stampOf, stayUnchanged } from './watch.js';
 
 export interface ProjectFile {
   readonly file: ModelFile;
@@ -46,6 +47,8 @@ export const projectPathsOf = (found: FoundConfig): string[] =>
 export async function requireProjectFiles(found: FoundConfig, drop?: Drop): Promise<void> {
   for (const named of namedIn(found.config)) {
     const path = pathIn(found, named);
+    // Also where it is missing, since its arrival changes the verdict.
+    await beforeReading.getStore()?.({ model: path, side: null });
     if (drop ? drop.has(path) : await stat(path).catch(() => null)) continue;
     const what = `${named === found.config.skeleton ? 'The master skeleton' : 'The clip file'} "${named}"`;
     const config = found.path as string;
@@ -71,7 +74,10 @@ const masters = new WeakMap<OpenedFile, Master>();
 async function readFile(path: string, corrections: readonly BoneCorrections[], drop?: Drop): Promise<ProjectFile> {
   const key = JSON.stringify(corrections);
   const known = drop ? undefined : kept.get(path);
-  if (known?.key === key && (await stayUnchanged(known.reads, 0))) return known.read;
+  if (known?.key === key && (await stayUnchanged(known.reads, 0))) {
+    for (const read of known.reads) await beforeReading.getStore()?.(read);
+    return known.read;
+  }
   const reads: FileRead[] = [];
   const sideFiles = new SideFiles(path);
   const note = async (side: FileRead['side']): Promise<void> => {
@@ -94,10 +100,16 @@ async function readFile(path: string, corrections: readonly BoneCorrections[], d
   return read;
 }
 
-/** Those that the model at `path` is checked with. `given` is the config that a command was told to use. */
+/** `given` is the config that a command was told to use. */
+interface ModelPlace extends FileSource {
+  readonly given?: string;
+}
+
+/** Those that a model is checked with. */
 export async function readProjectFiles(
   found: FoundConfig,
-  { path, rig, drop, given }: { path: string; rig: Rig; drop?: Drop; given?: string },
+  { path, drop, given }: ModelPlace,
+  rig: Rig,
 ): Promise<ProjectFiles> {
   await requireProjectFiles(found, drop);
   const read = async (each: string): Promise<ProjectFile> => {
@@ -148,3 +160,14 @@ export const requirementsOf = (
   { budgets, requiredClips, requiredMorphs }: Config,
   { master, unboundClips }: Pick<Requirements, 'master' | 'unboundClips'>,
 ): Requirements => ({ master, unboundClips, budgets, requiredClips, requiredMorphs });
+
+/** The model as the checks take it, and the hashes of the files that were read for that. */
+export async function withRequirements(
+  opened: OpenedFile,
+  found: FoundConfig,
+  place: ModelPlace,
+): Promise<{ opened: OpenedFile; hashes: readonly FileHash[] }> {
+  const { master, clipFiles, hashes } = await readProjectFiles(found, place, opened.rig);
+  const { rig, unboundClips } = await attachProjectClips(opened.rig, clipFiles);
+  return { opened: { ...opened, rig, requirements: requirementsOf(found.config, { master, unboundClips }) }, hashes };
+}

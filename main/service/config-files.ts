@@ -31,8 +31,8 @@ export async function readProject(
 ): Promise<Project & { hashes: readonly FileHash[] }> {
   const none = { own, clipFiles: [], unboundClips: [], hashes: [] };
   try {
-    const model = { path, rig: own.opened.rig, drop, given: choice?.config };
-    return { ...none, ...(found && (await readProjectFiles(found, model))) };
+    const model = { path, drop, given: choice?.config };
+    return { ...none, ...(found && (await readProjectFiles(found, model, own.opened.rig))) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { ...none, fault: error.message };

@@ -1,4 +1,5 @@
 // The jobs of a project's threads. None keeps anything of a model for the next.
+
 import { InputError } from '../../shared/errors.js';
 import { type ThumbnailScene, thumbnailSceneOf } from '../../shared/inspect/thumbnail-scene.js';
 import { openFile } from '../../shared/io/open.js';
@@ -11,6 +12,7 @@ import { BaselineFinder } from '../batch/find-baseline.js';
 import { type Drop, type FileSource, openDroppedFile } from '../files/dropped-file.js';
 import { findConfig, findDroppedConfig, ruleOptionsOf } from '../files/find-config.js';
 import { openModelFile } from '../files/model-file.js';
+import { withRequirements } from '../files/project-files.js';
 import { SideFiles } from '../files/side-files.js';
 import { beforeReading, type FileRead, stampOf } from '../files/watch.js';
 import { serveJobs } from '../workers/job-runner.js';
@@ -26,7 +28,8 @@ async function checkOnDisk(file: string): Promise<FileReport> {
 /** The command reads only the disk. */
 async function checkDropped(file: string, drop: Drop): Promise<FileReport> {
   const found = await findDroppedConfig(file, drop);
-  const opened = await openFile({ ...(await openDroppedFile(file, drop)), corrections: found.config.humanoid });
+  const own = await openFile({ ...(await openDroppedFile(file, drop)), corrections: found.config.humanoid });
+  const { opened } = await withRequirements(own, found, { path: file, drop });
   const baseline = await new BaselineFinder({ drop }).find(file, found.path);
   return reportOn({ file, ...found }, await checkOpened(opened, ruleOptionsOf(found.config)), baseline).report;
 }

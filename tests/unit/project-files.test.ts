@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { loadHashed, loadRig } from '../../main/files/load-rig.js';
+import { beforeReading } from '../../main/files/watch.js';
 import { parseConfig } from '../../shared/config/config.js';
 import { scratchFolder } from '../fixtures/cli.js';
 import { check, Doll } from '../fixtures/doll.js';
@@ -61,4 +62,12 @@ test('a wrong path or key gets a suggestion', async () => {
   expect(() => parseConfig('{"version": 1, "budgets": {"triangels": 1}}')).toThrow(
     'there is no budget "triangels". Did you mean "triangles"?',
   );
+});
+
+test('a verdict is known to rest on the master, though that was read for an earlier file', async () => {
+  const { a, b } = project({ skeleton: 'rigs/master.glb' });
+  await loadRig(a);
+  const read = new Set();
+  await beforeReading.run(async ({ model }) => void read.add(basename(model)), loadRig, b);
+  expect([...read].sort()).toEqual(['b.glb', 'master.glb']);
 });
