@@ -5,6 +5,7 @@ import type { Asset } from '../asset/asset.js';
 import { imageSizeOf } from '../asset/images/image-type.js';
 import { index, maybe, orElse } from '../asset/vrm/lenient.js';
 import { materialsWithMToon } from '../asset/vrm/mtoon.js';
+import { maxOf, sumBy } from '../groups.js';
 import { LIMITS } from '../limits.js';
 import { centreOf, emptyBounds, enclose, sizeOf } from '../math/bounds.js';
 import { frontYawOf, type OpenedFile, type Rig } from '../rig/rig.js';
@@ -84,7 +85,10 @@ export function thumbnailSceneOf({ asset, rig }: OpenedFile): ThumbnailScene {
       ...(texture && { texture }),
     };
   });
-  if (surfaces.length === 0) return { surfaces: [skeletonOf(rig)], images };
+  // Some exporters write a skin only with a mesh, so a clip file gets a triangle or two.
+  const isPlaceholder =
+    sumBy(surfaces, ({ indices }) => indices.length / 3) < maxOf(rig.skins, ({ joints }) => joints.length);
+  if (surfaces.length === 0 || isPlaceholder) return { surfaces: [skeletonOf(rig)], images: [] };
   project(
     rig,
     surfaces.map(({ points }) => points),

@@ -47,6 +47,12 @@ test('the nearer surface shows, the right way up, but not where its texture is c
   }
 });
 
+test('a mesh with fewer triangles than joints gives way to the skeleton', async () => {
+  const bytes = buildTube({ joints: 20, edit: ({ indices }) => indices.splice(3) }).toGlb();
+  const { surfaces } = thumbnailSceneOf(await openFile(memoryFile('walk.glb', bytes)));
+  expect(surfaces.map(({ indices }) => indices.length / 3)).toEqual([19]);
+});
+
 test.each([
   ['mesh', buildTube().toGlb()],
   ['skeleton', clipFile()],

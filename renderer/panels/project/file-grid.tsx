@@ -12,6 +12,8 @@ import { splitName, Thumbnail, VerdictIcon, WAITING } from './file-parts.js';
 /** CSS pixels, with a tile's margins. Tiles widen to fill their row. */
 const MIN_TILE_WIDTH = 140;
 const CAPTION_HEIGHT = 44;
+/** A long name is cut before this many last letters, since variants differ at the end. */
+const KEPT_END = 8;
 
 /** While the files are filtered by a fault, one opens at that fault. */
 const openTile = (file: ProjectFile): void =>
@@ -101,6 +103,7 @@ export function FileGrid({ files, gridRef }: FileGridProps): ReactNode {
 const Tile = memo(function Tile(props: { file: ProjectFile; selected: boolean; place: number; of: number }): ReactNode {
   const { file, selected, place, of } = props;
   const { folder, base } = splitName(file);
+  const letters = [...base.normalize()];
   const gist = file.summary ? gistOf(file.summary) : WAITING;
   const option = {
     role: 'option',
@@ -115,7 +118,10 @@ const Tile = memo(function Tile(props: { file: ProjectFile; selected: boolean; p
     <div id={`tile-${file.id}`} className={`tile ${standingOf(file)}`} title={file.name} {...option}>
       <Thumbnail file={file} />
       {folder && <span className="folder clipped">{folder}</span>}
-      <strong className="clipped">{base}</strong>
+      <strong>
+        <span className="clipped">{letters.slice(0, -KEPT_END).join('')}</span>
+        <span className="unclipped">{letters.slice(-KEPT_END).join('')}</span>
+      </strong>
       <p>
         <VerdictIcon verdict={standingOf(file)} />
         <span className="clipped">{gist}</span>
