@@ -13,7 +13,7 @@ export interface FileRead {
   readonly stamp: string;
 }
 
-/** Within it, `openModelFile` tells of each file that is asked for, so that those can be watched. */
+/** Within it, loading tells of each file that it asks for, or has kept from before, so that those can be watched. */
 export const beforeReading = new AsyncLocalStorage<(read: Omit<FileRead, 'stamp'>) => Promise<void>>();
 
 /** Polling sees what system notifications miss: saves by rename, folders that are replaced, and mounted drives. */

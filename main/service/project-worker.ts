@@ -1,4 +1,4 @@
-// The jobs of a project's threads. None keeps anything of a model for the next.
+// The jobs of a project's threads. They keep no model from one job to the next, other than those that a config names.
 
 import { InputError } from '../../shared/errors.js';
 import { type ThumbnailScene, thumbnailSceneOf } from '../../shared/inspect/thumbnail-scene.js';
@@ -38,8 +38,13 @@ const jobs = {
   /** `reads` are all that the verdict rests on, besides the config and the baseline. */
   async check(_context: unknown, { path, drop }: FileSource): Promise<{ summary: FileSummary; reads: FileRead[] }> {
     const reads: FileRead[] = [];
-    const note = async (read: Omit<FileRead, 'stamp'>): Promise<void> =>
-      void reads.push({ ...read, stamp: await stampOf(read, new SideFiles(read.model)) });
+    const noted = new Set<string>();
+    const note = async ({ model, side }: Omit<FileRead, 'stamp'>): Promise<void> => {
+      const key = JSON.stringify([model, side]);
+      if (noted.has(key)) return;
+      noted.add(key);
+      reads.push({ model, side, stamp: await stampOf({ model, side }, new SideFiles(model)) });
+    };
     try {
       const report = await (drop ? checkDropped(path, drop) : beforeReading.run(note, checkOnDisk, path));
       return { summary: summariseFile(report, FAIL_ON), reads };

@@ -92,6 +92,22 @@ describe('a project', () => {
     expect((await get()).errors).toEqual([expect.stringContaining('is no longer there')]);
   });
 
+  test('follows the master skeleton, which counts in an upload too', async () => {
+    const files = { 'a.glb': sound, 'b.glb': sound, 'rigscope.config.json': config({ skeleton: '.rig/master.glb' }) };
+    const { folder, becomes, host } = await openFolder(files);
+    await becomes({ 'a.glb': 'unreadable', 'b.glb': 'unreadable' });
+    writeFiles(folder, { '.rig/master.glb': sound });
+    await becomes({ 'a.glb': 'passed', 'b.glb': 'passed' });
+    const longer = { '.rig/master.glb': buildTube({ joints: 6 }).toGlb() };
+    writeFiles(folder, longer);
+    await becomes({ 'a.glb': 'failed', 'b.glb': 'failed' });
+    const upload = Object.entries({ ...files, ...longer }).map(([path, bytes]) => [`cast/${path}`, bytes]);
+    await follow(host, (await host.drop(Object.fromEntries(upload))).project).becomes({
+      'a.glb': 'failed',
+      'b.glb': 'failed',
+    });
+  });
+
   test('checks nothing while paused, and then the files in view first', async () => {
     const names = Array.from({ length: 30 }, (_, at) => `${at + 10}.glb`);
     const { get, post } = await openFolder(Object.fromEntries(names.map((name) => [name, 'not a model'])));
