@@ -2,10 +2,11 @@
 
 import type { Rig } from '../rig/rig.js';
 import { nearestTo } from '../suggest.js';
+import { isClipFile } from './master/master.js';
 
 /** A file with a skin or a morph. Clip files and props are held to no list. */
-export const isCharacter = ({ parts }: Rig): boolean =>
-  parts.some(({ skin, geometry }) => skin >= 0 || geometry.morphs);
+export const isCharacter = (rig: Rig): boolean =>
+  !isClipFile(rig) && rig.parts.some(({ skin, geometry }) => skin >= 0 || geometry.morphs);
 
 const sided = (stems: string): string[] => stems.split(' ').flatMap((stem) => [`${stem}Left`, `${stem}Right`]);
 

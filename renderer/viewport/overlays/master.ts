@@ -27,6 +27,10 @@ const MAX_TAGS = 6;
 export function withMaster(legend: Legend | null, master: MasterOverlay | null): Legend | null {
   if (!master) return legend;
   const missing = master.joints.some(({ missing }) => missing) ? [{ label: 'Missing', colour: COLOURS.alarm }] : [];
-  const swatches = [...(legend?.swatches ?? []), { label: master.name, colour: COLOURS.before }, ...missing];
+  const swatches = [
+    ...(legend?.swatches ?? []),
+    { label: `Master: ${master.name}`, colour: COLOURS.before },
+    ...missing,
+  ];
   return { title: 'Master skeleton', ...legend, swatches };
 }

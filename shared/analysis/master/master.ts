@@ -2,7 +2,7 @@
 
 import { vec3 } from 'gl-matrix';
 import { ReadError } from '../../errors.js';
-import { maxOf } from '../../groups.js';
+import { maxOf, sumBy } from '../../groups.js';
 import { humanoidOf } from '../../humanoid/map/humanoid.js';
 import { originAt, scaleAt, worldAt } from '../../math/space.js';
 import { rotationOf } from '../../math/transform.js';
@@ -21,7 +21,11 @@ export const isPivotHelper = (name: string): boolean => name.includes('$AssimpFb
 /** Nearer than this fraction of the skeleton's reach is at the origin. */
 const AT_ORIGIN = 0.01;
 
-export const isClipFile = ({ parts, clips }: Rig): boolean => parts.length === 0 && clips.length > 0;
+/** Some exporters write no skeleton without a mesh, so a clip file may hold a triangle or a quad. */
+const PLACEHOLDER_VERTICES = 4;
+
+export const isClipFile = ({ parts, clips }: Rig): boolean =>
+  clips.length > 0 && sumBy(parts, ({ geometry }) => geometry.vertexCount) <= PLACEHOLDER_VERTICES;
 
 /** Node -1 is the world. */
 export function placedAt(analysis: RigAnalysis, node: number): Placed {

@@ -3,6 +3,7 @@
 
 import { mat4, type quat, vec3 } from 'gl-matrix';
 import { groupBy, maxOf } from '../../groups.js';
+import { diagonalOf, emptyBounds, enclose } from '../../math/bounds.js';
 import { degreesBetween } from '../../math/euler.js';
 import { pointAt, product, transformed } from '../../math/space.js';
 import { IDENTITY_MATRIX, identityMatrix, UNIT_AXES } from '../../math/transform.js';
@@ -14,7 +15,7 @@ import { isWithin } from '../../rig/skeleton.js';
 import { skinPositions } from '../../skin/skin.js';
 import { createView } from '../../skin/view.js';
 import { cached, type RigAnalysis, skeletonOf } from '../analysis.js';
-import { bindSpaceMeshOf, visibleMetres } from '../bind-space-mesh.js';
+import { bindSpaceMeshOf } from '../bind-space-mesh.js';
 import { SOCKET_REACH } from '../sockets.js';
 import { isClipFile } from './master.js';
 import { type MasterPairing, SAME_RATIO } from './pairing.js';
@@ -77,12 +78,25 @@ const around = (pivot: vec3, turn: quat, scale = 1): mat4 =>
 const shifting = (by: vec3): mat4 => mat4.fromTranslation(identityMatrix(), by);
 const degreesOf = (turn: quat): number => degreesBetween(turn, NO_TURN);
 
+/** The model's size. A clip file has none of its own, and takes the master's. */
+export function judgedSizeOf(analysis: RigAnalysis, { joints }: MasterPairing): number {
+  if (!isClipFile(analysis.rig)) return bindSpaceMeshOf(analysis).size;
+  return (
+    diagonalOf(
+      enclose(
+        emptyBounds(),
+        joints.flatMap(({ place }) => place),
+      ),
+    ) || 1
+  );
+}
+
 export function findMismatches(analysis: RigAnalysis, master: Master, pairing: MasterPairing): Mismatch[] {
   const { rig } = analysis;
   const { joints, nodes, jointOf, anchors, parents, placed, ratio } = pairing;
-  const { size } = bindSpaceMeshOf(analysis);
-  const hasSkin = rig.parts.length > 0;
+  const size = judgedSizeOf(analysis, pairing);
   const clipsOnly = isClipFile(rig);
+  const hasSkin = rig.parts.length > 0 && !clipsOnly;
   const mayBeOnFrame = clipsOnly || master.isClipFile;
   const paired = [...joints.keys()].filter((joint) => nodes[joint] >= 0);
   const placeOf = (joint: number): vec3 => placed[nodes[joint]].place;
@@ -210,7 +224,9 @@ export function findMismatches(analysis: RigAnalysis, master: Master, pairing: M
   addGaps('proportions', gaps.moved, isLength, shifting, vec3.length);
 
   // Riggers aim each joint at the next, so moving one turns it a little, and the joint above.
-  const isRebuilt = found.some(({ kind, metres }) => kind === 'proportions' && metres >= visibleMetres(analysis));
+  const isRebuilt = found.some(
+    ({ kind, metres }) => kind === 'proportions' && metres >= analysis.thresholds.visibleShare * size,
+  );
   const aimed = new Set(isRebuilt ? [...gaps.moved.keys()].flatMap((joint) => [joint, anchors[joint]]) : []);
   const addTurns = (kind: Mismatch['kind'], turns: ReadonlyMap<number, quat>): void => {
     const isOwnCause = (joint: number): boolean => !aimed.has(joint) || degreesOf(turns.get(joint) as quat) > MAX_AIM;
@@ -221,7 +237,13 @@ export function findMismatches(analysis: RigAnalysis, master: Master, pairing: M
 
   const scaled = new Map([...gaps.scaled].filter(([joint]) => counts(joint)));
   const changes = new Map([...scaled].map(([joint, factor]) => [joint, around(placeOf(joint), NO_TURN, 1 / factor)]));
-  if (Math.abs(ratio - 1) > SAME_RATIO && !isUnitOf(rig, master, ratio)) {
+  // Keys are local, so the scale of a clip file's wrapper reaches no character.
+  const top = paired.find((joint) => joints[joint].role === 'joint');
+  const isOnWrapper =
+    clipsOnly &&
+    top !== undefined &&
+    Math.abs(placed[parents[nodes[top]]]?.scale / master.above.scale / ratio - 1) < SAME_RATIO;
+  if (Math.abs(ratio - 1) > SAME_RATIO && !isOnWrapper && !isUnitOf(rig, master, ratio)) {
     for (const joint of paired.filter((each) => pairedAbove[nodes[each]] < 0)) {
       scaled.set(joint, ratio);
       changes.set(joint, around(pairing.origin, NO_TURN, 1 / ratio));

@@ -1,6 +1,7 @@
 import { type RigAnalysis, skeletonOf } from '../../analysis/analysis.js';
-import { bindSpaceMeshOf, NOTICEABLE, visibleMetres } from '../../analysis/bind-space-mesh.js';
-import { findMismatches, type Mismatch, TEST_DEGREES } from '../../analysis/master/mismatch.js';
+import { bindSpaceMeshOf, NOTICEABLE } from '../../analysis/bind-space-mesh.js';
+import { isClipFile } from '../../analysis/master/master.js';
+import { findMismatches, judgedSizeOf, type Mismatch, TEST_DEGREES } from '../../analysis/master/mismatch.js';
 import { type MasterPairing, pairWithMaster } from '../../analysis/master/pairing.js';
 import { nameOf } from '../../analysis/names.js';
 import type { Master } from '../../rig/requirements.js';
@@ -11,6 +12,8 @@ import { agree, listed, rounded } from '../wording.js';
 /** Of the smaller skeleton's joints, this fraction must pair for the two to be versions of one. */
 const SAME_SKELETON = 0.5;
 
+/** A file that leaves out this fraction of the master's joints is a garment or a piece, and needs no socket. */
+const LEFT_OUT = 0.25;
 /** Metres. Less is not worth a sentence. */
 const LEAST_TOLD = 1e-4;
 
@@ -68,10 +71,14 @@ const FIXES: Readonly<Record<Mismatch['kind'], string>> = {
 function draft(
   analysis: RigAnalysis,
   master: Master,
-  { joints, nodes, anchors, parents, ratio }: MasterPairing,
-  { kind, joints: all, metres }: Mismatch,
+  pairing: MasterPairing,
+  { kind, joints: all, metres: measured }: Mismatch,
 ): Draft<'skeleton-mismatch'> {
   const { rig } = analysis;
+  const { joints, nodes, anchors, parents, ratio } = pairing;
+  // A clip shows on a character of the master's size.
+  const unit = isClipFile(rig) && kind !== 'scale' ? ratio : 1;
+  const metres = measured / unit;
   const at = new Set(all.map(({ joint }) => joint));
   const tops = [...at].filter((joint) => !at.has(joints[joint].parent));
   const theirs = (joint: number): string => joints[joint]?.name || 'the scene';
@@ -88,7 +95,7 @@ function draft(
       `The hierarchy differs from that of ${master.name}: ${each((joint) => `${ours(joint)} is under ${nameOf(analysis, parents[nodes[joint]])} instead of ${theirs(joints[joint].parent)}`)}.`,
     axes: () => `Joint axes are turned from those of ${master.name}: ${turns()}.`,
     proportions: () =>
-      `${agree(at.size, 'A joint lies', 'Joints lie')} elsewhere than in ${master.name}: ${each((joint, by) => `${ours(joint)} by ${formatLength(by)}`)}.`,
+      `${agree(at.size, 'A joint lies', 'Joints lie')} elsewhere than in ${master.name}: ${each((joint, by) => `${ours(joint)} by ${formatLength(by / unit)}`)}.`,
     'rest-pose': () => `It rests in another pose than ${master.name}: ${turns()}.`,
     scale: () =>
       `Its scale differs from that of ${master.name}: ${each((joint, by) => `${by === ratio ? 'the skeleton' : ours(joint)} × ${rounded(by)}`)}.`,
@@ -97,7 +104,8 @@ function draft(
   const isUnfound = kind === 'missing' || kind === 'renamed';
   const isSocket = (joint: number): boolean => joints[joint].role === 'socket';
   // Code and prefabs find a socket by its name, so no distance makes the loss of one harmless.
-  const lost = isUnfound ? tops.filter(isSocket).map(theirs) : [];
+  const isPartial = kind === 'missing' && [...at].filter((joint) => !isSocket(joint)).length > LEFT_OUT * joints.length;
+  const lost = isUnfound && !isPartial ? tops.filter(isSocket).map(theirs) : [];
   const skin = [...at].some(isSocket) ? 'the skin, or what is attached,' : 'the skin';
   const clip = isUnfound
     ? `A shared clip that turns ${agree(at.size, 'it', 'them')} by ${TEST_DEGREES}°`
@@ -106,9 +114,9 @@ function draft(
     sentences[kind](),
     lost.length > 0 && `A game will not find ${listed(lost)} to attach to.`,
     metres >= LEAST_TOLD &&
-      `${kind === 'scale' ? 'That puts' : `${clip} would put`} ${rig.parts.length > 0 ? skin : "a character's skin"} up to ${formatLength(metres)} out of place.`,
+      `${kind === 'scale' ? 'That puts' : `${clip} would put`} ${isClipFile(rig) ? "a character's skin" : skin} up to ${formatLength(metres)} out of place.`,
   ];
-  const visible = visibleMetres(analysis);
+  const visible = (analysis.thresholds.visibleShare * judgedSizeOf(analysis, pairing)) / unit;
   return {
     kind,
     // With the joints' names, a waiver for one does not cover the next that goes.

@@ -75,6 +75,13 @@ describe('skeleton-mismatch', () => {
     ['an up axis on the wrapper', doll({ rotation: turn([1, 0, 0], 90) })],
     ['a clip file', clipOnly()],
     [
+      'a clip file with a placeholder mesh',
+      edited((made) =>
+        Object.assign(remove(made, 'Grip'), { vertices: made.vertices.slice(0, 3), triangles: [[0, 1, 2]] }),
+      ),
+    ],
+    ['a clip file with a scaled wrapper', clipOnly(doll({ scale: 100 }))],
+    [
       'a clip file that rests on a frame',
       edited((made) => (made.node('Arm.L').rotation = turn([0.6, 0, 0.8], 50)), clipOnly()),
     ],
@@ -105,6 +112,15 @@ describe('skeleton-mismatch', () => {
   test('a missing socket is an error', async () => {
     const finding = await only(remove(doll(), 'Grip'));
     expect(finding).toMatchObject({ kind: 'missing', severity: 'error', subject: 'missing / Grip' });
+  });
+
+  test('a garment with part of the skeleton needs no socket', async () => {
+    const made = sleeve(doll(), 'Arm.R');
+    for (const name of ['Thigh', 'Knee', 'Foot'].flatMap((stem) => [`${stem}.L`, `${stem}.R`])) {
+      made.unlist(name, 'Hips');
+      remove(made, name);
+    }
+    expect(await only(remove(remove(made, 'Grip'), 'Foot.L_end'))).toMatchObject({ kind: 'missing', severity: 'info' });
   });
 
   test('a missing joint counts where there is skin to bend', async () => {
