@@ -11,7 +11,7 @@ const ENTRIES = ['main/library/index', 'main/library/playwright'];
 /** Raw glTF is typed through zod, which is bundled and so is not installed for users. To them it is plain JSON. */
 const STAND_INS: Record<string, string> = {
   'shared/asset/schema':
-    'export type GltfJson = { readonly [property: string]: unknown };\nexport type GltfPrimitive = GltfJson;\n',
+    'export type GltfJson = { readonly [property: string]: unknown };\nexport type GltfPrimitive = GltfJson;\nexport type GltfNode = GltfJson;\n',
 };
 
 const emitted = mkdtempSync(join(tmpdir(), 'rigscope-types-'));

@@ -321,5 +321,6 @@ test('a patch is an edit in its own right, which the log applies and undoes', as
 
 test('clips that are opened along with their model are not unsaved work', async () => {
   const { service, folder } = await open({ 'tube.glb': glb, 'wave.glb': clipFile() });
-  expect((await service.documents.openPaths([folder])).documents).toMatchObject([{ undos: 1, unsaved: false }]);
+  const { documents } = await service.documents.openPaths(['tube.glb', 'wave.glb'].map((name) => join(folder, name)));
+  expect(documents).toMatchObject([{ undos: 1, unsaved: false }]);
 });

@@ -125,7 +125,7 @@ describe('extractMaterials', () => {
     const { json, images } = await extracted(
       (t) =>
         Object.assign(t.json, {
-          extensionsUsed: ['KHR_materials_clearcoat', 'VRM'],
+          extensionsUsed: ['KHR_materials_clearcoat', 'MSFT_lod'],
           images: [{ uri: 'gone.png' }, { uri: 'here.png' }],
           textures: [{ source: 0 }, { source: 1, sampler: 0 }],
           samplers: [{ wrapS: 33071 }],

@@ -10,6 +10,10 @@ import { isWithin } from '../../rig/skeleton.js';
 import { cached, type RigAnalysis, skeletonOf } from '../analysis.js';
 import { bindSpaceMeshOf } from '../bind-space-mesh.js';
 import { deformationOf } from '../deformation/deformation.js';
+import { tracksByNode } from '../motion/track-keys.js';
+import { flawedWith } from '../weights/flaws.js';
+import { loosePiecesOf } from '../weights/loose-pieces.js';
+import { findOrphans } from '../weights/orphans.js';
 import { heaviestAt } from '../weights/weights.js';
 import type { Layers } from './layers.js';
 
@@ -70,6 +74,12 @@ export function maySwing(analysis: RigAnalysis, joint: number, clips: readonly C
   return analysis.rig.springBones.includes(joint) || (isExtra && !isKeyed);
 }
 
+/** The vertices that leave the body altogether or have no weights. What they uncover has that for its cause. */
+const adriftOf = cached((analysis) => {
+  const pieces = [...findOrphans(analysis), ...loosePiecesOf(analysis).pieces];
+  return new Set([...pieces.flatMap(({ vertices }) => vertices), ...flawedWith(analysis, 'unweighted')]);
+});
+
 /** The result takes a vertex and one that lies over it. `over` has the face over each probe, or -1. */
 export function layerTest(
   analysis: RigAnalysis,
@@ -89,7 +99,9 @@ export function layerTest(
   }
   const heads = [...rig.nodes.order].filter((node) => readJointName(rig.nodes.names[node]).role === 'head');
   const inHead = withDescendants(rig, heads);
+  const adrift = adriftOf(analysis);
   return (inner, outer) => {
+    if (adrift.has(inner) || adrift.has(outer)) return false;
     const [own, other] = [carrierOf(analysis, inner), carrierOf(analysis, outer)];
     // A prop may be drawn from its sheath, and eyes, teeth and tongue are meant to come into view.
     if (heaviestAt(weights, inner) < 0 || inHead[own]) return false;
@@ -98,6 +110,9 @@ export function layerTest(
     // Folded wings and feathers merely lie on each other.
     const isApart = !isWithin(skeleton, own, other) && !isWithin(skeleton, other, own);
     if (isApart && !jointsOfPiece(analysis, layers, outer).has(own) && isAppendage(analysis, own)) return false;
+    // A prop that clips move on a joint of its own may be put down.
+    const isProp = isAppendage(analysis, other) && tracksByNode(analysis).has(other);
+    if (isApart && isProp && isRigidPiece(analysis, layers, outer)) return false;
     // Alternatives that are stacked in one place weave in and out of each other.
     const [area, reverse] = [keyOf(inner, outer), keyOf(outer, inner)].map((key) => under.get(key) ?? 0);
     return pieces[inner] === pieces[outer] || reverse < MUTUAL * area;
