@@ -12,7 +12,7 @@ import { bindSpaceMeshOf } from '../bind-space-mesh.js';
 import { deformationOf } from '../deformation/deformation.js';
 import { tracksByNode } from '../motion/track-keys.js';
 import { flawedWith } from '../weights/flaws.js';
-import { loosePiecesOf } from '../weights/loose-pieces.js';
+import { type LoosePiece, loosePiecesOf } from '../weights/loose-pieces.js';
 import { findOrphans } from '../weights/orphans.js';
 import { heaviestAt } from '../weights/weights.js';
 import type { Layers } from './layers.js';
@@ -76,7 +76,8 @@ export function maySwing(analysis: RigAnalysis, joint: number, clips: readonly C
 
 /** The vertices that leave the body altogether or have no weights. What they uncover has that for its cause. */
 const adriftOf = cached((analysis) => {
-  const pieces = [...findOrphans(analysis), ...loosePiecesOf(analysis).pieces];
+  const isLost = ({ driver }: LoosePiece): boolean => driver < 0 || !maySwing(analysis, driver, analysis.rig.clips);
+  const pieces = [...findOrphans(analysis), ...loosePiecesOf(analysis).pieces.filter(isLost)];
   return new Set([...pieces.flatMap(({ vertices }) => vertices), ...flawedWith(analysis, 'unweighted')]);
 });
 
