@@ -4,12 +4,13 @@ import { getOrInsert } from '../../groups.js';
 import { jointMotionSteps } from '../../humanoid/joint-motion.js';
 import { readJointName } from '../../humanoid/joint-names.js';
 import { humanoidOf } from '../../humanoid/map/humanoid.js';
-import type { Clip } from '../../rig/clip.js';
+import type { Clip, Track } from '../../rig/clip.js';
 import { withAncestors, withDescendants } from '../../rig/hierarchy.js';
 import { isWithin } from '../../rig/skeleton.js';
 import { cached, type RigAnalysis, skeletonOf } from '../analysis.js';
 import { bindSpaceMeshOf } from '../bind-space-mesh.js';
 import { deformationOf } from '../deformation/deformation.js';
+import { leavesRest } from '../motion/static-clips.js';
 import { tracksByNode } from '../motion/track-keys.js';
 import { flawedWith } from '../weights/flaws.js';
 import { type LoosePiece, loosePiecesOf } from '../weights/loose-pieces.js';
@@ -76,7 +77,8 @@ export function maySwing(analysis: RigAnalysis, joint: number, clips: readonly C
 
 /** The vertices that leave the body altogether or have no weights. What they uncover has that for its cause. */
 const adriftOf = cached((analysis) => {
-  const isLost = ({ driver }: LoosePiece): boolean => driver < 0 || !maySwing(analysis, driver, analysis.rig.clips);
+  // One on a joint of its own, such as a skirt, is meant to hang free.
+  const isLost = ({ vertices }: LoosePiece): boolean => !isAppendage(analysis, carrierOf(analysis, vertices[0]));
   const pieces = [...findOrphans(analysis), ...loosePiecesOf(analysis).pieces.filter(isLost)];
   return new Set([...pieces.flatMap(({ vertices }) => vertices), ...flawedWith(analysis, 'unweighted')]);
 });
@@ -101,6 +103,15 @@ export function layerTest(
   const heads = [...rig.nodes.order].filter((node) => readJointName(rig.nodes.names[node]).role === 'head');
   const inHead = withDescendants(rig, heads);
   const adrift = adriftOf(analysis);
+  // A prop, which clips carry off on a joint of its own, may be put down.
+  const props = new Map<number, boolean>();
+  const isShift = (track: Track): boolean => track.property === 'translation' && leavesRest(analysis, track);
+  const isProp = (joint: number): boolean =>
+    getOrInsert(
+      props,
+      joint,
+      () => isAppendage(analysis, joint) && (tracksByNode(analysis).get(joint) ?? []).some(isShift),
+    );
   return (inner, outer) => {
     if (adrift.has(inner) || adrift.has(outer)) return false;
     const [own, other] = [carrierOf(analysis, inner), carrierOf(analysis, outer)];
@@ -111,9 +122,7 @@ export function layerTest(
     // Folded wings and feathers merely lie on each other.
     const isApart = !isWithin(skeleton, own, other) && !isWithin(skeleton, other, own);
     if (isApart && !jointsOfPiece(analysis, layers, outer).has(own) && isAppendage(analysis, own)) return false;
-    // A prop that clips move on a joint of its own may be put down.
-    const isProp = isAppendage(analysis, other) && tracksByNode(analysis).has(other);
-    if (isApart && isProp && isRigidPiece(analysis, layers, outer)) return false;
+    if (isApart && isRigidPiece(analysis, layers, outer) && isProp(other)) return false;
     // Alternatives that are stacked in one place weave in and out of each other.
     const [area, reverse] = [keyOf(inner, outer), keyOf(outer, inner)].map((key) => under.get(key) ?? 0);
     return pieces[inner] === pieces[outer] || reverse < MUTUAL * area;
