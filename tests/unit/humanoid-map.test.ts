@@ -55,6 +55,18 @@ describe('the humanoid map', () => {
     await fc.assert(property, { numRuns: 30 });
   });
 
+  it('takes a long collarbone for no upper arm, in a file of clips that ends at the wrists', async () => {
+    const { builder, bones } = person({ bind: null });
+    const { nodes } = builder.json;
+    for (const [node, each] of nodes.entries()) each.name = unnamed('', node);
+    for (const side of ['left', 'right']) {
+      delete nodes[bones[`${side}Hand`]].children;
+      for (const [bone, metres] of Object.entries({ Shoulder: 0.1, UpperArm: 0.21, LowerArm: 0.29, Hand: 0.33 }))
+        nodes[bones[side + bone]].translation[0] = side === 'left' ? metres : -metres;
+    }
+    expect(humanoidOf(await rigOf(builder)).bones).toEqual(withoutFingers(bones));
+  });
+
   it('finds a character that was exported Z up, and feet that hang on the root', async () => {
     const lying = await mapOf({ rotation: quaternionOf([90, 0, 0]) }, unnamed);
     expect(lying.found.bones).toEqual(withoutFingers(lying.bones));

@@ -35,7 +35,7 @@ const RATIO_SPREAD = 0.35;
 /** What follows the limb (a hand with its fingers, a foot), as a share of the limb, and the spread of its logarithm. */
 const END_SHARE = 0.35;
 const END_SPREAD = 0.6;
-/** A file need not show where a bone ends, so a shorter end than this costs no more. */
+/** A mesh shows only roughly where a bone ends, so a shorter end than this costs no more. */
 const MIN_END_SHARE = 0.15;
 /** A shoulder is at least this far from the spine, as a share of the arm. A collarbone starts nearer. */
 const SHOULDER_OFFSET = 0.25;
@@ -78,7 +78,8 @@ function costOf(limb: Limb, path: readonly Joint[], { roles, startSpread, left }
   const fromSpine = left ? Math.abs(vec3.dot(offsetOf(path[0].parent ?? upper, upper), left)) : Infinity;
   const deviations = [
     Math.log(lengthOf(upper, lower) / lengthOf(lower, end)) / RATIO_SPREAD,
-    Math.log(Math.max(MIN_END_SHARE, end.reach / length) / END_SHARE) / END_SPREAD,
+    // With no mesh and no end marker, nothing shows how long a last bone is.
+    end.reach === 0 ? 0 : Math.log(Math.max(MIN_END_SHARE, end.reach / length) / END_SHARE) / END_SPREAD,
     lengthOf(path[0], upper) / length / startSpread,
     Math.max(0, SHOULDER_OFFSET - fromSpine / length) / SHOULDER_SPREAD,
     ...inner.map((joint) => offLine(joint) / length / INNER_JOINT_SPREAD),
