@@ -5,7 +5,8 @@ import { type quat, vec3 } from 'gl-matrix';
 import { clamp } from '../../math/clamp.js';
 import { degreesBetween } from '../../math/euler.js';
 import { smoothStep } from '../../math/smooth-step.js';
-import { about, across, chained, crossed, minus, plus, swing, turned, unit } from '../../math/turns.js';
+import { across, chained, crossed, minus, plus, turned, unit } from '../../math/turns.js';
+import { solveTwoBones } from '../../math/two-bone-ik.js';
 import { SIDES } from '../human-bones.js';
 import type { Figure, Leg } from './figure.js';
 import { type Foot, footOf, type Motion } from './motion.js';
@@ -172,11 +173,8 @@ function dropFor({ reach }: Step, shift: vec3, leg: Leg): number {
 /** Two-bone IK: the turns of thigh and shin, changed so that the ankle is at `reach` from the hip joint. */
 function bendLeg(leg: Leg, [thighTurn, shinTurn]: LegTurns, reach: vec3): LegTurns {
   const [thigh, shin] = bonesOf(leg, [thighTurn, shinTurn]);
-  const [a, b] = [vec3.length(thigh), vec3.length(shin)];
-  const bend = Math.acos(clamp((vec3.squaredLength(reach) - a * a - b * b) / (2 * a * b), -1, 1));
   // A nearly straight leg shows no plane of its own, and bends about the knee's hinge.
   const hinge = unit(plus(crossed(unit(thigh), unit(shin)), turned(thighTurn, LEFT), 0.3));
-  const flex = about(hinge, bend - vec3.angle(thigh, shin));
-  const aim = swing(plus(thigh, turned(flex, shin)), reach);
-  return [chained(aim, thighTurn), chained(aim, chained(flex, shinTurn))];
+  const { bend, swing: aim } = solveTwoBones([0, 0, 0], thigh, plus(thigh, shin), reach, hinge);
+  return [chained(aim, thighTurn), chained(aim, chained(bend, shinTurn))];
 }
