@@ -23,10 +23,9 @@ export const rangeOfMotionSteps = (rig: Rig): readonly MotionStep[] => motionOf(
 
 /** What the clip is moving at a time, which clamps to the clip. Null when there is no clip. */
 export function rangeOfMotionAt(rig: Rig, seconds: number): MotionStep | null {
-  const isNow = (step: MotionStep): boolean => seconds < step.end;
-  return (
-    jointMotionSteps(rig).find(isNow) ?? rangeOfMotionSteps(rig).find(isNow) ?? rangeOfMotionSteps(rig).at(-1) ?? null
-  );
+  // Most rules ask only about the single joints, and need not wait for the rest to be generated.
+  const steps = seconds <= (jointMotionSteps(rig).at(-1)?.end ?? 0) ? jointMotionSteps(rig) : rangeOfMotionSteps(rig);
+  return steps.find((step) => seconds < step.end) ?? steps.at(-1) ?? null;
 }
 
 /** False only in a step of the range of motion that a body cannot be relied on to take. */
