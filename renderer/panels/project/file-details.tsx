@@ -67,7 +67,7 @@ export function FileDetails({ file }: { file: ProjectFile | undefined }): ReactN
           ))}
         </ul>
         {summary && summary.known > 0 && (
-          <p className="hint">The baseline holds {counted(summary.known, 'finding')}. Open the file to see them.</p>
+          <p className="hint">The baseline holds {counted(summary.known, 'finding')}. Open the file for details.</p>
         )}
         {faults.length > MOST_FAULTS && <p className="hint">Open the file for {faults.length - MOST_FAULTS} more.</p>}
       </div>
