@@ -71,6 +71,13 @@ describe("a humanoid's everyday motion", () => {
     expect(rangeOfMotionAt(rig, steps[2].peak).label).toBe('Whole body: squat');
   });
 
+  it('raises the arms past a wide head', async () => {
+    const [plain, wide] = await Promise.all([{}, { headWidth: 1 }].map(figure));
+    const spreadOf = ({ leftHand, leftUpperArm }) => (leftHand[0] - leftUpperArm[0]) / (leftHand[1] - leftUpperArm[1]);
+    expect(spreadOf(plain.peakOf('reach overhead'))).toBeLessThan(0.4);
+    expect(spreadOf(wide.peakOf('reach overhead'))).toBeGreaterThan(1.5);
+  });
+
   it('is not given to a quadruped', async () => {
     const rest = { hips: [90, 0, 0], ...onBothSides({ UpperLeg: [-90, 0, 0], UpperArm: [0, -90, 0] }) };
     expect((await figure({ rest })).steps).toEqual([]);

@@ -143,7 +143,7 @@ export function actionsOf(figure: Figure): { standing: Posture; actions: Action[
       held('sit', { thigh: 88, knee: 88, splay: 7, hips: -10, chest: 3, reach: 18, elbow: 55, roll: 15, palm: 70 }),
       held('reach overhead', {
         reach: 155,
-        out: Math.min(Math.max(0, pastHead) + 14, 85),
+        out: Math.min(pastHead + 14, 85),
         shrug: 18,
         elbow: 10,
         chest: -6,
