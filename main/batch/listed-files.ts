@@ -2,10 +2,10 @@
 
 import type { Stats } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
-import { dirname, isAbsolute, join, posix } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import type { Baseline } from '../../shared/config/baseline-file.js';
 import { fileKey } from '../../shared/config/waivers.js';
-import { pathFrom } from '../files/find-config.js';
+import { isWithin } from '../files/side-files.js';
 
 /** Finds paths name by name, to be as lenient about case and Unicode form as waivers are. It lists a folder once. */
 export class LenientPaths {
@@ -24,11 +24,6 @@ export class LenientPaths {
     }
     return stat(found).catch(() => null);
   }
-}
-
-function isWithin(folder: string, path: string): boolean {
-  const rest = pathFrom(folder, path);
-  return rest.split('/')[0] !== '..' && !isAbsolute(rest);
 }
 
 /**

@@ -21,7 +21,7 @@ const MAX_REFERENCE_LENGTH = 4096;
 
 const DOWNLOAD_TEXTURES = '../textures';
 
-function isWithin(folder: string, path: string): boolean {
+export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
