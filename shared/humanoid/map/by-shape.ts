@@ -3,6 +3,7 @@
 import { vec3 } from 'gl-matrix';
 import { maxBy, maxOf, sumBy } from '../../groups.js';
 import { distanceToSegment } from '../../math/space.js';
+import { unit } from '../../math/turns.js';
 import type { JointName } from '../joint-names.js';
 import { type Joint, lengthOf, offsetOf, pathTo, subtreeOf, verticesBelow } from './joints.js';
 import {
@@ -164,8 +165,7 @@ export function limbsByShape(joints: readonly Joint[], up: vec3): Limbs | null {
   if (standing.some((pair) => apart(pair) > OTHER_HIPS && likelihoodOf(pair) > likelihoodOf(legs) / 2)) return null;
 
   const left = leftOf({ legs: legs.limbs });
-  const across = ({ limbs }: Pair): number =>
-    vec3.dot(vec3.normalize([0, 0, 0], offsetOf(limbs[1][0], limbs[0][0])), left);
+  const across = ({ limbs }: Pair): number => vec3.dot(unit(offsetOf(limbs[1][0], limbs[0][0])), left);
   const possible = findPairs(joints, { ...ARM, left }).filter(
     (pair) =>
       !pair.branches.some((branch) => legs.branches.includes(branch)) &&

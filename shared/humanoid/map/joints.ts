@@ -4,6 +4,7 @@ import { vec3 } from 'gl-matrix';
 import { maxBy, maxOf, sumBy } from '../../groups.js';
 import type { Point } from '../../math/bounds.js';
 import { originAt } from '../../math/space.js';
+import { minus } from '../../math/turns.js';
 import { jointNodesOf, nearestAbove } from '../../rig/hierarchy.js';
 import type { Rig } from '../../rig/rig.js';
 import { weightByNode } from '../../rig/skeleton.js';
@@ -26,7 +27,7 @@ export interface Joint {
 }
 
 export const lengthOf = (from: Joint, to: Joint): number => vec3.distance(from.head, to.head);
-export const offsetOf = (from: Joint, to: Joint): Point => vec3.sub([0, 0, 0], to.head, from.head) as Point;
+export const offsetOf = (from: Joint, to: Joint): vec3 => minus(to.head, from.head);
 
 /** From the top down to the joint itself. */
 export function pathTo(joint: Joint): Joint[] {

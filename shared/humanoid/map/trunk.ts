@@ -2,6 +2,7 @@
 
 import { vec3 } from 'gl-matrix';
 import { maxBy, maxOf } from '../../groups.js';
+import { minus } from '../../math/turns.js';
 import type { HumanBone } from '../human-bones.js';
 import { isAbove, type Joint, lengthOf, pathTo, subtreeOf, verticesBelow } from './joints.js';
 import { type Limbs, leftOf, middleOf, trunkOf } from './limbs.js';
@@ -21,8 +22,7 @@ const OFF_CENTRE = 0.2;
 /** Null where the limbs have no trunk and head between them. */
 export function mapTrunk(joints: readonly Joint[], limbs: Limbs): Mapped[] | null {
   const [base, trunk] = [middleOf(limbs.legs, 0), trunkOf(limbs)];
-  const fromBase = ({ head }: Joint): vec3 =>
-    vec3.scale([0, 0, 0], vec3.sub([0, 0, 0], head, base), 1 / vec3.length(trunk));
+  const fromBase = ({ head }: Joint): vec3 => vec3.scale([0, 0, 0], minus(head, base), 1 / vec3.length(trunk));
   const heightOf = (joint: Joint): number => vec3.dot(fromBase(joint), trunk) / vec3.length(trunk);
   const uppers = [...limbs.arms, ...limbs.legs].map(([upper]) => upper);
   const inLimbs = new Set(uppers.flatMap((upper) => subtreeOf(upper)));
@@ -100,8 +100,7 @@ function mapFace(head: Joint, limbs: Limbs): Mapped[] {
   const named = (word: string): Joint[] =>
     subtreeOf(head, 2).filter(({ name }) => new RegExp(`\\b${word}( \\d+)?$`).test(name.stem));
   const eyes = [1, -1].flatMap((side) => named('eye').find(({ name }) => name.side === side) ?? []);
-  const [left, right] =
-    eyes.length < 2 ? [] : eyes.sort((a, b) => vec3.dot(vec3.sub([0, 0, 0], b.head, a.head), leftOf(limbs)));
+  const [left, right] = eyes.length < 2 ? [] : eyes.sort((a, b) => vec3.dot(minus(b.head, a.head), leftOf(limbs)));
   return [
     ['jaw', named('jaw')[0]],
     ['leftEye', left],
