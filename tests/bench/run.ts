@@ -9,13 +9,14 @@ import { messageOf } from '../../shared/errors.js';
 import { CLI, scratchFolder } from '../fixtures/cli.js';
 import { benchBind } from './bind.js';
 import { benchBrowser } from './browser.js';
-import { benchCheck, benchDressed, benchScaling } from './check.js';
+import { benchCheck, benchDressed } from './check.js';
 import { benchCurves } from './curves.js';
 import { benchFrames } from './frames.js';
 import { runNode, type Subject } from './measure.js';
 import { benchProject } from './project.js';
 import { benchRetarget } from './retarget.js';
 import { buildRig, STANDARD } from './rig.js';
+import { benchScaling } from './scaling.js';
 
 const ON_ANY_MODEL = { frames: benchFrames, check: benchCheck, browser: benchBrowser };
 const ON_THEIR_OWN = {
