@@ -1,11 +1,14 @@
+// The rules and the readers are loaded on first use, so that a run which the cache answers does not wait for them.
+
 import { basename } from 'node:path';
 import type { CheckResult } from '../../shared/checks/finding.js';
-import { type CheckOptions, runChecks } from '../../shared/checks/run-checks.js';
+import type { CheckOptions } from '../../shared/checks/run-checks.js';
 import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import type { OpenedFile } from '../../shared/rig/rig.js';
 import { type ReportedTarget, reportedTarget } from '../../shared/skin/targets/profile.js';
 import type { RuleOptions } from '../files/find-config.js';
-import { type LoadOptions, loadRig } from '../files/load-rig.js';
+import { type Input, withInputs } from '../files/inputs.js';
+import type { LoadOptions } from '../files/load-rig.js';
 import { SweepWorkers } from '../workers/sweep-workers.js';
 
 /** The default limit. Each thread holds a whole model, so a large machine does not use every core. */
@@ -17,6 +20,7 @@ export interface CheckJob extends RuleOptions {
   readonly anims: readonly string[];
   readonly loadOptions?: LoadOptions;
   readonly threads?: number;
+  readonly recordInputs?: boolean;
 }
 
 export type CheckOutcome =
@@ -28,6 +32,7 @@ export async function checkOpened(
   opened: OpenedFile,
   { threads = 1, ...options }: CheckOptions & { readonly threads?: number },
 ): Promise<CheckOutcome> {
+  const { runChecks } = await import('../../shared/checks/run-checks.js');
   const workers = threads > 1 ? new SweepWorkers(threads - 1) : undefined;
   const result = await runChecks(opened, { helpers: workers, ...options }).finally(() => workers?.stop());
   const clipNames = opened.rig.clips.map(({ name }) => name);
@@ -35,12 +40,27 @@ export async function checkOpened(
   return { result, clipNames, ...(target && { target }) };
 }
 
+export interface CheckedFile {
+  readonly outcome: CheckOutcome;
+  /** With `recordInputs`, where the file could be checked. */
+  readonly inputs?: readonly Input[];
+}
+
 /** Never rejects: whatever stops one file is that file's outcome. */
-export async function checkFile({ path, anims, loadOptions, ...options }: CheckJob): Promise<CheckOutcome> {
+export async function checkFile({
+  path,
+  anims,
+  loadOptions,
+  recordInputs,
+  ...options
+}: CheckJob): Promise<CheckedFile> {
   try {
-    return await checkOpened(await loadRig(path, anims, loadOptions), options);
+    const { loadRig } = await import('../files/load-rig.js');
+    const load = (): Promise<OpenedFile> => loadRig(path, anims, loadOptions);
+    const { value: opened, inputs } = recordInputs ? await withInputs(load) : { value: await load() };
+    return { outcome: await checkOpened(opened, options), inputs };
   } catch (error) {
-    return error instanceof InputError ? { error: reasonFor(path, error) } : crashed(error);
+    return { outcome: error instanceof InputError ? { error: reasonFor(path, error) } : crashed(error) };
   }
 }
 

@@ -15,20 +15,19 @@ import {
 } from '../../shared/report/report.js';
 import { type FoundConfig, pathFrom, ruleOptionsOf, waiverFileOf } from '../files/find-config.js';
 import type { LoadOptions } from '../files/load-rig.js';
-import { requireProjectFiles } from '../files/project-files.js';
+import { requireProjectFiles } from '../files/project-paths.js';
 import { requireWritable } from '../files/write-file.js';
-import { JobRunner, spawnWorker } from '../workers/job-runner.js';
-import { type CheckJob, type CheckOutcome, checkFile, crashed } from './check-file.js';
-import type { CheckJobs } from './check-worker.js';
+import type { CheckOutcome } from './check-file.js';
 import { BaselineFinder, type FoundBaseline, readBaseline } from './find-baseline.js';
 import { deletedModels, LenientPaths } from './listed-files.js';
+import { type RunSettings, runJobs } from './run-jobs.js';
 import { newBaselinePath, updateBaseline } from './update-baseline.js';
 
 export interface Model extends FoundConfig {
   readonly file: string;
 }
 
-export interface CheckSettings {
+export interface CheckSettings extends RunSettings {
   /** An id, which overrides each config's own target. */
   readonly target?: string;
   readonly anims: readonly string[];
@@ -39,8 +38,6 @@ export interface CheckSettings {
   readonly updateBaseline?: boolean;
   /** The folders in which the models were looked for. Without them, nothing is said of deleted models. */
   readonly searched?: readonly string[];
-  readonly threads: number;
-  readonly onProgress: (finished: number) => void;
 }
 
 export async function checkModels(models: readonly Model[], settings: CheckSettings): Promise<Report> {
@@ -63,7 +60,7 @@ export async function checkModels(models: readonly Model[], settings: CheckSetti
   );
   for (const path of toUpdate.keys()) await requireWritable(path);
 
-  const outcomes = await runJobs(jobs, settings);
+  const outcomes = await runJobs(jobs, models, settings);
   const baselineUpdates: BaselineUpdate[] = [];
   for (const [path, own] of toUpdate) {
     const reports = own.map((at) => reportOn(models[at], outcomes[at], null).report);
@@ -142,30 +139,4 @@ async function waiversWithoutFiles(models: readonly Model[]): Promise<StaleWaive
     }
   }
   return stale;
-}
-
-/**
- * Outcomes in the jobs' order, however they finish. Each file has one thread, which is the caller's own if there is
- * only one, and an equal part of the threads that are left over.
- */
-async function runJobs(jobs: readonly CheckJob[], { threads, onProgress }: CheckSettings): Promise<CheckOutcome[]> {
-  const poolSize = Math.min(threads, jobs.length);
-  const outcomes: CheckOutcome[] = [];
-  let next = 0;
-  let finished = 0;
-  const drainQueue = async (): Promise<void> => {
-    let runner: JobRunner<CheckJobs> | undefined;
-    while (next < jobs.length) {
-      const at = next++;
-      const job = { ...jobs[at], threads: Math.floor(threads / poolSize) };
-      // A worker that dies, as it does on running out of memory, costs one file and is replaced.
-      if (poolSize > 1 && (!runner || runner.ended)) runner = new JobRunner('The check', spawnWorker('check'));
-      outcomes[at] = await (runner?.run('check', job).catch((error) => crashed(error.cause ?? error)) ??
-        checkFile(job));
-      onProgress(++finished);
-    }
-    await runner?.close();
-  };
-  await Promise.all(Array.from({ length: poolSize }, drainQueue));
-  return outcomes;
 }

@@ -4,7 +4,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import type { Model } from '../batch/check-models.js';
 import { expandPaths } from '../batch/expand-paths.js';
 import { type FoundConfig, findConfig } from '../files/find-config.js';
-import { projectPathsOf } from '../files/project-files.js';
+import { projectPathsOf } from '../files/project-paths.js';
 import { setStatusLine } from '../report/terminal.js';
 import type { ReportArguments } from './options.js';
 import { addedFilesOf } from './options.js';

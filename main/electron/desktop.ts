@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { CLIP_EXTENSIONS, MODEL_EXTENSIONS } from '../../shared/io/formats.js';
 import { extensionOf } from '../../shared/text.js';
 import { JsonStore } from '../files/json-store.js';
-import { configFolder } from '../files/locations.js';
+import { cacheFolder, configFolder } from '../files/locations.js';
 import type { OpenOptions, OpenResult, SaveRequest } from '../service/protocol.js';
 import { saveDocument } from '../service/save-document.js';
 import { createService } from '../service/service.js';
@@ -55,7 +55,11 @@ export async function startDesktop(electron: ElectronModule, launch: Launch): Pr
   prepareChromium(electron);
   if (launch.platform === 'win32') app.setAppUserModelId(APP_ID);
 
-  const service = createService({ host: 'electron', settingsFolder });
+  const service = createService({
+    host: 'electron',
+    settingsFolder,
+    cacheFolder: cacheFolder(launch.env, launch.platform),
+  });
   let window: Electron.BrowserWindow | null = null;
   const raiseWindow = (): Electron.BrowserWindow => {
     if (!window) {

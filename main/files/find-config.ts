@@ -13,6 +13,7 @@ import type { Waiver } from '../../shared/config/waivers.js';
 import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import type { Drop } from './dropped-file.js';
 import { matchesGlobs } from './globs.js';
+import { afterReading } from './inputs.js';
 import { type ConfigChoice, nearestConfigPath } from './nearest-config.js';
 
 export interface FoundConfig {
@@ -51,7 +52,10 @@ export async function findConfig(
   const folder = dirname(resolve(model));
   const found =
     given === undefined ? once(folder, () => nearest(folder)) : once(given, () => readConfig(resolve(given)));
-  return forModel(await found, model);
+  const own = forModel(await found, model);
+  // Waivers bear on no load. They apply to its findings.
+  afterReading.getStore()?.({ model, part: 'config', digest: JSON.stringify({ ...own.config, waivers: [] }) });
+  return own;
 }
 
 function forModel({ path, config }: FoundConfig, model: string): FoundConfig {

@@ -1,4 +1,4 @@
-// Where Rigscope's own files are, and where it keeps the user's settings.
+// Where Rigscope's own files are, and where it keeps the user's settings and its cache.
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -20,4 +20,13 @@ export function configFolder(env: NodeJS.ProcessEnv = process.env, platform: str
   if (platform === 'win32') return join(env.APPDATA || join(homedir(), 'AppData/Roaming'), 'Rigscope');
   if (platform === 'darwin') return join(homedir(), 'Library/Application Support/Rigscope');
   return join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'Rigscope');
+}
+
+/** Whoever moves the settings, as for a portable install, has the cache move with them. */
+export function cacheFolder(env: NodeJS.ProcessEnv = process.env, platform: string = process.platform): string {
+  if (env.RIGSCOPE_CACHE_DIR) return resolve(env.RIGSCOPE_CACHE_DIR);
+  if (env.RIGSCOPE_CONFIG_DIR) return resolve(env.RIGSCOPE_CONFIG_DIR, 'verdicts');
+  if (platform === 'win32') return join(env.LOCALAPPDATA || join(homedir(), 'AppData/Local'), 'Rigscope/Cache');
+  if (platform === 'darwin') return join(homedir(), 'Library/Caches/Rigscope');
+  return join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'Rigscope');
 }

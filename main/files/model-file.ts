@@ -6,6 +6,7 @@ import type { ModelFile } from '../../shared/asset/asset.js';
 import { InputError, messageOf, ReadError } from '../../shared/errors.js';
 import { enforceLimit } from '../../shared/limits.js';
 import { IMAGE_HEAD_BYTES, isImage } from './image-content.js';
+import { afterReading } from './inputs.js';
 import { SideFiles } from './side-files.js';
 import { beforeReading } from './watch.js';
 
@@ -22,21 +23,33 @@ export async function openModelFile(path: string): Promise<ModelFile> {
 
   await beforeReading.getStore()?.({ model: path, side: null });
   const bytes = await read('', path, false).catch((error: Error) => Promise.reject(new ReadError(name, error.message)));
+  afterReading.getStore()?.({ model: path, part: null, digest: sha256Of(bytes) });
   const sideFiles = new SideFiles(path);
   // However often a model names a file, it is read once.
   const reads = new Map<string, Promise<Uint8Array>>();
   const outside = new WeakSet<Uint8Array>();
+  const readSide: ModelFile['readSideFile'] = async (reference, kind) => {
+    const found = await sideFiles.find(reference, kind);
+    const reading = reads.get(found.path) ?? read(`${reference}: `, found.path, found.outside);
+    reads.set(found.path, reading);
+    const sideBytes = await reading;
+    if (found.outside && !(await sideFiles.isInProject(found.path))) outside.add(sideBytes);
+    return sideBytes;
+  };
   return {
     name,
     bytes,
     async readSideFile(reference, kind) {
-      await beforeReading.getStore()?.({ model: path, side: { reference, kind } });
-      const found = await sideFiles.find(reference, kind);
-      const reading = reads.get(found.path) ?? read(`${reference}: `, found.path, found.outside);
-      reads.set(found.path, reading);
-      const sideBytes = await reading;
-      if (found.outside && !(await sideFiles.isInProject(found.path))) outside.add(sideBytes);
-      return sideBytes;
+      const part = { reference, kind };
+      await beforeReading.getStore()?.({ model: path, side: part });
+      try {
+        const sideBytes = await readSide(reference, kind);
+        afterReading.getStore()?.({ model: path, part, digest: `${sha256Of(sideBytes)} ${outside.has(sideBytes)}` });
+        return sideBytes;
+      } catch (error) {
+        afterReading.getStore()?.({ model: path, part, digest: messageOf(error) });
+        throw error;
+      }
     },
     isOutside: (sideBytes) => outside.has(sideBytes),
   };

@@ -1,7 +1,6 @@
-// The files that a config names: the master skeleton, and the clips that every character is checked in.
+// Reads the master skeleton and the clips that a config names, and adds them to a model.
 
-import { stat } from 'node:fs/promises';
-import { basename, dirname, posix, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { masterOf } from '../../shared/analysis/master/master.js';
 import { isCharacter } from '../../shared/analysis/required-names.js';
 import type { BoneCorrections, ModelFile } from '../../shared/asset/asset.js';
@@ -10,16 +9,16 @@ import { appendClips } from '../../shared/edit/clip-list.js';
 import { ReadError } from '../../shared/errors.js';
 import { getOrInsert } from '../../shared/groups.js';
 import { attachClips } from '../../shared/io/attach-clips.js';
-import { MODEL_EXTENSIONS } from '../../shared/io/formats.js';
 import { openFile } from '../../shared/io/open.js';
 import type { FileHash } from '../../shared/report/sections.js';
 import type { Clip } from '../../shared/rig/clip.js';
 import type { Master, Requirements } from '../../shared/rig/requirements.js';
 import type { OpenedFile, Rig } from '../../shared/rig/rig.js';
-import { nearestTo } from '../../shared/suggest.js';
 import { type Drop, type FileSource, openDroppedFile } from './dropped-file.js';
-import { type FoundConfig, findConfig, findDroppedConfig, pathFrom } from './find-config.js';
+import { type FoundConfig, findConfig, findDroppedConfig } from './find-config.js';
+import { afterReading, type Input, withInputs } from './inputs.js';
 import { openModelFile, sha256Of } from './model-file.js';
+import { pathIn, requireProjectFiles } from './project-paths.js';
 import { SideFiles } from './side-files.js';
 import { beforeReading, type FileRead, stampOf, stayUnchanged } from './watch.js';
 
@@ -35,69 +34,48 @@ export interface ProjectFiles {
   readonly hashes: readonly FileHash[];
 }
 
-const namedIn = ({ skeleton, clips }: Config): string[] => [...(skeleton === null ? [] : [skeleton]), ...clips];
-
-const pathIn = ({ path }: FoundConfig, named: string): string =>
-  posix.join(dirname(path ?? '').replaceAll('\\', '/'), named.replaceAll('\\', '/'));
-
-export const projectPathsOf = (found: FoundConfig): string[] =>
-  namedIn(found.config).map((each) => pathIn(found, each));
-
-/** Throws a ReadError for the first of those files that is not there. */
-export async function requireProjectFiles(found: FoundConfig, drop?: Drop): Promise<void> {
-  for (const named of namedIn(found.config)) {
-    const path = pathIn(found, named);
-    // Also where it is missing, since its arrival changes the verdict.
-    await beforeReading.getStore()?.({ model: path, side: null });
-    if (drop ? drop.has(path) : await stat(path).catch(() => null)) continue;
-    const what = `${named === found.config.skeleton ? 'The master skeleton' : 'The clip file'} "${named}"`;
-    const config = found.path as string;
-    if (drop) throw new ReadError(config, `${what} was not dropped with the model. Drop the project's folder.`);
-    const { glob } = await import('tinyglobby');
-    const pattern = `**/*.{${[...MODEL_EXTENSIONS, 'anim']}}`;
-    const models = await glob(pattern, { cwd: dirname(config), caseSensitiveMatch: false, ignore: '**/node_modules' });
-    const name = nearestTo(
-      basename(path),
-      models.map((model) => basename(model)),
-    );
-    const namesakes = models.filter((model) => basename(model) === name).sort();
-    const near = nearestTo(named, namesakes) ?? namesakes.at(0);
-    const hint = near ? `Did you mean "${near}"?` : "Its path starts from the config's folder.";
-    throw new ReadError(pathFrom('.', config), `${what} is not there. ${hint}`);
-  }
-}
-
 /** By path: each thread reads a file once, and again only when it has changed. */
-const kept = new Map<string, { key: string; reads: readonly FileRead[]; read: ProjectFile }>();
+const kept = new Map<
+  string,
+  { key: string; reads: readonly FileRead[]; inputs: readonly Input[]; read: ProjectFile }
+>();
 const masters = new WeakMap<OpenedFile, Master>();
 
 async function readFile(path: string, corrections: readonly BoneCorrections[], drop?: Drop): Promise<ProjectFile> {
+  if (drop) return openHashed({ ...(await openDroppedFile(path, drop)), corrections });
   const key = JSON.stringify(corrections);
-  const known = drop ? undefined : kept.get(path);
+  let known = kept.get(path);
   if (known?.key === key && (await stayUnchanged(known.reads, 0))) {
     for (const read of known.reads) await beforeReading.getStore()?.(read);
-    return known.read;
+  } else {
+    const reads: FileRead[] = [];
+    const sideFiles = new SideFiles(path);
+    const note = async (side: FileRead['side']): Promise<void> => {
+      reads.push({ model: path, side, stamp: await stampOf({ model: path, side }, sideFiles) });
+    };
+    await note(null);
+    const { value, inputs } = await withInputs(async () =>
+      openHashed({ ...(await openModelFile(path)), corrections }, note),
+    );
+    known = { key, reads, inputs, read: value };
+    kept.set(path, known);
   }
-  const reads: FileRead[] = [];
-  const sideFiles = new SideFiles(path);
-  const note = async (side: FileRead['side']): Promise<void> => {
-    if (!drop) reads.push({ model: path, side, stamp: await stampOf({ model: path, side }, sideFiles) });
-  };
-  await note(null);
-  const file = { ...(await (drop ? openDroppedFile(path, drop) : openModelFile(path))), corrections };
+  for (const input of known.inputs) afterReading.getStore()?.(input);
+  return known.read;
+}
+
+async function openHashed(file: ModelFile, note?: (side: FileRead['side']) => Promise<void>): Promise<ProjectFile> {
   const hashes = [{ name: file.name, sha256: sha256Of(file.bytes) }];
   const opened = await openFile({
     ...file,
     async readSideFile(reference, kind) {
-      await note({ reference, kind });
+      await note?.({ reference, kind });
       const bytes = await file.readSideFile(reference, kind);
       hashes.push({ name: reference, sha256: sha256Of(bytes) });
       return bytes;
     },
   });
-  const read = { file, opened, hashes };
-  if (!drop) kept.set(path, { key, reads, read });
-  return read;
+  return { file, opened, hashes };
 }
 
 /** `given` is the config that a command was told to use. */

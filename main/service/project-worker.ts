@@ -6,6 +6,7 @@ import { openFile } from '../../shared/io/open.js';
 import { pack } from '../../shared/io/packet.js';
 import { type FileSummary, summariseFile, unreadable } from '../../shared/report/overview.js';
 import type { FailOn, FileReport } from '../../shared/report/report.js';
+import { CheckCache } from '../batch/check-cache.js';
 import { checkOpened, reasonFor } from '../batch/check-file.js';
 import { checkModels, reportOn } from '../batch/check-models.js';
 import { BaselineFinder } from '../batch/find-baseline.js';
@@ -20,8 +21,9 @@ import { serveJobs } from '../workers/job-runner.js';
 /** The command's default. */
 const FAIL_ON: FailOn = 'error';
 
-async function checkOnDisk(file: string): Promise<FileReport> {
-  const settings = { anims: [], failOn: FAIL_ON, threads: 1, onProgress: () => {} };
+async function checkOnDisk(file: string, cacheFolder?: string): Promise<FileReport> {
+  const cache = cacheFolder === undefined ? undefined : new CheckCache(cacheFolder);
+  const settings = { anims: [], failOn: FAIL_ON, threads: 1, cache, onProgress: () => {} };
   return (await checkModels([{ file, ...(await findConfig(file)) }], settings)).files[0];
 }
 
@@ -36,7 +38,10 @@ async function checkDropped(file: string, drop: Drop): Promise<FileReport> {
 
 const jobs = {
   /** `reads` are all that the verdict rests on, besides the config and the baseline. */
-  async check(_context: unknown, { path, drop }: FileSource): Promise<{ summary: FileSummary; reads: FileRead[] }> {
+  async check(
+    _context: unknown,
+    { path, drop, cacheFolder }: FileSource & { readonly cacheFolder?: string },
+  ): Promise<{ summary: FileSummary; reads: FileRead[] }> {
     const reads: FileRead[] = [];
     const noted = new Set<string>();
     const note = async ({ model, side }: Omit<FileRead, 'stamp'>): Promise<void> => {
@@ -46,7 +51,7 @@ const jobs = {
       reads.push({ model, side, stamp: await stampOf({ model, side }, new SideFiles(model)) });
     };
     try {
-      const report = await (drop ? checkDropped(path, drop) : beforeReading.run(note, checkOnDisk, path));
+      const report = await (drop ? checkDropped(path, drop) : beforeReading.run(note, checkOnDisk, path, cacheFolder));
       return { summary: summariseFile(report, FAIL_ON), reads };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

@@ -63,6 +63,7 @@ export class Project {
     readonly paths: readonly string[],
     private readonly drop: Drop | undefined,
     private readonly events: Events,
+    private readonly cacheFolder?: string,
   ) {
     this.#root = commonFolderOf(paths);
     this.info = { id: randomUUID(), name: posix.basename(this.#root) || 'Files' };
@@ -197,7 +198,7 @@ export class Project {
   async #check(entry: Entry, runner: JobRunner<ProjectJobs>): Promise<void> {
     entry.runner = runner;
     const { summary, reads } = await runner
-      .run('check', { path: entry.path, drop: this.drop })
+      .run('check', { path: entry.path, drop: this.drop, cacheFolder: this.cacheFolder })
       .catch((error) => ({ summary: unreadable(crashed(error.cause ?? error).error), reads: [] }));
     if (entry.runner !== runner) return;
     entry.runner = undefined;

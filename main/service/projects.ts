@@ -8,14 +8,17 @@ import type { ProjectInfo } from './project-protocol.js';
 export class Projects {
   readonly #open = new Map<string, Project>();
 
-  constructor(private readonly events: Events) {}
+  constructor(
+    private readonly events: Events,
+    private readonly cacheFolder?: string,
+  ) {}
 
   get newest(): ProjectInfo | undefined {
     return [...this.#open.values()].at(-1)?.info;
   }
 
   open(paths: readonly string[], drop: Drop | undefined): ProjectInfo {
-    const project = new Project(paths, drop, this.events);
+    const project = new Project(paths, drop, this.events, this.cacheFolder);
     this.#open.set(project.info.id, project);
     return project.info;
   }

@@ -19,6 +19,8 @@ export interface ServiceOptions extends Partial<Pick<ServiceParts, 'pageFolder' 
   readonly host: Session['host'];
   /** The user's config folder unless given. Null keeps settings in memory. */
   readonly settingsFolder?: string | null;
+  /** Where the project view keeps verdicts. Without it, none is kept. */
+  readonly cacheFolder?: string;
 }
 
 export interface Service extends Pick<ServiceParts, 'documents' | 'projects' | 'events'> {
@@ -33,7 +35,7 @@ export function createService(options: ServiceOptions): Service {
   const { host, settingsFolder = configFolder(), pageFolder = PAGE_FOLDER, samplesFolder = SAMPLES_FOLDER } = options;
   const events = new Events();
   const startWorker = options.startWorker ?? startDocumentWorker;
-  const projects = new Projects(events);
+  const projects = new Projects(events, options.cacheFolder);
   const documents = new Documents(events, startWorker, projects);
   const settings = new JsonStore(settingsFolder, 'settings');
   const parts: ServiceParts = { host, documents, projects, events, settings, startWorker, pageFolder, samplesFolder };

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MAX_MODELS } from '../../main/files/find-models.js';
@@ -32,6 +32,24 @@ async function openFolder(files) {
 }
 
 describe('a project', () => {
+  test('takes verdicts from the cache, and still follows their side files', async () => {
+    const { gltf, bin } = splitTube();
+    const folder = writeFiles(scratchFolder(onTestFinished), { 'a.gltf': gltf, 'tube.bin': bin, 'b.glb': flawed });
+    const cacheFolder = scratchFolder(onTestFinished);
+    await rigscope(['check', folder, '--cache'], { env: { ...process.env, RIGSCOPE_CACHE_DIR: cacheFolder } });
+    const entries = () =>
+      readdirSync(cacheFolder, { recursive: true }).map((name) => statSync(join(cacheFolder, name)));
+    const before = entries();
+    const host = await startService(onTestFinished, { cacheFolder });
+    const { becomes } = follow(host, (await host.service.showPaths([folder])).project);
+    await becomes({ 'a.gltf': 'passed', 'b.glb': 'failed' });
+    // Each entry was used, and none written.
+    expect(entries().map(({ ino }) => ino)).toEqual(before.map(({ ino }) => ino));
+    expect(entries().filter((entry, at) => entry.isFile() && entry.mtimeMs > before[at].mtimeMs)).toHaveLength(4);
+    rmSync(join(folder, 'tube.bin'));
+    await becomes({ 'a.gltf': 'unreadable', 'b.glb': 'failed' });
+  });
+
   test("has the command's verdicts, and opens a file by its id", async () => {
     const { folder, becomes, get, post, host, project } = await openFolder({
       'a.glb': sound,

@@ -6,9 +6,11 @@ import { reasonsIncomplete } from '../../../shared/checks/finding.js';
 import { InputError } from '../../../shared/errors.js';
 import { baselineNotes, exitStatusOf, type FailOn, type Report, reportJson } from '../../../shared/report/report.js';
 import { printable } from '../../../shared/text.js';
+import { CheckCache } from '../../batch/check-cache.js';
 import { MAX_THREADS } from '../../batch/check-file.js';
 import { checkModels, type Model } from '../../batch/check-models.js';
 import { searchOf } from '../../batch/expand-paths.js';
+import { cacheFolder } from '../../files/locations.js';
 import { writeAtomically } from '../../files/write-file.js';
 import { githubReport } from '../../report/check-github.js';
 import { markdownReport } from '../../report/check-markdown.js';
@@ -33,6 +35,7 @@ export function register(program: Command): void {
     .option('--update-baseline', "record today's findings, so that only new or grown ones fail")
     .option('--baseline <file>', 'the baseline to use (default: rigscope.baseline.json, beside the config)')
     .option('--no-baseline', 'count every finding, whatever the baseline holds')
+    .option('--cache', 'check only what has changed (kept in RIGSCOPE_CACHE_DIR, or your cache folder)')
     .addOption(withOption())
     .addOption(hideOption())
     .addOption(shardOption())
@@ -58,6 +61,7 @@ interface CheckArguments extends BatchArguments, Pick<TextOptions, 'verbose' | '
   readonly format: keyof typeof FORMATS | 'html';
   readonly failOn: FailOn;
   readonly jobs?: number;
+  readonly cache?: boolean;
   readonly summary?: string;
   readonly baseline?: string | false;
   readonly updateBaseline?: boolean;
@@ -84,6 +88,7 @@ async function runCheck(paths: readonly string[], options: CheckArguments): Prom
     updateBaseline,
     searched,
     threads,
+    cache: options.cache ? new CheckCache(cacheFolder(), printError) : undefined,
     onProgress,
   }).finally(() => onProgress(models.length));
 

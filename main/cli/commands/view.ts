@@ -9,7 +9,7 @@ import { startBrowserHost } from '../../browser/host.js';
 import { openLink } from '../../browser/open-link.js';
 import { findElectron } from '../../electron/find-electron.js';
 import { whyNotStarted } from '../../electron/why-not-started.js';
-import { PACKAGE_FOLDER } from '../../files/locations.js';
+import { cacheFolder, PACKAGE_FOLDER } from '../../files/locations.js';
 import { printError } from '../options.js';
 
 export function register(program: Command): void {
@@ -45,7 +45,7 @@ async function runDesktopApp(paths: readonly string[]): Promise<string | null> {
 }
 
 async function serve(paths: readonly string[], open: boolean): Promise<void> {
-  const { url, oneTimeUrl, service } = await startBrowserHost();
+  const { url, oneTimeUrl, service } = await startBrowserHost({ cacheFolder: cacheFolder() });
   console.log(url);
   process.once('SIGINT', () => {
     const unsaved = service.documents.list().find((document) => document.unsaved);

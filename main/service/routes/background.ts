@@ -5,7 +5,7 @@ import { InputError } from '../../../shared/errors.js';
 import { reportOn } from '../../batch/check-models.js';
 import { BaselineFinder } from '../../batch/find-baseline.js';
 import { configPathFor, ruleOptionsOf } from '../../files/find-config.js';
-import { projectPathsOf } from '../../files/project-files.js';
+import { projectPathsOf } from '../../files/project-paths.js';
 import { type JobInput, type JobOutput, JobRunner } from '../../workers/job-runner.js';
 import type { BackgroundJobName, CheckResponse, Targets } from '../background-protocol.js';
 import type { Document } from '../document.js';
