@@ -1,7 +1,8 @@
 // Rigscope beside three.js and Babylon, in one run. docs/performance.md gives the method.
 //
 //   npm run bench -- [FILE...] [--only frames,check,browser,scaling,dressed,bind,curves,retarget,project]
-import { writeFileSync } from 'node:fs';
+//   npm run bench -- FOLDER [--against CHECKOUT]
+import { statSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -11,6 +12,7 @@ import { benchBind } from './bind.js';
 import { benchBrowser } from './browser.js';
 import { benchCheck, benchDressed } from './check.js';
 import { benchCurves } from './curves.js';
+import { benchFolder } from './folder.js';
 import { benchFrames } from './frames.js';
 import { runNode, type Subject } from './measure.js';
 import { benchProject } from './project.js';
@@ -27,12 +29,18 @@ const ON_THEIR_OWN = {
   retarget: benchRetarget,
   project: benchProject,
 };
-const PARTS = Object.keys({ ...ON_ANY_MODEL, ...ON_THEIR_OWN });
+const ON_A_FOLDER = { folder: benchFolder };
+const PARTS = Object.keys({ ...ON_ANY_MODEL, ...ON_A_FOLDER, ...ON_THEIR_OWN });
 
-const { values, positionals: files } = parseArgs({ options: { only: { type: 'string' } }, allowPositionals: true });
+const { values, positionals: files } = parseArgs({
+  options: { only: { type: 'string' }, against: { type: 'string' } },
+  allowPositionals: true,
+});
 const chosen = values.only?.split(',') ?? PARTS;
 if (chosen.some((part) => !PARTS.includes(part))) throw new Error(`--only takes some of ${PARTS.join(', ')}.`);
 const folder = scratchFolder((cleanUp) => process.on('exit', cleanUp));
+/** npm runs scripts from the package's folder. */
+const fromCaller = (path: string) => resolve(process.env.INIT_CWD ?? '.', path);
 
 async function runParts(parts, ...inputs) {
   for (const [name, part] of Object.entries(parts)) {
@@ -59,8 +67,11 @@ if (files.length === 0) {
 }
 for (const name of files) {
   console.log(`\n${name}`);
-  // npm runs scripts from the package's folder.
-  const file = resolve(process.env.INIT_CWD ?? '.', name);
+  const file = fromCaller(name);
+  if (statSync(file).isDirectory()) {
+    await runParts(ON_A_FOLDER, file, folder, values.against && fromCaller(values.against));
+    continue;
+  }
   runNode(CLI, 'convert', file, '--out', glb);
   await runParts(ON_ANY_MODEL, { file, glb, isGenerated: false } satisfies Subject, folder);
 }
