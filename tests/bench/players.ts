@@ -5,7 +5,8 @@ import '@babylonjs/core/Materials/standardMaterial.js';
 import { Logger } from '@babylonjs/core/Misc/logger.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import '@babylonjs/loaders/glTF/2.0/index.js';
-import { AnimationMixer, Vector3 } from 'three';
+import { MeshoptDecoder } from 'meshoptimizer';
+import { AnimationMixer, MeshBasicMaterial, Vector3 } from 'three';
 import { GLTFLoader } from 'three/examples/jsm/loaders/GLTFLoader.js';
 import { fastPositions } from '../../shared/skin/fast.js';
 import { createView, poseView } from '../../shared/skin/view.js';
@@ -40,8 +41,12 @@ export async function rigscopePlayer(glb: Uint8Array, method = 'linear') {
 }
 
 export async function threePlayer(glb: Uint8Array): Promise<Player> {
-  // Node cannot decode images.
-  const loader = new GLTFLoader().register(() => ({ name: 'no textures', loadTexture: async () => null }));
+  // Node cannot decode images, so no material is read.
+  const loader = new GLTFLoader().register(() => ({
+    name: 'plain',
+    loadMaterial: async () => new MeshBasicMaterial(),
+  }));
+  loader.setMeshoptDecoder(MeshoptDecoder);
   const { scene, animations } = await loader.parseAsync(new Uint8Array(glb).buffer, '');
   const mixer = new AnimationMixer(scene);
   if (animations[0]) mixer.clipAction(animations[0]).play();

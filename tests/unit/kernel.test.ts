@@ -12,7 +12,7 @@ import { rigOf } from '../fixtures/load.js';
 import { buildTube } from '../fixtures/tube.js';
 
 const METHODS = ['linear', 'dual-quaternion', 'file'] as const;
-const { batch, room } = getKernel();
+const { batch, capacity } = getKernel();
 
 function expectSame(view, part = 0) {
   const [plain, fast] = [skinPositions(view, part), fastPositions(view, part)];
@@ -95,12 +95,35 @@ test('the kernel matches the reference for any method, pose, morphs and influenc
 test.each([
   ['influences', { vertexCount: 700, perVertex: 200 }],
   ['morph entries', { vertexCount: 700, perVertex: 4, morphCount: 200, density: 1 }],
-  ['morphs, even for one vertex,', { vertexCount: 2, perVertex: 4, morphCount: room + 1, density: 1 }],
+  ['morphs, even for one vertex,', { vertexCount: 2, perVertex: 4, morphCount: capacity + 1, density: 1 }],
 ])('more %s than a batch has room for give the same skin', (_, sizes) => {
   const view = createView(scramble(tube, seeded(7), sizes));
   poseView(view, tube.clips[0], 1);
   expectSame(view);
 });
+
+test.each(METHODS)(
+  'weights that a target leaves undivided count as they are, in runs and out of them (%s)',
+  (method) => {
+    const random = seeded(11);
+    const rig = scramble(tube, random, { vertexCount: batch + 50, perVertex: 5 });
+    // Few kinds of vertex, so that neighbours often differ only in one slot, in their count, or in a lone weight.
+    const WEIGHTS = [[], [1], [0.5], [2 ** -20], [1, 0.5], [1, -0.25], [0.5, 0.2, 0.1], [0.3, 0.3, 0.2, 0.2, 0.1]];
+    const { slots, weights } = rig.parts[0].geometry.influences;
+    slots.set(slots.map(() => (random() < 0.9 ? 1 : 2)));
+    weights.fill(0);
+    for (let at = 0; at < weights.length; at += 5) weights.set(WEIGHTS[Math.floor(random() * WEIGHTS.length)], at);
+    const view = createView(rig, method, {
+      id: 'raw',
+      label: 'Raw',
+      influences: (_, part) => part.geometry.influences,
+    });
+    for (const seconds of [0.4, 1]) {
+      poseView(view, tube.clips[0], seconds);
+      expectSame(view);
+    }
+  },
+);
 
 test('at half a turn, dual quaternions take the side that the reference takes', async () => {
   const view = createView(await rigOf(buildTube({ rings: 9, sides: 3 })), 'dual-quaternion');
