@@ -7,7 +7,7 @@ import { getOrInsert } from '../groups.js';
 import { inverseOrIdentity, product, transformed, worldAt } from '../math/space.js';
 import { ROTATION, rotationOf, TRANSFORM_SIZE } from '../math/transform.js';
 import { type Clip, createClip, straightTrack, type Track } from '../rig/clip.js';
-import { timeOfFrame } from '../rig/frames.js';
+import { frameAt, timeOfFrame } from '../rig/frames.js';
 import { withAllParts } from '../rig/levels.js';
 import { constrainedNodesOf, nodeName, type Rig } from '../rig/rig.js';
 import { counted } from '../text.js';
@@ -74,6 +74,10 @@ export const jointMotionClip = (rig: Rig): Clip | null => motionOf(rig).clip;
 
 /** The clip's steps in order, end to end. */
 export const jointMotionSteps = (rig: Rig): readonly MotionStep[] => motionOf(rig).steps;
+
+/** False from the extreme of a step back to rest, where it goes through the same poses again. */
+export const isOnWayOut = (seconds: number): boolean =>
+  (frameAt(seconds, FRAME_RATE) - 1) % STEP_FRAMES < STEP_FRAMES / 2;
 
 /** Over all parts, so that the window plays the clip that the checks did. */
 const motionOf = (rig: Rig): Motion => getOrInsert(motions, withAllParts(rig), () => planMotion(withAllParts(rig)));

@@ -5,21 +5,20 @@ import { getOrInsert } from '../groups.js';
 import { type Clip, straightTrack, type Track, withTracks } from '../rig/clip.js';
 import { withAllParts } from '../rig/levels.js';
 import type { Rig } from '../rig/rig.js';
-import { everydayMotion } from './everyday/everyday-motion.js';
+import { type EverydayMotion, everydayMotion } from './everyday/everyday-motion.js';
 import { jointMotionClip, jointMotionSteps, type MotionStep } from './joint-motion.js';
 
-interface Motion {
-  readonly clip: Clip | null;
-  readonly steps: readonly MotionStep[];
-}
-
-const motions = new WeakMap<Rig, Motion>();
+const everydays = new WeakMap<Rig, EverydayMotion | null>();
+const clips = new WeakMap<Rig, Clip | null>();
+const allSteps = new WeakMap<Rig, readonly MotionStep[]>();
 
 /** Null when the rig has nothing to bend. One Rig always gives the same Clip object. */
-export const rangeOfMotionClip = (rig: Rig): Clip | null => motionOf(rig).clip;
+export const rangeOfMotionClip = (rig: Rig): Clip | null =>
+  getOrInsert(clips, withAllParts(rig), () => rangeOfMotionFor(rig));
 
 /** The clip's steps in order, end to end. */
-export const rangeOfMotionSteps = (rig: Rig): readonly MotionStep[] => motionOf(rig).steps;
+export const rangeOfMotionSteps = (rig: Rig): readonly MotionStep[] =>
+  getOrInsert(allSteps, withAllParts(rig), () => [...jointMotionSteps(rig), ...(everydayOf(rig)?.steps ?? [])]);
 
 /** What the clip is moving at a time, which clamps to the clip. Null when there is no clip. */
 export function rangeOfMotionAt(rig: Rig, seconds: number): MotionStep | null {
@@ -32,15 +31,20 @@ export function rangeOfMotionAt(rig: Rig, seconds: number): MotionStep | null {
 export const isReachable = (rig: Rig, { clip, time }: { clip: Clip | null; time: number }): boolean =>
   clip?.origin !== 'generated' || rangeOfMotionAt(rig, time)?.reachable === true;
 
-const motionOf = (rig: Rig): Motion =>
-  getOrInsert(motions, withAllParts(rig), () => {
-    const [clip, steps] = [jointMotionClip(rig), jointMotionSteps(rig)];
-    const everyday = clip && everydayMotion(withAllParts(rig), clip);
-    if (!everyday) return { clip, steps };
-    const keyOf = ({ node, property }: Track): string => `${node} ${property}`;
-    const tracks = new Map(clip.tracks.map((track) => [keyOf(track), track]));
-    for (const track of everyday.tracks) tracks.set(keyOf(track), joined(tracks.get(keyOf(track)), track));
-    return { clip: withTracks(clip, [...tracks.values()]), steps: [...steps, ...everyday.steps] };
+/** The clip. Given times, it is quicker to make, and is right at those times alone. */
+export function rangeOfMotionFor(rig: Rig, seconds?: readonly number[]): Clip | null {
+  const [clip, everyday] = [jointMotionClip(rig), everydayOf(rig)];
+  if (!clip || !everyday) return clip;
+  const keyOf = ({ node, property }: Track): string => `${node} ${property}`;
+  const tracks = new Map(clip.tracks.map((track) => [keyOf(track), track]));
+  for (const track of everyday.tracksFor(seconds)) tracks.set(keyOf(track), joined(tracks.get(keyOf(track)), track));
+  return withTracks(clip, [...tracks.values()]);
+}
+
+const everydayOf = (rig: Rig): EverydayMotion | null =>
+  getOrInsert(everydays, withAllParts(rig), () => {
+    const clip = jointMotionClip(rig);
+    return clip && everydayMotion(withAllParts(rig), clip);
   });
 
 /** The first ends at rest, and the second starts there. */

@@ -1,8 +1,15 @@
 import { vec3 } from 'gl-matrix';
 import { describe, expect, it } from 'vitest';
+import { framesOf, posesOf } from '../../shared/analysis/sweep/frames.js';
 import { createPose, samplePose, updateWorlds } from '../../shared/animation/pose.js';
+import { sumBy } from '../../shared/groups.js';
 import { jointMotionClip, jointMotionSteps } from '../../shared/humanoid/joint-motion.js';
-import { rangeOfMotionAt, rangeOfMotionClip, rangeOfMotionSteps } from '../../shared/humanoid/range-of-motion.js';
+import {
+  rangeOfMotionAt,
+  rangeOfMotionClip,
+  rangeOfMotionFor,
+  rangeOfMotionSteps,
+} from '../../shared/humanoid/range-of-motion.js';
 import { originAt } from '../../shared/math/space.js';
 import { rigOf } from '../fixtures/load.js';
 import { A_POSE, onBothSides, type PersonOptions, person } from '../fixtures/person.js';
@@ -71,6 +78,15 @@ describe("a humanoid's everyday motion", () => {
     expect(rangeOfMotionAt(rig, steps[2].peak).label).toBe('Whole body: squat');
   });
 
+  it('is the same at chosen times, on keys or between them, when it is made for those alone', async () => {
+    const { rig, steps, placesAt } = await figure({ rest: A_POSE, detachedFeet: true });
+    const times = steps.flatMap(({ start, peak, end }) => [start + 0.01, (start + peak) / 2, peak, end - 0.01]);
+    const sparse = rangeOfMotionFor(rig, times);
+    for (const time of times) expect(gap(placesAt(time), placesAt(time, sparse))).toBeLessThan(1e-6);
+    const keysOf = ({ tracks }) => sumBy(tracks, ({ curves }) => curves[0].times.length);
+    expect(keysOf(sparse)).toBeLessThan(keysOf(rangeOfMotionClip(rig)) / 2);
+  });
+
   it('raises the arms past a wide head', async () => {
     const [plain, wide] = await Promise.all([{}, { headWidth: 1 }].map(figure));
     const spreadOf = ({ leftHand, leftUpperArm }) => (leftHand[0] - leftUpperArm[0]) / (leftHand[1] - leftUpperArm[1]);
@@ -82,4 +98,12 @@ describe("a humanoid's everyday motion", () => {
     const rest = { hips: [90, 0, 0], ...onBothSides({ UpperLeg: [-90, 0, 0], UpperArm: [0, -90, 0] }) };
     expect((await figure({ rest })).steps).toEqual([]);
   });
+});
+
+it('leaves out of a sweep only the frames whose pose it has had', async () => {
+  const { rig, placesAt } = await figure({ detachedFeet: true });
+  const clip = jointMotionClip(rig);
+  const [all, kept] = [framesOf, posesOf].map((list) => list([clip]).map(({ time }) => placesAt(time, clip)));
+  expect(kept.length).toBeLessThan(0.51 * all.length);
+  for (const pose of all) expect(kept.some((other) => gap(pose, other) < 1e-6)).toBe(true);
 });

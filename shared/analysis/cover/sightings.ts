@@ -1,7 +1,7 @@
 // Where covered surfaces come through, over the clips, the range of motion and the morphs.
 
 import { append, groupBy } from '../../groups.js';
-import { rangeOfMotionClip, rangeOfMotionSteps } from '../../humanoid/range-of-motion.js';
+import { rangeOfMotionFor, rangeOfMotionSteps } from '../../humanoid/range-of-motion.js';
 import { morphNamesOf } from '../../rig/rig.js';
 import { poseView } from '../../skin/view.js';
 import { cached, type RigAnalysis } from '../analysis.js';
@@ -84,10 +84,11 @@ function sighted(analysis: RigAnalysis, cover: Cover, poke: Poke, clipTime: Clip
  * Each of those is also taken halfway, as a full bend may fold what shows out of sight.
  */
 export function judgedFramesOf(analysis: RigAnalysis): ClipTime[] {
-  const clip = rangeOfMotionClip(analysis.rig);
-  const poses = rangeOfMotionSteps(analysis.rig).flatMap(({ start, peak, reachable }) =>
-    reachable ? [(start + peak) / 2, peak].map((time) => ({ clip, time })) : [],
+  const times = rangeOfMotionSteps(analysis.rig).flatMap(({ start, peak, reachable }) =>
+    reachable ? [(start + peak) / 2, peak] : [],
   );
+  const clip = rangeOfMotionFor(analysis.rig, times);
+  const poses = times.map((time) => ({ clip, time }));
   return [...(hasMotion(analysis) ? deformationOf(analysis).frames : []), ...poses];
 }
 

@@ -1,6 +1,6 @@
 // Which frames a sweep visits.
 
-import { jointMotionClip } from '../../humanoid/joint-motion.js';
+import { isOnWayOut, jointMotionClip } from '../../humanoid/joint-motion.js';
 import { describeLimit, LIMITS } from '../../limits.js';
 import type { Clip } from '../../rig/clip.js';
 import { frameAt, frameCount, frameTimes, timeOfFrame } from '../../rig/frames.js';
@@ -60,6 +60,10 @@ export function framesOf(clips: readonly Clip[]): ClipTime[] {
     return [...new Set(keyed ?? frameTimes(clip))].map((time) => ({ clip, time }));
   });
 }
+
+/** For clips from `motionOf` and `rangeOfMotion`: their frames, without those of the range of motion that repeat a pose. */
+export const posesOf = (clips: readonly Clip[]): ClipTime[] =>
+  framesOf(clips).filter(({ clip, time }) => clip?.origin !== 'generated' || isOnWayOut(time));
 
 /** In frames. A key nearer to a frame than this is on it, with its time rounded. */
 const ON_FRAME = 0.05;

@@ -22,8 +22,14 @@ import { pelvisOf, turnsOf } from './turns.js';
 const EASE_FRAMES = 12;
 const KEY_SPACING = 2;
 
+export interface EverydayMotion {
+  readonly steps: readonly MotionStep[];
+  /** With every key or, which is far quicker, with only those that it takes to play these times. */
+  tracksFor(seconds?: readonly number[]): Track[];
+}
+
 /** It starts where `before` ends. Null for a rig that is no humanoid. */
-export function everydayMotion(rig: Rig, before: Clip): { tracks: Track[]; steps: MotionStep[] } | null {
+export function everydayMotion(rig: Rig, before: Clip): EverydayMotion | null {
   const humanoid = humanoidOf(rig);
   const figure = humanoid && figureOf(rig, humanoid.bones);
   if (!figure) return null;
@@ -31,7 +37,7 @@ export function everydayMotion(rig: Rig, before: Clip): { tracks: Track[]; steps
   const timeOf = (frames: number): number =>
     timeOfFrame(frameAt(before.end, before.frameRate) + frames, before.frameRate);
   const nodes = Object.values(figure.bones);
-  const postures = new Map<number, Posture>();
+  const postures = new Map<number, () => Posture>();
   const steps: MotionStep[] = [];
   // The first and last steps also take the body from its rest pose, and back.
   let start = EASE_FRAMES;
@@ -39,7 +45,7 @@ export function everydayMotion(rig: Rig, before: Clip): { tracks: Track[]; steps
     const length = Math.max(1, cycles) * frames + 2 * EASE_FRAMES;
     for (let frame = 0; frame <= length; frame += KEY_SPACING) {
       const share = smoothStep([0, EASE_FRAMES], Math.min(frame, length - frame));
-      postures.set(start + frame, mixed(standing, at(1 + (frame - EASE_FRAMES) / frames), share));
+      postures.set(start + frame, () => mixed(standing, at(1 + (frame - EASE_FRAMES) / frames), share));
     }
     const [first, last] = [steps.length === 0, steps.length === actions.length - 1];
     const [from, peak, end] = [first ? 0 : start, start + length / 2, start + length + (last ? EASE_FRAMES : 0)].map(
@@ -48,9 +54,20 @@ export function everydayMotion(rig: Rig, before: Clip): { tracks: Track[]; steps
     steps.push({ label: `Whole body: ${label}`, nodes, reachable: true, start: from, peak, end });
     start += length;
   }
-  const times = Float32Array.from([0, ...postures.keys(), start + EASE_FRAMES], timeOf);
-  const keys = [rig.nodes.restLocals, ...localsOf(figure, [...postures.values()]), rig.nodes.restLocals];
-  return { steps, tracks: tracksOf(rig, times, keys) };
+  const tracksFor = (seconds?: readonly number[]): Track[] => {
+    const wanted = seconds?.map((time) => (time - timeOf(0)) * before.frameRate);
+    const keys = [0, ...postures.keys(), start + EASE_FRAMES];
+    const kept = [...postures].filter(
+      (_, at) => wanted?.some((frame) => frame > keys[at] && frame < keys[at + 2]) ?? true,
+    );
+    const times = Float32Array.from([0, ...kept.map(([key]) => key), start + EASE_FRAMES], timeOf);
+    const posed = localsOf(
+      figure,
+      kept.map(([, posture]) => posture()),
+    );
+    return tracksOf(rig, times, [rig.nodes.restLocals, ...posed, rig.nodes.restLocals]);
+  };
+  return { steps, tracksFor };
 }
 
 /** Each posture as a Pose's `locals`. */
@@ -85,9 +102,14 @@ function tracksOf(rig: Rig, times: Float32Array, keys: readonly Float64Array[]):
       const rest = restValueOf(rig, { node, property });
       const at = node * TRANSFORM_SIZE + PROPERTY_OFFSETS[property];
       const values = new Float32Array(keys.length * rest.length);
-      for (const [key, locals] of keys.entries()) values.set(locals.subarray(at, at + rest.length), key * rest.length);
-      const size = Math.max(1, Math.hypot(...rest));
-      const moves = values.some((value, i) => Math.abs(value - rest[i % rest.length]) > ROUNDING * size);
+      const least = ROUNDING * Math.max(1, Math.hypot(...rest));
+      let moves = false;
+      for (let key = 0, to = 0; key < keys.length; key++) {
+        for (let i = 0; i < rest.length; i++, to++) {
+          values[to] = keys[key][at + i];
+          moves ||= Math.abs(values[to] - rest[i]) > least;
+        }
+      }
       return moves ? straightTrack(node, property, times, values) : [];
     }),
   );
