@@ -7,6 +7,7 @@ import { meanPoint, originAt, transformed } from '../math/space.js';
 import { matrixAt } from '../math/transform.js';
 import { jointNodesOf, nearestAbove, placesInOrder, withDescendants } from '../rig/hierarchy.js';
 import type { Rig } from '../rig/rig.js';
+import { slotWeightsOf } from '../rig/slot-weights.js';
 import { isNeutralBone, type JointName, type Role, readJointName } from './joint-names.js';
 
 /** Points and directions are in world space, at rest. */
@@ -88,20 +89,7 @@ export const isDirection = (vector: vec3): boolean => vec3.length(vector) > 1e-6
 
 /** By node, for the joints that have any weight: the centre of the vertices that follow it. */
 export function weightedCentres(rig: Rig, worlds: Float64Array): Map<number, vec3> {
-  // Weighted xyz and total weight, a slot.
-  const sums = rig.skins.map((skin) => new Float64Array(skin.joints.length * 4));
-  for (const { skin, geometry } of rig.parts) {
-    if (skin < 0) continue;
-    const { slots, weights, perVertex } = geometry.influences;
-    const sum = sums[skin];
-    for (let i = 0; i < slots.length; i++) {
-      const at = slots[i] * 4;
-      if (!(weights[i] > 0) || at >= sum.length) continue;
-      const vertex = Math.floor(i / perVertex);
-      for (let axis = 0; axis < 3; axis++) sum[at + axis] += weights[i] * geometry.positions[vertex * 3 + axis];
-      sum[at + 3] += weights[i];
-    }
-  }
+  const sums = slotWeightsOf(rig);
   const centres = new Map<number, vec3>();
   const heaviest = new Float64Array(rig.nodes.count);
   for (const [index, { joints, inverseBinds }] of rig.skins.entries()) {

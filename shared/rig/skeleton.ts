@@ -1,6 +1,7 @@
 import { buildLists, type Lists, listAt } from '../groups.js';
 import { placesInOrder, visibleParents, withAncestors, withDescendants } from './hierarchy.js';
 import type { Rig } from './rig.js';
+import { slotWeightsOf } from './slot-weights.js';
 
 /** A `socket` is in the skeleton but in no list. A `group` is outside the skeleton and has no mesh. */
 export type NodeRole = 'joint' | 'socket' | 'mesh' | 'group';
@@ -97,12 +98,9 @@ export function buildSkeleton(rig: Rig): Skeleton {
 /** For each node, the sum of the weights that vertices give it. */
 export function weightByNode(rig: Rig): Float64Array {
   const totals = new Float64Array(rig.nodes.count);
-  for (const { skin, geometry } of rig.parts) {
-    if (skin < 0) continue;
+  for (const [skin, sums] of slotWeightsOf(rig).entries()) {
     const { joints } = rig.skins[skin];
-    const { slots, weights } = geometry.influences;
-    for (let i = 0; i < slots.length; i++)
-      if (weights[i] > 0 && slots[i] < joints.length) totals[joints[slots[i]]] += Math.min(1, weights[i]);
+    for (let slot = 0; slot < joints.length; slot++) totals[joints[slot]] += sums[slot * 4 + 3];
   }
   return totals;
 }
