@@ -9,7 +9,16 @@ export function append<Key, T>(groups: Map<Key, T[]>, key: Key, item: T): void {
 /** As `Map.groupBy`, which Node 20 lacks. Groups, and the items in each, keep their order of first appearance. */
 export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
   const groups = new Map<Key, T[]>();
-  for (const item of items) append(groups, keyOf(item), item);
+  let lastKey: Key | undefined;
+  let last: T[] | undefined;
+  for (const item of items) {
+    const key = keyOf(item);
+    // Vertices and faces come in long runs of one key.
+    if (!last || key !== lastKey) last = groups.get(key);
+    lastKey = key;
+    if (last) last.push(item);
+    else groups.set(key, [item]);
+  }
   return groups;
 }
 
@@ -19,7 +28,9 @@ export function maxBy<T>(items: readonly T[], scoreOf: (item: T) => number): T {
   let highest = Number.NEGATIVE_INFINITY;
   for (const item of items) {
     const score = scoreOf(item);
-    if (score > highest) [best, highest] = [item, score];
+    if (!(score > highest)) continue;
+    best = item;
+    highest = score;
   }
   return best;
 }
@@ -49,6 +60,17 @@ export function buildLists(count: number, fill: (add: (list: number, item: numbe
   fill((list, item) => {
     items[next[list]++] = item;
   });
+  return { starts, items };
+}
+
+/** List k has, in rising order, the places in `keys` that hold k. A negative key is in no list. */
+export function listsByKey(count: number, keys: Uint32Array | Int32Array): Lists {
+  const starts = new Uint32Array(count + 1);
+  for (let at = 0; at < keys.length; at++) if (keys[at] >= 0) starts[keys[at] + 1]++;
+  for (let list = 0; list < count; list++) starts[list + 1] += starts[list];
+  const items = new Uint32Array(starts[count]);
+  const next = starts.slice();
+  for (let at = 0; at < keys.length; at++) if (keys[at] >= 0) items[next[keys[at]]++] = at;
   return { starts, items };
 }
 
@@ -86,6 +108,18 @@ export class Clusters {
     const second = this.find(b);
     this.parents[Math.max(first, second)] = Math.min(first, second);
   }
+
+  /** Each cluster's items, in rising order. The first is the one that `find` gives. */
+  groups(): number[][] {
+    const groups: number[][] = [];
+    const places = new Uint32Array(this.parents.length);
+    for (let item = 0; item < places.length; item++) {
+      const first = this.find(item);
+      if (first === item) places[item] = groups.push([item]) - 1;
+      else groups[places[first]].push(item);
+    }
+    return groups;
+  }
 }
 
 /** Items that share a key, directly or through others, are one group. */
@@ -98,7 +132,7 @@ export function groupByOverlap<T>(items: readonly T[], keysOf: (item: T) => Iter
       holders.set(key, at);
     }
   }
-  return [...groupBy(items.keys(), (at) => clusters.find(at)).values()].map((group) => group.map((at) => items[at]));
+  return clusters.groups().map((group) => group.map((at) => items[at]));
 }
 
 /** As `Map.getOrInsertComputed`, which Node 20 lacks. It serves a WeakMap too. */

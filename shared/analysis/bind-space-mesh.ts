@@ -74,12 +74,13 @@ export const bindSpaceMeshOf = cached((analysis): BindSpaceMesh => {
 function widthOf(runs: readonly Float64Array[], start: Point): number {
   let [from, width] = [start, 0];
   for (let hop = 0; hop < 4; hop++) {
+    const here = Float64Array.from(from);
     let to = from;
     width = 0;
     for (const run of runs) {
       let farthest = -1;
       for (let at = 0; at < run.length / 3; at++) {
-        const distance = distanceAt(run, at, from, 0);
+        const distance = distanceAt(run, at, here, 0);
         if (!(distance > width && distance < Infinity)) continue;
         width = distance;
         farthest = at;

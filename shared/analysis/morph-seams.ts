@@ -3,7 +3,7 @@
 import { vec3 } from 'gl-matrix';
 import { getOrInsert, groupBy } from '../groups.js';
 import type { Point } from '../math/bounds.js';
-import { originAt, pointAt, transformed } from '../math/space.js';
+import { distanceAt, originAt, pointAt, transformed } from '../math/space.js';
 import { matrixAt } from '../math/transform.js';
 import { morphNamesOf } from '../rig/rig.js';
 import type { RigAnalysis } from './analysis.js';
@@ -59,7 +59,7 @@ export function findMorphSeams(analysis: RigAnalysis): MorphSeam[] {
   // Morphs of two meshes are played apart, so their vertices never count as one.
   const twins = weldAlike(surface, (a, b) =>
     nodeOf(a) === nodeOf(b)
-      ? gapsOf([a, b]).length + gapsOf([b, a]).length === 0
+      ? areStoredAlike(analysis, a, b) || gapsOf([a, b]).length + gapsOf([b, a]).length === 0
       : offsetsOf(a).size + offsetsOf(b).size === 0,
   );
   const { sidesByPoint, abutting } = findOpenSides(analysis, surface, twins);
@@ -91,6 +91,22 @@ export function findMorphSeams(analysis: RigAnalysis): MorphSeam[] {
     const morphs = [...new Set(gaps.map(({ name }) => name))];
     return [{ pairs: opened, morphs, displacement: played.metres >= least ? played : full }];
   });
+}
+
+/** True of nearly all copies of a vertex, and much quicker to tell than their gaps. */
+function areStoredAlike(analysis: RigAnalysis, a: number, b: number): boolean {
+  const { starts, partOf } = bindSpaceMeshOf(analysis);
+  const { morphs } = analysis.rig.parts[partOf[a]].geometry;
+  if (partOf[a] !== partOf[b]) return false;
+  if (!morphs) return true;
+  const first = starts[partOf[a]];
+  let other = morphs.starts[b - first];
+  if (morphs.starts[a - first + 1] - morphs.starts[a - first] !== morphs.starts[b - first + 1] - other) return false;
+  for (let entry = morphs.starts[a - first]; entry < morphs.starts[a - first + 1]; entry++, other++) {
+    if (morphs.morphs[entry] !== morphs.morphs[other]) return false;
+    if (distanceAt(morphs.positions, entry, morphs.positions, other) !== 0) return false;
+  }
+  return true;
 }
 
 function offsetsAt(analysis: RigAnalysis, vertex: number): Offsets {

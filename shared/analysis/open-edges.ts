@@ -6,7 +6,6 @@ import { pointAt } from '../math/space.js';
 import type { RigAnalysis } from './analysis.js';
 import { bindSpaceMeshOf } from './bind-space-mesh.js';
 import type { Surface } from './surface.js';
-import { forEachSide } from './surface.js';
 
 /** More kinds of vertex than this in one place are a heap of collapsed faces, and no seam. */
 const MAX_SIDES = 64;
@@ -53,7 +52,8 @@ export function findOpenSides(analysis: RigAnalysis, { pointOf, triangles }: Sur
   const open = new Map<number, OpenEdge>();
   const twinAt = (at: number, turn: number): number => twins[triangles[at - (at % 3) + ((at + turn) % 3)]];
   for (let at = split.includes(1) ? 0 : triangles.length; at < triangles.length; at++) {
-    const [from, to] = [twinAt(at, 0), twinAt(at, 1)];
+    const from = twinAt(at, 0);
+    const to = twinAt(at, 1);
     if (!split[pointOf[from]] && !split[pointOf[to]]) continue;
     const forwards = pointOf[from] < pointOf[to];
     const ends = forwards ? ([from, to] as const) : ([to, from] as const);
@@ -85,6 +85,7 @@ function liesOver(analysis: RigAnalysis, first: OpenEdge, second: OpenEdge): boo
 /** Takes twins, and gives the same number for those of one connected piece. */
 export function piecesOf({ triangles }: Surface, twins: Int32Array): Clusters {
   const pieces = new Clusters(twins.length);
-  forEachSide(triangles, (from, to) => pieces.join(twins[from], twins[to]));
+  for (let at = 0; at < triangles.length; at++)
+    if (at % 3 > 0) pieces.join(twins[triangles[at - 1]], twins[triangles[at]]);
   return pieces;
 }

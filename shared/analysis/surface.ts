@@ -1,6 +1,6 @@
 // The meshes as one surface: vertices in the same place, of any mesh of one level, are one point of it.
 
-import { buildLists, type Lists, listAt } from '../groups.js';
+import { type Lists, listAt, listsByKey } from '../groups.js';
 import { PointGrid } from '../math/point-grid.js';
 import { pointAt } from '../math/space.js';
 import { TriangleBvh } from '../math/triangle-bvh.js';
@@ -46,9 +46,7 @@ function weld(analysis: RigAnalysis, includes: (part: Part) => boolean): Surface
     points.push(vertex);
     grid.add(vertex);
   }
-  const vertices = buildLists(partOf.length, (add) => {
-    for (let vertex = 0; vertex < pointOf.length; vertex++) if (pointOf[vertex] >= 0) add(pointOf[vertex], vertex);
-  });
+  const vertices = listsByKey(partOf.length, pointOf);
   const triangles = listTriangles(analysis, pointOf);
   return { pointOf, points, vertices, triangles, neighbours: linkPoints(triangles, pointOf) };
 }

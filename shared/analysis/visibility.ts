@@ -3,7 +3,7 @@
 import { vec3 } from 'gl-matrix';
 import { getOrInsert, sampleEvenly } from '../groups.js';
 import type { Point } from '../math/bounds.js';
-import { isFiniteAt, pointAt } from '../math/space.js';
+import { pointAt } from '../math/space.js';
 import { TriangleBvh } from '../math/triangle-bvh.js';
 import type { Part } from '../rig/rig.js';
 import { fastPositions } from '../skin/fast.js';
@@ -64,8 +64,7 @@ function exposedIn(analysis: RigAnalysis, { clip, time }: ClipTime): IsExposed {
       continue;
     windings[part] = doubleSided ? 0 : isMirrored(view, part) ? -1 : 1;
     for (let at = 0; at < geometry.indices.length; at += 3) {
-      const corners = [0, 1, 2].map((corner) => starts[part] + geometry.indices[at + corner]);
-      if (corners.every((vertex) => isFiniteAt(positions, vertex))) triangles.push(...corners);
+      for (let corner = at; corner < at + 3; corner++) triangles.push(starts[part] + geometry.indices[corner]);
     }
   }
   const bvh = new TriangleBvh(positions, triangles);

@@ -1,5 +1,5 @@
 import type { Point } from './bounds.js';
-import { distanceAt, isFiniteAt, pointAt } from './space.js';
+import { isFiniteAt, pointAt } from './space.js';
 
 /** More points than this within one radius would make each search there slow. */
 const MAX_IN_RADIUS = 48;
@@ -61,7 +61,10 @@ export class PointGrid {
       if (corner & ~reach) continue;
       const bucket = this.bucket(x + (corner & 1), y + ((corner >> 1) & 1), z + (corner >> 2));
       for (let index = this.heads[bucket]; index >= 0; index = this.links[index]) {
-        const distance = distanceAt(points, index, position, 0);
+        const awayX = points[index * 3] - position[0];
+        const awayY = points[index * 3 + 1] - position[1];
+        const awayZ = points[index * 3 + 2] - position[2];
+        const distance = Math.sqrt(awayX * awayX + awayY * awayY + awayZ * awayZ);
         if (!(distance <= least && (!accept || accept(index)))) continue;
         best = index;
         least = distance;

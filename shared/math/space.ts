@@ -45,8 +45,11 @@ export function transformAll(m: Float64Array, points: Float32Array, out: Float64
   }
 }
 
-export const meanPoint = (points: readonly Point[]): Point =>
-  points.reduce((sum, point) => vec3.scaleAndAdd(sum, sum, point, 1 / points.length) as Point, [0, 0, 0]);
+export function meanPoint(points: readonly Point[]): Point {
+  const mean: Point = [0, 0, 0];
+  for (const point of points) for (let axis = 0; axis < 3; axis++) mean[axis] += point[axis] * (1 / points.length);
+  return mean;
+}
 
 /** Between point i of `a` and point j of `b`. */
 export function distanceAt(a: ArrayLike<number>, i: number, b: ArrayLike<number>, j: number): number {

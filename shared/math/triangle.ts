@@ -1,4 +1,4 @@
-// Rays and nearest points on one triangle of a mesh. Both return a distance, and write the barycentric weights there.
+// One triangle of a mesh. A ray and a nearest point each return a distance, and write the barycentric weights there.
 
 import type { Point } from './bounds.js';
 
@@ -7,10 +7,32 @@ const ON_EDGE = 1e-9;
 /** The squared sine of a corner below which a triangle is a segment. */
 const SLIVER = 1e-14;
 
+/** Writes the normal, with twice the triangle's area as its length. */
+export function faceNormal(
+  positions: Float32Array | Float64Array,
+  corners: Uint32Array,
+  triangle: number,
+  out: Float64Array,
+): Float64Array {
+  const a = corners[triangle * 3] * 3;
+  const b = corners[triangle * 3 + 1] * 3;
+  const c = corners[triangle * 3 + 2] * 3;
+  const bx = positions[b] - positions[a];
+  const by = positions[b + 1] - positions[a + 1];
+  const bz = positions[b + 2] - positions[a + 2];
+  const cx = positions[c] - positions[a];
+  const cy = positions[c + 1] - positions[a + 1];
+  const cz = positions[c + 2] - positions[a + 2];
+  out[0] = by * cz - bz * cy;
+  out[1] = bz * cx - bx * cz;
+  out[2] = bx * cy - by * cx;
+  return out;
+}
+
 /** Möller and Trumbore's test, from either side. Infinity for a miss. `direction` is of unit length. */
 export function meetRay(
-  origin: Point,
-  direction: Point,
+  origin: ArrayLike<number>,
+  direction: ArrayLike<number>,
   positions: ArrayLike<number>,
   corners: ArrayLike<number>,
   triangle: number,

@@ -35,8 +35,7 @@ test('the hierarchy finds what trying every triangle finds, after they have move
     fc.property(soup, point, point, fc.boolean(), (triangles, from, towards, moved) => {
       const positions = moved ? triangles.flat(2).reverse() : triangles.flat(2);
       const bvh = new TriangleBvh(positions, [...triangles.flat().keys()]);
-      Object.assign(positions, triangles.flat(2));
-      if (moved) bvh.refit();
+      if (moved) bvh.moveTo(triangles.flat(2));
       const even = triangles
         .filter((_, at) => at % 2 === 0)
         .map((corners) => closestOnTriangle(from, corners).distance);
@@ -44,7 +43,7 @@ test('the hierarchy finds what trying every triangle finds, after they have move
       const direction = vec3.normalize([], vec3.add([], towards, [0.013, 0.007, 0.003]));
       const hits = triangles.map((corners) => meetRay(from, direction, corners.flat(), [0, 1, 2], 0, [0, 0, 0]));
       expect(bvh.raycast(from, direction, Infinity)?.distance ?? Infinity).toBeCloseTo(Math.min(...hits), 9);
-      expect(bvh.blocks(from, direction, 3.3)).toBe(Math.min(...hits) <= 3.3);
+      expect(bvh.anyHit(from, direction, 3.3) !== null).toBe(Math.min(...hits) <= 3.3);
     }),
   );
 });

@@ -3,6 +3,7 @@
 import type { Clip } from '../../rig/clip.js';
 import type { Cover } from './cover.js';
 import { heightOf, NEGLIGIBLE } from './poke-finder.js';
+import { sightOf } from './sight.js';
 
 /**
  * No patch has more volume than all the probes that are in front of their cover, so a frame with too little is passed
@@ -47,6 +48,18 @@ export class FrameScreen {
     }
     if (!isHigher && volume < this.least) return false;
     for (let at = 0; at < heights.length; at++) if (heights[at] > highest[at]) highest[at] = heights[at];
-    return true;
+    return this.mayShowEnough(positions);
+  }
+
+  private mayShowEnough(positions: Float32Array): boolean {
+    const { cover, heights } = this;
+    const sight = sightOf(cover);
+    sight.pose(positions);
+    let volume = 0;
+    for (let at = 0; at < heights.length && volume < this.least; at++) {
+      const probe = cover.movable[at];
+      if (heights[at] > 0 && !sight.staysHidden(probe)) volume += heights[at] * cover.areas[probe];
+    }
+    return volume >= this.least;
   }
 }

@@ -1,13 +1,13 @@
 // The opaque surface of one level of detail, in pieces, with probes spread over it at which to ask what covers what.
 
-import { vec3 } from 'gl-matrix';
 import { sampleHidden } from '../../animation/pose.js';
-import { buildLists, Clusters, groupBy, type Lists } from '../../groups.js';
-import type { Point } from '../../math/bounds.js';
+import { buildLists, Clusters, groupBy, type Lists, listsByKey } from '../../groups.js';
 import { distanceAt } from '../../math/space.js';
+import { faceNormal } from '../../math/triangle.js';
+import { lengthOf, vector } from '../../math/vector.js';
 import { cached, type RigAnalysis } from '../analysis.js';
 import { bindSpaceMeshOf } from '../bind-space-mesh.js';
-import { faceNormal, facesOf } from '../geometry/shells.js';
+import { facesOf } from '../geometry/shells.js';
 import { weldAlike } from '../open-edges.js';
 import { linkPoints, surfaceOf } from '../surface.js';
 import { isOpaque } from '../visibility.js';
@@ -49,8 +49,12 @@ export const layersOf = cached((analysis): Map<number, Layers> => {
   const skinned = rig.parts.filter(({ skin }, part) => skin >= 0 && counts[part]);
   return new Map(
     [...groupBy(skinned, ({ node }) => rig.nodes.levels[node]).keys()].map((level) => {
-      const triangles = corners.filter((vertex) => levels[vertex] === level && counts[partOf[vertex]]);
-      return [level, spreadProbes(analysis, triangles)];
+      const triangles = new Uint32Array(corners.length);
+      let count = 0;
+      for (let at = 0; at < corners.length; at++) {
+        if (levels[corners[at]] === level && counts[partOf[corners[at]]]) triangles[count++] = corners[at];
+      }
+      return [level, spreadProbes(analysis, triangles.slice(0, count))];
     }),
   );
 });
@@ -79,9 +83,9 @@ function spreadProbes(analysis: RigAnalysis, triangles: Uint32Array): Layers {
     if (twins[vertex] >= 0) probeOf[vertex] = probeOf[twins[vertex]];
 
   const areas = new Float32Array(probes.length);
-  const normal: Point = [0, 0, 0];
+  const normal = vector();
   for (let at = 0; at < triangles.length; at += 3) {
-    const third = vec3.length(faceNormal(positions, triangles[at], triangles[at + 1], triangles[at + 2], normal)) / 6;
+    const third = lengthOf(faceNormal(positions, triangles, at / 3, normal)) / 6;
     for (let corner = at; corner < at + 3; corner++) areas[probeOf[triangles[corner]]] += third;
   }
   const neighbours = linkPoints(triangles, probeOf);
@@ -96,9 +100,7 @@ function spreadProbes(analysis: RigAnalysis, triangles: Uint32Array): Layers {
     triangles,
     pieces: new Uint32Array(probeOf.map((probe) => (probe < 0 ? probes.length : joined.find(probe)))),
     probes: Uint32Array.from(probes),
-    members: buildLists(probes.length, (add) => {
-      for (let vertex = 0; vertex < probeOf.length; vertex++) if (probeOf[vertex] >= 0) add(probeOf[vertex], vertex);
-    }),
+    members: listsByKey(probes.length, probeOf),
     areas,
     faces: buildLists(probes.length, (add) => {
       for (let at = 0; at < triangles.length; at++) {

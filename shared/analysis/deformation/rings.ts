@@ -47,7 +47,8 @@ export function findRings(skeleton: Skeleton, weights: Weights, neighbours: List
   const found: (Crossing & { node: number })[] = [];
   forEachEdge(neighbours, (a, b) => {
     if (owners[a] === owners[b] || owners[a] < 0 || owners[b] < 0) return;
-    const [upper, lower] = (depths[owners[a]] - depths[owners[b]] || owners[a] - owners[b]) < 0 ? [a, b] : [b, a];
+    const upper = (depths[owners[a]] - depths[owners[b]] || owners[a] - owners[b]) < 0 ? a : b;
+    const lower = a + b - upper;
     // A long edge may pass over joints that own no vertex.
     const isPassed = (node: number): boolean =>
       node !== owners[upper] && isWithin(skeleton, node, owners[upper]) && isWithin(skeleton, owners[lower], node);
@@ -58,7 +59,8 @@ export function findRings(skeleton: Skeleton, weights: Weights, neighbours: List
       }
     }
     for (const node of passed) {
-      const [from, to] = [weightBelow(upper, node), weightBelow(lower, node)];
+      const from = weightBelow(upper, node);
+      const to = weightBelow(lower, node);
       found.push({ node, upper, lower, fraction: to > from ? clamp((0.5 - from) / (to - from), 0, 1) : 0.5 });
     }
   });

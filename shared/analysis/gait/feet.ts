@@ -88,7 +88,7 @@ interface Underside {
 }
 
 /** The lowest and the highest of runs of xyz. */
-function heightsOf(runs: readonly ArrayLike<number>[]): [floor: number, top: number] {
+function heightsOf(runs: readonly Float32Array[]): [floor: number, top: number] {
   let [floor, top] = [Infinity, -Infinity];
   for (const run of runs) {
     for (let at = 1; at < run.length; at += 3) {
@@ -99,13 +99,15 @@ function heightsOf(runs: readonly ArrayLike<number>[]): [floor: number, top: num
   return [floor, top];
 }
 
+const NONE = new Float32Array(0);
+
 function undersideOfMeshes(view: View): Underside {
   const { parts, skins, nodes } = view.rig;
   const drawn = parts.map(({ node }, part) =>
-    nodes.inScene[node] && !view.pose.hidden[node] ? fastPositions(view, part) : [],
+    nodes.inScene[node] && !view.pose.hidden[node] ? fastPositions(view, part) : NONE,
   );
   // Beside a body of skin, a rigid mesh is a weapon or scenery. A robot is all rigid meshes.
-  const skinned = drawn.map((run, part) => (parts[part].skin < 0 ? [] : run));
+  const skinned = drawn.map((run, part) => (parts[part].skin < 0 ? NONE : run));
   const [skinHeight, wholeHeight] = [skinned, drawn].map(heightsOf).map(([floor, top]) => top - floor);
   const positions = skinHeight > wholeHeight / 2 ? skinned : drawn;
   const [floor, top] = heightsOf(positions);

@@ -49,8 +49,10 @@ export function followFeet({ view, hips, feet }: Legs, clip: Clip): FootPaths {
       hips: originAt(world),
       uprightness: up[1] / vec3.length(up),
       feet: feet.map((foot) => {
-        const sole = foot.sole.map((point) => solePosition(view, point));
-        return { sole: Float32Array.from(sole.flat()), centre: meanPoint(sole), height: maxBy(sole, ([, y]) => -y)[1] };
+        const points = foot.sole.map((point) => solePosition(view, point));
+        const sole = new Float32Array(points.length * 3);
+        for (let at = 0; at < sole.length; at++) sole[at] = points[Math.floor(at / 3)][at % 3];
+        return { sole, centre: meanPoint(points), height: maxBy(points, (point) => -point[1])[1] };
       }),
     };
   });

@@ -1,16 +1,15 @@
 // What each morph does to its mesh at full weight. A morph may move a piece into the body or shrink it away, to hide
 // it, and may grow one from nothing. No sound morph pulls an edge out to many times its length, or throws a piece off.
 import { vec3 } from 'gl-matrix';
-import { buildLists, Clusters, groupBy, type Lists, listAt, maxOf } from '../../groups.js';
-import { diagonalOf, emptyBounds, enclose, type Point } from '../../math/bounds.js';
+import { Clusters, groupBy, listAt, maxOf } from '../../groups.js';
+import { diagonalOf, emptyBounds, enclose } from '../../math/bounds.js';
 import { distanceAt, pointAt } from '../../math/space.js';
-import { matrixAt } from '../../math/transform.js';
 import { cached, type RigAnalysis } from '../analysis.js';
-import { correctedBindPoseOf } from '../bind/bind-pose.js';
 import { bindSpaceMeshOf, visibleMetres } from '../bind-space-mesh.js';
 import { keysOf, tracksByNode } from '../motion/track-keys.js';
 import { forEachEdge, surfaceOf } from '../surface.js';
-import { holdsPositions, type Offsets, STILL, tearReader } from './morph-storage.js';
+import { MorphOffsets, morphSourceOf } from './morph-offsets.js';
+import { holdsPositions, tearReader } from './morph-storage.js';
 
 /** An edge is pulled out from this many times its length. Bodies and faces stay below, but for lids and lips. */
 const PULLED = 4;
@@ -76,23 +75,26 @@ const shrunkOf = cached((analysis): Uint8Array => {
 
 export const morphFaultsOf = cached((analysis): MorphFault[] => {
   const { parts, meshes, nodes } = analysis.rig;
+  if (morphedNodesOf(analysis).size === 0) return [];
+  const offsets = new MorphOffsets(bindSpaceMeshOf(analysis).partOf.length);
   return [...morphedNodesOf(analysis)].flatMap(([node, own]) => {
     const count = meshes[parts[own[0]].mesh].morphNames.length;
-    const weights = greatestWeights(analysis, node, count);
-    const readers = own.map((part) => offsetReader(analysis, part, count));
-    const isAbsolute = own.some((part) => holdsPositions(parts[part].geometry));
-    const tearsOf = scrambleReader(analysis, own);
-    return weights.flatMap((weight, morph): MorphFault | [] => {
-      const offsetsAt = (played: number): Offsets => {
-        const offsets = new Map<number, Point>();
-        for (const read of readers) read(morph, played, offsets);
-        return offsets;
-      };
-      const offsets = offsetsAt(weight);
-      const fault = isAbsolute ? allMoved('absolute', offsets) : (tearsOf(offsets) ?? faultOf(analysis, node, offsets));
+    const sources = own.flatMap((part) => morphSourceOf(analysis, part));
+    const isAbsolute = own.some((part) => holdsPositions(parts[part].geometry, count));
+    const tearReaders = own.map((part) => tearReader(analysis, part));
+    const leastGap = TEAR * visibleMetres(analysis);
+    const scrambled = (): Measured | null =>
+      measured(
+        'scrambled',
+        tearReaders.flatMap((tearsOf) => tearsOf(offsets, leastGap)),
+      );
+    return greatestWeights(analysis, node, count).flatMap((weight, morph): MorphFault | [] => {
+      offsets.read(sources, morph, weight);
+      const fault = isAbsolute ? allMoved('absolute', offsets) : (scrambled() ?? faultOf(analysis, node, offsets));
       if (fault) return { ...fault, node, morph, weight };
       const atRest = nodes.restMorphs[nodes.morphStarts[node] + morph];
-      const driven = Math.abs(atRest) > OVERDRIVEN ? allMoved('default-weight', offsetsAt(atRest)) : null;
+      if (!(Math.abs(atRest) > OVERDRIVEN)) return [];
+      const driven = allMoved('default-weight', offsets.read(sources, morph, atRest));
       return driven && driven.metres > visibleMetres(analysis) ? { ...driven, node, morph, weight: atRest } : [];
     });
   });
@@ -106,79 +108,33 @@ function measured(kind: MorphFault['kind'], distances: readonly (readonly [numbe
   return sorted.length > 0 ? { kind, vertices: sorted.map(([vertex]) => vertex), metres: sorted[0][1] } : null;
 }
 
-const allMoved = (kind: MorphFault['kind'], offsets: Offsets): Measured | null =>
+const allMoved = (kind: MorphFault['kind'], { moved, lengths }: MorphOffsets): Measured | null =>
   measured(
     kind,
-    [...offsets].map(([vertex, offset]) => [vertex, vec3.length(offset)]),
+    moved.map((vertex) => [vertex, lengths[vertex]]),
   );
-
-/** The result measures the tears that a morph's offsets make in these parts. */
-function scrambleReader(analysis: RigAnalysis, own: readonly number[]): (offsets: Offsets) => Measured | null {
-  const { starts, partOf } = bindSpaceMeshOf(analysis);
-  const { pointOf } = surfaceOf(analysis);
-  const readers = new Map(
-    own.map((part) => [
-      part,
-      tearReader(analysis.rig.parts[part].geometry, pointOf.subarray(starts[part], starts[part + 1])),
-    ]),
-  );
-  return (offsets) => {
-    const gaps = [...groupBy(offsets, ([vertex]) => partOf[vertex])].flatMap(([part, entries]) => {
-      const local = new Map(entries.map(([vertex, offset]) => [vertex - starts[part], offset]));
-      const torn = readers.get(part)?.(local, TEAR * visibleMetres(analysis)) ?? [];
-      return [...torn].map(([vertex, metres]) => [vertex + starts[part], metres] as const);
-    });
-    return measured('scrambled', gaps);
-  };
-}
 
 function greatestWeights(analysis: RigAnalysis, node: number, count: number): number[] {
   const weights = new Array<number>(count).fill(1);
   for (const track of tracksByNode(analysis).get(node) ?? []) {
     if (track.property !== 'weights') continue;
-    for (const [at, value] of keysOf(analysis, track).values.entries())
-      if (value > weights[at % count] && value < Infinity) weights[at % count] = value;
+    const { values } = keysOf(analysis, track);
+    for (let at = 0; at < values.length; at++)
+      if (values[at] > weights[at % count] && values[at] < Infinity) weights[at % count] = values[at];
   }
   return weights;
 }
 
-/** The result adds one morph's offsets to a map, by vertex, in world space. */
-function offsetReader(
-  analysis: RigAnalysis,
-  part: number,
-  count: number,
-): (morph: number, weight: number, offsets: Map<number, Point>) => void {
-  const { node, skin, geometry } = analysis.rig.parts[part];
-  const { morphs } = geometry;
-  if (!morphs) return () => {};
-  const { starts, worlds } = bindSpaceMeshOf(analysis);
-  const frame = skin < 0 ? matrixAt(worlds, node) : correctedBindPoseOf(analysis).meshWorlds[skin];
-  const linear = [0, 1, 2, 4, 5, 6, 8, 9, 10].map((at) => frame[at]);
-  const vertexOf = new Uint32Array(morphs.morphs.length);
-  for (let vertex = 0; vertex < geometry.vertexCount; vertex++)
-    vertexOf.fill(starts[part] + vertex, morphs.starts[vertex], morphs.starts[vertex + 1]);
-  const entries: Lists = buildLists(count, (add) => {
-    for (let entry = 0; entry < vertexOf.length; entry++) add(morphs.morphs[entry], entry);
-  });
-  return (morph, weight, offsets) => {
-    for (const entry of listAt(entries, morph)) {
-      const offset = pointAt(morphs.positions, entry);
-      vec3.scale(offset, vec3.transformMat3(offset, offset, linear), weight);
-      if (Number.isFinite(offset[0] + offset[1] + offset[2])) offsets.set(vertexOf[entry], offset);
-    }
-  };
-}
-
-function faultOf(analysis: RigAnalysis, node: number, offsets: Offsets): Measured | null {
+function faultOf(analysis: RigAnalysis, node: number, offsets: MorphOffsets): Measured | null {
   const { positions, size } = bindSpaceMeshOf(analysis);
   const least = SPIKE_HEIGHT * visibleMetres(analysis);
-  const isPiece = offsets.size <= positions.length / 3 / 2;
+  const isPiece = offsets.moved.length <= positions.length / 3 / 2;
   const spikes: number[] = [];
   const pulled: number[] = [];
   const ringsOf = ringReader(analysis, node);
-  const movedBy = (vertex: number): number => vec3.length(offsets.get(vertex) ?? STILL);
-  for (const [vertex, offset] of offsets) {
-    const metres = vec3.length(offset);
+  const movedBy = (vertex: number): number => offsets.lengths[vertex];
+  for (const vertex of offsets.moved) {
+    const metres = offsets.lengths[vertex];
     if (metres < Math.min(least, TOO_FAR * size)) continue;
     const ring = ringsOf(vertex);
     const edgeTo = (other: number): number => distanceAt(positions, vertex, positions, other);
@@ -186,9 +142,9 @@ function faultOf(analysis: RigAnalysis, node: number, offsets: Offsets): Measure
     if (metres > Math.max(least, SPIKE * maxOf(ring, (other) => Math.max(edgeTo(other), movedBy(other)))))
       spikes.push(vertex);
     else if (metres > TOO_FAR * size) {
-      const moved = vec3.add([0, 0, 0], pointAt(positions, vertex), offset);
+      const moved = vec3.add([0, 0, 0], pointAt(positions, vertex), offsets.at(vertex));
       const isPulled = (other: number): boolean => {
-        const there = vec3.add([0, 0, 0], pointAt(positions, other), offsets.get(other) ?? STILL);
+        const there = vec3.add([0, 0, 0], pointAt(positions, other), offsets.at(other));
         const length = vec3.distance(moved, there);
         const isKept = length < KEPT * edgeTo(other) && edgeTo(other) < KEPT * length;
         return length > Math.max(PULLED * edgeTo(other), least) || (isKept && isPiece && metres > size);

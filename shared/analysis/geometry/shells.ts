@@ -1,9 +1,8 @@
 // The faces of the character in shells: those that are joined edge to edge and wind the same way.
-import { vec3 } from 'gl-matrix';
-import { buildLists, Clusters, groupBy, listAt } from '../../groups.js';
-import type { Point } from '../../math/bounds.js';
+import { Clusters, listsByKey, sumBy } from '../../groups.js';
 import { determinantAt } from '../../math/transform.js';
-import { withDescendants } from '../../rig/hierarchy.js';
+import { faceNormal } from '../../math/triangle.js';
+import { lengthOf, vector } from '../../math/vector.js';
 import { cached, type RigAnalysis } from '../analysis.js';
 import { correctedBindPoseOf } from '../bind/bind-pose.js';
 import { bindSpaceMeshOf } from '../bind-space-mesh.js';
@@ -32,16 +31,13 @@ const WRAPS = 0.6;
 /** Scenery is left out: a room or a sky is meant to be seen from within. */
 export const facesOf = cached((analysis): Faces => {
   const { rig } = analysis;
-  const { starts, worlds, listed } = bindSpaceMeshOf(analysis);
+  const { starts, worlds, carried } = bindSpaceMeshOf(analysis);
   const { meshWorlds } = correctedBindPoseOf(analysis);
   const { pointOf } = surfaceOf(analysis);
-  const carried = withDescendants(
-    rig,
-    rig.nodes.order.filter((node) => listed[node]),
-  );
   const isSkinned = rig.parts.some(({ skin }) => skin >= 0);
-  const corners: number[] = [];
-  const numbers: number[] = [];
+  const corners = new Uint32Array(sumBy(rig.parts, ({ geometry }) => geometry.indices.length));
+  const numbers = new Uint32Array(corners.length / 3);
+  let count = 0;
   for (const [part, { node, skin, geometry }] of rig.parts.entries()) {
     if (geometry.topology !== 'triangles' || (isSkinned && skin < 0 && !carried[node])) continue;
     // Under a transform that mirrors, engines draw the other side.
@@ -52,24 +48,14 @@ export const facesOf = cached((analysis): Faces => {
       const c = starts[part] + geometry.indices[at + 2 - turn];
       if (pointOf[a] === pointOf[b] || pointOf[b] === pointOf[c] || pointOf[c] === pointOf[a]) continue;
       if (Math.min(pointOf[a], pointOf[b], pointOf[c]) < 0) continue;
-      corners.push(a, b, c);
-      numbers.push(at / 3);
+      corners[count * 3] = a;
+      corners[count * 3 + 1] = b;
+      corners[count * 3 + 2] = c;
+      numbers[count++] = at / 3;
     }
   }
-  return { corners: Uint32Array.from(corners), numbers: Uint32Array.from(numbers) };
+  return { corners: corners.subarray(0, count * 3), numbers: numbers.subarray(0, count) };
 });
-
-/** Writes the normal of three points, with twice their triangle's area as its length. */
-export function faceNormal(points: ArrayLike<number>, a: number, b: number, c: number, out: Point): Point {
-  for (let axis = 0; axis < 3; axis++) {
-    const u = (axis + 1) % 3;
-    const v = (axis + 2) % 3;
-    out[axis] =
-      (points[b * 3 + u] - points[a * 3 + u]) * (points[c * 3 + v] - points[a * 3 + v]) -
-      (points[b * 3 + v] - points[a * 3 + v]) * (points[c * 3 + u] - points[a * 3 + u]);
-  }
-  return out;
-}
 
 export const shellsOf = cached((analysis): Shell[] => {
   const { positions, partOf } = bindSpaceMeshOf(analysis);
@@ -82,17 +68,9 @@ export const shellsOf = cached((analysis): Shell[] => {
     else opposed.push([one, other]);
   });
   const shells = new Map<number, Shell>();
-  const normal: Point = [0, 0, 0];
-  for (const [first, faces] of groupBy(numbers.keys(), (face) => clusters.find(face))) {
-    const sum: Point = [0, 0, 0];
-    let area = 0;
-    for (const face of faces) {
-      faceNormal(positions, corners[face * 3], corners[face * 3 + 1], corners[face * 3 + 2], normal);
-      vec3.add(sum, sum, normal);
-      area += vec3.length(normal);
-    }
-    const wraps = vec3.length(sum) < WRAPS * area;
-    shells.set(first, { part: partOf[corners[first * 3]], faces, wraps, opposed: new Set() });
+  for (const faces of clusters.groups()) {
+    const part = partOf[corners[faces[0] * 3]];
+    shells.set(faces[0], { part, faces, wraps: wraps(positions, corners, faces), opposed: new Set() });
   }
   for (const faces of opposed) {
     const [one, other] = faces.map((face) => shells.get(clusters.find(face)) as Shell);
@@ -103,29 +81,46 @@ export const shellsOf = cached((analysis): Shell[] => {
   return [...shells.values()];
 });
 
+const normal = vector();
+
+function wraps(positions: Float64Array, corners: Uint32Array, faces: readonly number[]): boolean {
+  const sum = vector();
+  let area = 0;
+  for (const face of faces) {
+    area += lengthOf(faceNormal(positions, corners, face, normal));
+    for (let axis = 0; axis < 3; axis++) sum[axis] += normal[axis];
+  }
+  return lengthOf(sum) < WRAPS * area;
+}
+
 /** Each edge that exactly two faces have. They `agree` if they run along it in opposite directions. */
 function forEachSharedEdge(analysis: RigAnalysis, visit: (one: number, other: number, agree: boolean) => void): void {
   const { corners } = facesOf(analysis);
   const { pointOf } = surfaceOf(analysis);
-  const from = (side: number): number => pointOf[corners[side]];
-  const to = (side: number): number => pointOf[corners[side % 3 === 2 ? side - 2 : side + 1]];
-  const high = (side: number): number => Math.max(from(side), to(side));
-  const byLowPoint = buildLists(pointOf.length, (add) => {
-    for (let side = 0; side < corners.length; side++) add(Math.min(from(side), to(side)), side);
-  });
+  // By side: the lower and the higher of its points.
+  const lows = new Uint32Array(corners.length);
+  const highs = new Uint32Array(corners.length);
+  for (let side = 0; side < corners.length; side++) {
+    const from = pointOf[corners[side]];
+    const to = pointOf[corners[side % 3 === 2 ? side - 2 : side + 1]];
+    lows[side] = Math.min(from, to);
+    highs[side] = Math.max(from, to);
+  }
+  const { starts, items } = listsByKey(pointOf.length, lows);
   // By an edge's higher point: how many sides have it, and the last that was seen.
   const counts = new Uint32Array(pointOf.length);
   const last = new Uint32Array(pointOf.length);
   for (let point = 0; point < pointOf.length; point++) {
-    const sides = listAt(byLowPoint, point);
-    for (const side of sides) {
-      counts[high(side)]++;
-      last[high(side)] = side;
+    for (let at = starts[point]; at < starts[point + 1]; at++) {
+      counts[highs[items[at]]]++;
+      last[highs[items[at]]] = items[at];
     }
-    for (const side of sides) {
-      const other = last[high(side)];
-      if (counts[high(side)] === 2) visit(Math.floor(side / 3), Math.floor(other / 3), from(side) !== from(other));
-      counts[high(side)] = 0;
+    for (let at = starts[point]; at < starts[point + 1]; at++) {
+      const side = items[at];
+      const other = last[highs[side]];
+      if (counts[highs[side]] === 2)
+        visit(Math.floor(side / 3), Math.floor(other / 3), pointOf[corners[side]] !== pointOf[corners[other]]);
+      counts[highs[side]] = 0;
     }
   }
 }

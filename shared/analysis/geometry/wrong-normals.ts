@@ -1,12 +1,14 @@
 // Finds stored normals that disagree with their faces. Artists edit normals on purpose, as on toon faces and hair, so
 // disagreement alone proves nothing. One turn or mirror that puts them all back does.
-import { mat3, vec3 } from 'gl-matrix';
-import { groupBy, sumBy } from '../../groups.js';
-import type { Point } from '../../math/bounds.js';
+import { mat3 } from 'gl-matrix';
+import { getOrInsert, groupBy, sumBy } from '../../groups.js';
+import { faceNormal } from '../../math/triangle.js';
+import { lengthOf, vector } from '../../math/vector.js';
+import type { Primitive } from '../../rig/rig.js';
 import { cached, type RigAnalysis } from '../analysis.js';
 import { exposureOf } from './exposure.js';
 import { insideOutShellsOf, LEAST_SEEN, materialOf, seenOf } from './inside-out.js';
-import { faceNormal, facesOf, type Shell, shellsOf } from './shells.js';
+import { facesOf, type Shell, shellsOf } from './shells.js';
 
 export interface WrongNormals {
   readonly kind: 'turned' | 'reversed' | 'zero';
@@ -35,24 +37,40 @@ interface Agreement {
   readonly zero: number;
 }
 
-function agreementOf(analysis: RigAnalysis, shells: readonly Shell[]): Agreement {
-  const { numbers } = facesOf(analysis);
-  const { indices, positions, normals } = analysis.rig.parts[shells[0].part].geometry;
-  const moments: mat3 = [0, 0, 0, 0, 0, 0, 0, 0, 0];
-  const own: Point = [0, 0, 0];
-  let [total, zero] = [0, 0];
-  for (const face of shells.flatMap(({ faces }) => faces)) {
-    const first = numbers[face] * 3;
-    const area = vec3.length(faceNormal(positions, indices[first], indices[first + 1], indices[first + 2], own));
+const own = vector();
+const unitSum = vector();
+
+/** Over a shell's corners, each by its face's area: the nine moments, then the area with no direction, then all of it. */
+function sumsOver({ indices, positions, normals }: Primitive, numbers: Uint32Array, { faces }: Shell): Float64Array {
+  const sums = new Float64Array(11);
+  for (const face of normals ? faces : []) {
+    const area = lengthOf(faceNormal(positions, indices, numbers[face], own));
+    unitSum[0] = unitSum[1] = unitSum[2] = 0;
     for (let corner = 0; normals && corner < 3; corner++) {
-      const at = indices[first + corner] * 3;
+      const at = indices[numbers[face] * 3 + corner] * 3;
       const length = Math.sqrt(normals[at] ** 2 + normals[at + 1] ** 2 + normals[at + 2] ** 2);
-      total += area;
-      if (!(length > 0 && length < Infinity)) zero += area;
-      else for (let i = 0; i < 9; i++) moments[i] += (own[i % 3] * normals[at + Math.floor(i / 3)]) / length;
+      if (!(length > 0 && length < Infinity)) sums[9] += area;
+      else for (let axis = 0; axis < 3; axis++) unitSum[axis] += normals[at + axis] / length;
     }
+    for (let column = 0; column < 3; column++) {
+      for (let row = 0; row < 3; row++) sums[column * 3 + row] += own[row] * unitSum[column];
+    }
+    sums[10] += 3 * area;
   }
-  return { moments: mat3.multiplyScalar(moments, moments, 1 / (total || 1)), zero: zero / (total || 1) };
+  return sums;
+}
+
+const sumsOf = cached(() => new Map<Shell, Float64Array>());
+
+function agreementOf(analysis: RigAnalysis, shells: readonly Shell[]): Agreement {
+  const { geometry } = analysis.rig.parts[shells[0].part];
+  const total = new Float64Array(11);
+  for (const shell of shells) {
+    const sums = getOrInsert(sumsOf(analysis), shell, () => sumsOver(geometry, facesOf(analysis).numbers, shell));
+    for (let i = 0; i < total.length; i++) total[i] += sums[i];
+  }
+  const means = total.map((sum) => sum / (total[10] || 1));
+  return { moments: means.subarray(0, 9), zero: means[9] };
 }
 
 const trace = (m: mat3): number => m[0] + m[4] + m[8];

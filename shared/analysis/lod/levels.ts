@@ -2,12 +2,13 @@
 import { vec3 } from 'gl-matrix';
 import { groupBy, maxOf, sumBy } from '../../groups.js';
 import { distanceAt, originAt, pointAt } from '../../math/space.js';
+import { faceNormal } from '../../math/triangle.js';
 import { type Hit, TriangleBvh } from '../../math/triangle-bvh.js';
+import { lengthOf, vector } from '../../math/vector.js';
 import { withAncestors } from '../../rig/hierarchy.js';
 import { lodCountOf, lodOf } from '../../rig/levels.js';
 import { cached, type RigAnalysis } from '../analysis.js';
 import { bindSpaceMeshOf, NOTICEABLE, visibleMetres } from '../bind-space-mesh.js';
-import { faceNormal } from '../geometry/shells.js';
 import { surfaceOf } from '../surface.js';
 import { hasSoundWeights, storedWeightsOf } from '../weights/flaws.js';
 import { straysOf } from '../weights/strays.js';
@@ -65,10 +66,10 @@ export const firstLevelOf = (analysis: RigAnalysis): Uint32Array => trianglesOf(
 function areasOf(analysis: RigAnalysis, triangles: Uint32Array): Map<number, number> {
   const { positions } = bindSpaceMeshOf(analysis);
   const areas = new Map<number, number>();
+  const normal = vector();
   for (let at = 0; at < triangles.length; at += 3) {
-    const [a, b, c] = triangles.subarray(at, at + 3);
-    const third = vec3.length(faceNormal(positions, a, b, c, [0, 0, 0])) / 6;
-    for (const vertex of [a, b, c]) areas.set(vertex, (areas.get(vertex) ?? 0) + third);
+    const third = lengthOf(faceNormal(positions, triangles, at / 3, normal)) / 6;
+    for (const vertex of triangles.subarray(at, at + 3)) areas.set(vertex, (areas.get(vertex) ?? 0) + third);
   }
   return areas;
 }

@@ -18,7 +18,7 @@ const DIRECTIONS = [
   [-1, 1, 1],
 ].flatMap((direction) => [direction, direction.map((part) => -part)]);
 
-const ORIGIN = [0, 0, 0];
+const ORIGIN = new Float32Array(3);
 
 /** The outermost of each joint, and the one that each morph moves most. */
 export const proxyVerticesOf = cached((analysis): number[] => {
@@ -34,7 +34,9 @@ export const proxyVerticesOf = cached((analysis): number[] => {
       let farthest = Number.NEGATIVE_INFINITY;
       for (const vertex of vertices) {
         const reach = x * positions[vertex * 3] + y * positions[vertex * 3 + 1] + z * positions[vertex * 3 + 2];
-        if (reach > farthest) [best, farthest] = [vertex, reach];
+        if (!(reach > farthest)) continue;
+        best = vertex;
+        farthest = reach;
       }
       chosen.add(best);
     }

@@ -1,5 +1,5 @@
 // Samples of the skin, under any binding, as a small Rig of their own that any thread can pose.
-import { groupBy } from '../../groups.js';
+import { getOrInsert, groupBy } from '../../groups.js';
 import type { Influences, Morphs, Part, Primitive, Rig, Skin } from '../../rig/rig.js';
 import { fastPositions } from '../../skin/fast.js';
 import type { Target } from '../../skin/target.js';
@@ -136,8 +136,8 @@ function subset(geometry: Primitive, vertices: readonly number[], withMorphs: bo
 function subsetMorphs(all: Morphs, vertices: readonly number[]): Morphs {
   const starts = new Uint32Array(vertices.length + 1);
   const entries: number[] = [];
-  for (const [at, vertex] of vertices.entries()) {
-    for (let entry = all.starts[vertex]; entry < all.starts[vertex + 1]; entry++) entries.push(entry);
+  for (let at = 0; at < vertices.length; at++) {
+    for (let entry = all.starts[vertices[at]]; entry < all.starts[vertices[at] + 1]; entry++) entries.push(entry);
     starts[at + 1] = entries.length;
   }
   const [morphs, positions] = [pickRows(all.morphs, 1, entries), pickRows(all.positions, 3, entries)];
@@ -177,7 +177,7 @@ export const sampleBinding = (analysis: RigAnalysis, weights: Weights): Binding 
 /** Weight on a joint that a part's own skin lacks goes to its other joints. */
 function rowsBinding(
   analysis: RigAnalysis,
-  { starts, nodes, values }: Weights,
+  weights: Weights,
   skins: readonly Skin[],
   influencesOf: (...chosen: Parameters<Binding['influences']>) => readonly number[],
 ): Binding {
@@ -185,25 +185,37 @@ function rowsBinding(
     skins,
     influences(index, own, places): Influences {
       const part = analysis.rig.parts[index];
-      const slotOf = new Map(Array.from(skins[part.skin].joints, (node, slot) => [node, slot]));
-      const vertices = influencesOf(index, own, places);
-      const most = vertices.reduce((count, vertex) => Math.max(count, starts[vertex + 1] - starts[vertex]), 1);
-      const perVertex = Math.ceil(most / 4) * 4;
-      const slots = new Uint16Array(vertices.length * perVertex);
-      const kept = new Float32Array(slots.length);
-      for (const [row, vertex] of vertices.entries()) {
-        let end = row * perVertex;
-        let sum = 0;
-        for (let at = starts[vertex]; at < starts[vertex + 1]; at++) {
-          const slot = slotOf.get(nodes[at]);
-          if (slot === undefined) continue;
-          slots[end] = slot;
-          kept[end++] = values[at];
-          sum += values[at];
-        }
-        for (let at = row * perVertex; at < end; at++) kept[at] /= sum;
-      }
-      return { perVertex, slots, weights: kept };
+      return influencesFrom(weights, influencesOf(index, own, places), slotsOf(skins[part.skin]));
     },
   };
+}
+
+const slotLists = new WeakMap<Skin, Map<number, number>>();
+
+/** By node. */
+const slotsOf = (skin: Skin): Map<number, number> =>
+  getOrInsert(slotLists, skin, () => new Map(Array.from(skin.joints, (node, slot) => [node, slot])));
+
+function influencesFrom(
+  { starts, nodes, values }: Weights,
+  vertices: readonly number[],
+  slotOf: ReadonlyMap<number, number>,
+): Influences {
+  let perVertex = 4;
+  for (const vertex of vertices) while (starts[vertex + 1] - starts[vertex] > perVertex) perVertex += 4;
+  const slots = new Uint16Array(vertices.length * perVertex);
+  const weights = new Float32Array(slots.length);
+  for (let row = 0; row < vertices.length; row++) {
+    let end = row * perVertex;
+    let sum = 0;
+    for (let at = starts[vertices[row]]; at < starts[vertices[row] + 1]; at++) {
+      const slot = slotOf.get(nodes[at]);
+      if (slot === undefined) continue;
+      slots[end] = slot;
+      weights[end++] = values[at];
+      sum += values[at];
+    }
+    for (let at = row * perVertex; at < end; at++) weights[at] /= sum;
+  }
+  return { perVertex, slots, weights };
 }

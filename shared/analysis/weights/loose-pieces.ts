@@ -10,7 +10,7 @@ import { nearestAbove } from '../../rig/hierarchy.js';
 import { cached, type RigAnalysis, skeletonOf } from '../analysis.js';
 import { bindSpaceMeshOf, visibleMetres } from '../bind-space-mesh.js';
 import { tracksByNode } from '../motion/track-keys.js';
-import { forEachSide, surfaceBvhOf, surfaceOf } from '../surface.js';
+import { surfaceBvhOf, surfaceOf } from '../surface.js';
 import { hasMotion } from '../sweep/frames.js';
 import type { Reweighting } from '../sweep/metrics/reweighting.js';
 import { pickRows } from '../sweep/skinner.js';
@@ -69,13 +69,11 @@ export const loosePiecesOf = cached((analysis): LoosePieces => {
   const weights = carrierWeightsOf(analysis);
   const clusters = connect(analysis, weights);
   const used = new Uint8Array(partOf.length);
-  for (const vertex of triangles) used[vertex] = 1;
-  const pieces = [
-    ...groupBy(
-      [...used.keys()].filter((vertex) => used[vertex]),
-      (vertex) => clusters.find(vertex),
-    ).values(),
-  ];
+  for (let at = 0; at < triangles.length; at++) used[triangles[at]] = 1;
+  const pieces = clusters
+    .groups()
+    .map((group) => group.filter((vertex) => used[vertex]))
+    .filter(({ length }) => length > 0);
   const skinned = pieces.filter(([vertex]) => analysis.rig.parts[partOf[vertex]].skin >= 0);
   if (pieces.length < 2 || skinned.length === 0) return { pieces: [], isBody: () => true };
 
@@ -156,8 +154,9 @@ export const loosePiecesOf = cached((analysis): LoosePieces => {
 function connect(analysis: RigAnalysis, weights: Weights): Clusters {
   const { triangles, pointOf } = surfaceOf(analysis);
   const clusters = new Clusters(pointOf.length);
-  forEachSide(triangles, (from, to) => clusters.join(from, to));
-  for (const [vertex, point] of pointOf.entries()) {
+  for (let at = 0; at < triangles.length; at++) if (at % 3 > 0) clusters.join(triangles[at - 1], triangles[at]);
+  for (let vertex = 0; vertex < pointOf.length; vertex++) {
+    const point = pointOf[vertex];
     if (point >= 0 && point !== vertex && weightDistance(weights, vertex, point) < 0.5) clusters.join(vertex, point);
   }
   return clusters;

@@ -90,18 +90,20 @@ function findHosts(analysis: RigAnalysis, weights: Weights): Map<number, number>
   const { positions } = bindSpaceMeshOf(analysis);
   const skeleton = skeletonOf(analysis);
   const regions = new Clusters(pointOf.length);
-  const borders: [number, number][] = [];
+  // The two ends of an edge lie side by side.
+  const borders: number[] = [];
   forEachEdge(neighbours, (a, b) => {
     if (heaviestAt(weights, a) === heaviestAt(weights, b)) regions.join(a, b);
-    else borders.push([a, b], [b, a]);
+    else borders.push(a, b);
   });
   const hosts = new Map<number, number>();
-  const members = groupBy(points, (point) => regions.find(point));
-  for (const [region, edges] of groupBy(borders, ([inner]) => regions.find(inner))) {
+  let members: Map<number, number[]> | undefined;
+  for (const [region, ends] of groupBy(borders.keys(), (end) => regions.find(borders[end]))) {
     const node = heaviestAt(weights, region);
-    const around = [...new Set(edges.map(([, outer]) => heaviestAt(weights, outer)))].filter((other) => other >= 0);
+    const around = [...new Set(ends.map((end) => heaviestAt(weights, borders[end ^ 1])))].filter((other) => other >= 0);
     if (node < 0 || around.length === 0 || around.some((other) => !areDistant(skeleton, node, other))) continue;
     // A foot that hangs from the root, as IK rigs have it, is far from the shin in steps but sits on its own bone.
+    members ??= groupBy(points, (point) => regions.find(point));
     const own = members.get(region) ?? [];
     const places = sampleEvenly(own, 32).map((point) => pointAt(positions, point));
     const distanceTo = (joint: number): number =>

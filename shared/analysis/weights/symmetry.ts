@@ -50,9 +50,10 @@ export function findMirror(analysis: RigAnalysis, weights: Weights): Mirror | nu
   const plane = maxBy(planes, (candidate) => probes.filter((point) => imageOf(candidate, point) >= 0).length);
   const found = new Int32Array(positions.length / 3).fill(-1);
   for (const point of points) found[point] = imageOf(plane, point);
-  const images = found.map((image, point) => (image >= 0 && found[image] === point ? image : -1));
-  const mutual = points.filter((point) => images[point] >= 0);
+  const images = new Int32Array(found.length).fill(-1);
+  const mutual = points.filter((point) => found[point] >= 0 && found[found[point]] === point);
   if (mutual.length < points.length / 2) return null;
+  for (const point of mutual) images[point] = found[point];
   return { images, joints: mirrorJoints(analysis, joints, plane) };
 }
 

@@ -1,11 +1,9 @@
-// The piece of the skin that is to be weighted, as a mesh of its own: seams are welded, and its points numbered from 0.
-import { vec3 } from 'gl-matrix';
 import type { RigAnalysis } from '../../analysis/analysis.js';
 import { bindSpaceMeshOf } from '../../analysis/bind-space-mesh.js';
-import { faceNormal } from '../../analysis/geometry/shells.js';
 import { forEachSide, skinSurfaceOf } from '../../analysis/surface.js';
 import { Clusters } from '../../groups.js';
-import type { Point } from '../../math/bounds.js';
+import { faceNormal } from '../../math/triangle.js';
+import { lengthOf, vector } from '../../math/vector.js';
 
 export interface Region {
   /** By point: its first vertex. The ring of points round the wanted ones is included. */
@@ -72,9 +70,9 @@ function measureFaces(
 ): Pick<Region, 'normals' | 'areas'> {
   const normals = new Float64Array(positions.length);
   const areas = new Float64Array(positions.length / 3).fill(least);
-  const normal: Point = [0, 0, 0];
+  const normal = vector();
   for (let at = 0; at < triangles.length; at += 3) {
-    const length = vec3.length(faceNormal(positions, triangles[at], triangles[at + 1], triangles[at + 2], normal));
+    const length = lengthOf(faceNormal(positions, triangles, at / 3, normal));
     for (let corner = at; corner < at + 3; corner++) {
       areas[triangles[corner]] += length / 6;
       for (let axis = 0; axis < 3; axis++) normals[triangles[corner] * 3 + axis] += normal[axis] / 6;

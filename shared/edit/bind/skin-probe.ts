@@ -1,13 +1,12 @@
-// What the choice of bones asks of the skin: points spread over it, and whether a place lies inside it.
-import { vec3 } from 'gl-matrix';
 import type { RigAnalysis } from '../../analysis/analysis.js';
 import { bindSpaceMeshOf } from '../../analysis/bind-space-mesh.js';
-import { faceNormal } from '../../analysis/geometry/shells.js';
 import { skinSurfaceOf } from '../../analysis/surface.js';
 import { median, sampleEvenly } from '../../groups.js';
 import type { Point } from '../../math/bounds.js';
 import { meanPoint, pointAt } from '../../math/space.js';
+import { faceNormal } from '../../math/triangle.js';
 import { TriangleBvh } from '../../math/triangle-bvh.js';
+import { lengthOf, vector } from '../../math/vector.js';
 
 /** Enough to put several on each finger. */
 const MAX_SAMPLES = 6000;
@@ -47,7 +46,7 @@ export function probeSkin(analysis: RigAnalysis): SkinProbe {
       const [a, b, c] = triangles.subarray(at, at + 3);
       return {
         position: meanPoint([a, b, c].map((vertex) => pointAt(positions, vertex))),
-        area: vec3.length(faceNormal(positions, a, b, c, [0, 0, 0])) / 2,
+        area: lengthOf(faceNormal(positions, triangles, at / 3, vector())) / 2,
       };
     }),
     reach,

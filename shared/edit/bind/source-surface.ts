@@ -1,10 +1,11 @@
 // What a weighted surface says of a point: where the two match in place and facing, the point takes its weights.
 import { vec3 } from 'gl-matrix';
-import { faceNormal } from '../../analysis/geometry/shells.js';
 import { addWeight, type Blend } from '../../analysis/weights/weights.js';
 import type { Point } from '../../math/bounds.js';
 import { pointAt } from '../../math/space.js';
+import { faceNormal } from '../../math/triangle.js';
 import { TriangleBvh } from '../../math/triangle-bvh.js';
+import { normalize, vector } from '../../math/vector.js';
 import type { Anchor } from './diffuse.js';
 import type { Seat } from './seats.js';
 
@@ -26,10 +27,10 @@ export class SourceSurface {
     private readonly blendOf: (index: number) => Blend,
   ) {
     this.bvh = new TriangleBvh(positions, triangles);
-    this.normals = Array.from({ length: triangles.length / 3 }, (_, at) => {
-      const normal = faceNormal(positions, triangles[at * 3], triangles[at * 3 + 1], triangles[at * 3 + 2], [0, 0, 0]);
-      return vec3.normalize(normal, normal) as Point;
-    });
+    const normal = vector();
+    this.normals = Array.from({ length: triangles.length / 3 }, (_, at) =>
+      pointAt(normalize(faceNormal(positions, triangles, at, normal)), 0),
+    );
   }
 
   /** `reach` is a fraction of the way to the point's bone. `accept` is asked about each triangle's first corner. */

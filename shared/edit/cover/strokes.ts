@@ -7,12 +7,13 @@ import { cornersOver } from '../../analysis/cover/cover.js';
 import { NEGLIGIBLE, verticesOf } from '../../analysis/cover/poke-finder.js';
 import type { Sighting } from '../../analysis/cover/sightings.js';
 import { deformationOf } from '../../analysis/deformation/deformation.js';
-import { faceNormal } from '../../analysis/geometry/shells.js';
 import type { Skinner } from '../../analysis/sweep/skinner.js';
 import { addWeight, type Blend, blendAt, blendDistance, meanBlend } from '../../analysis/weights/weights.js';
 import { listAt, sumBy } from '../../groups.js';
 import { inverseOrIdentity, pointAt, product, transformed } from '../../math/space.js';
 import { matrixAt } from '../../math/transform.js';
+import { faceNormal } from '../../math/triangle.js';
+import { normalize, vector } from '../../math/vector.js';
 import { heaviestOf } from '../influences.js';
 import { brush, type Garment, TIGHT } from './garment.js';
 
@@ -90,9 +91,7 @@ export function pushOut(
   const shifts = new Map<number, { sum: Blend; strength: number }>();
   for (const poke of pokes) {
     skinner.skinAt(poke.clipTime);
-    const [a, b, c] = cornersOver(cover, poke.probes[0]);
-    const outwards = faceNormal(skinner.positions[0], a, b, c, [0, 0, 0]);
-    vec3.normalize(outwards, outwards);
+    const outwards = normalize(faceNormal(skinner.positions[0], cover.triangles, cover.over[poke.probes[0]], vector()));
     const seeds = [...pointsOver(garment, [poke])];
     const nearby = meanBlend(seeds.flatMap((point) => [blendOf(point), beneath.get(point)?.blend ?? blendOf(point)]));
     const joints = [...heaviestOf(nearby, PUSH.joints).keys()];

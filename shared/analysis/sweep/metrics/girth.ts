@@ -40,7 +40,15 @@ export function measureGirth(fractions: Float64Array, from: number, to: number, 
   const ox = positions[from * 6];
   const oy = positions[from * 6 + 1];
   const oz = positions[from * 6 + 2];
-  let [sx, sy, sz, xx, yy, zz, xy, yz, zx] = [0, 0, 0, 0, 0, 0, 0, 0, 0];
+  let sx = 0;
+  let sy = 0;
+  let sz = 0;
+  let xx = 0;
+  let yy = 0;
+  let zz = 0;
+  let xy = 0;
+  let yz = 0;
+  let zx = 0;
   for (let probe = from, at = from * 6; probe < to; probe++, at += 6) {
     const fraction = fractions[probe];
     const x = positions[at] + (positions[at + 3] - positions[at]) * fraction - ox;
