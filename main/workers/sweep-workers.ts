@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Worker } from 'node:worker_threads';
 import type { AnalysisWorkers } from '../../shared/analysis/analysis.js';
 import type { SharedSweep } from '../../shared/analysis/sweep/sweep.js';
-import type { Validation, ValidatorInput } from '../../shared/analysis/validator.js';
+import type { Validation, ValidatorInput } from '../../shared/analysis/validator/run.js';
 import { sumBy } from '../../shared/groups.js';
 import { spawnWorker } from './job-runner.js';
 
@@ -25,7 +25,7 @@ export class SweepWorkers implements AnalysisWorkers {
 
   async validate(input: ValidatorInput): Promise<Validation> {
     const worker = this.#worker(0);
-    const buffers = [...input.resources.values()].map((bytes) => bytes.buffer);
+    const buffers = [...new Set(input.resources.values())].map((bytes) => bytes.buffer);
     worker.postMessage({ input } satisfies SweepTask, buffers);
     return (await once(worker, 'message'))[0];
   }

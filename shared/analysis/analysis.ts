@@ -8,7 +8,7 @@ import { buildSkeleton } from '../rig/skeleton.js';
 import type { TargetProfile } from '../skin/targets/profile.js';
 import type { SharedSweep } from './sweep/sweep.js';
 import { DEFAULT_THRESHOLDS, type Thresholds } from './thresholds.js';
-import type { Validation, ValidatorInput } from './validator.js';
+import type { Validation, ValidatorInput } from './validator/run.js';
 
 /** Other threads. shared/ starts none, so a host lends them. */
 export interface AnalysisWorkers {

@@ -118,23 +118,39 @@ export class AccessorReader {
     }
     const view = entryOf(this.asset.json.bufferViews, from.bufferView, 'buffer view');
     const bytes = this.decodedViews.get(from.bufferView) ?? sliceOf(this.asset.buffers, view);
-    const start = from.byteOffset ?? 0;
-    const stride = view.byteStride || elementBytes;
-    const end = start + (count - 1) * stride + elementBytes;
-    if (end > bytes.length) {
-      throw new InputError(
-        `Accessor ${accessor} needs ${end} bytes, but its buffer view has ${bytes.length}. Export it again.`,
-      );
-    }
-    // Going through bytes frees us from the source's alignment.
+    const layout = { byteOffset: from.byteOffset, byteStride: view.byteStride, componentType: from.componentType };
+    const elements = readElements(bytes, layout, count, width, `Accessor ${accessor}`);
     this.reserve(count * elementBytes);
-    const packed = new Uint8Array(count * elementBytes);
-    if (stride === elementBytes) packed.set(bytes.subarray(start, end));
-    else {
-      for (let element = 0, to = 0; element < count; element++) {
-        for (let at = start + element * stride, stop = at + elementBytes; at < stop; at++) packed[to++] = bytes[at];
-      }
-    }
-    return new array(packed.buffer);
+    return elements.buffer === bytes.buffer ? elements.slice() : elements;
   }
+}
+
+/** Packed elements from a buffer view's bytes: a view of those where their layout allows, and otherwise a copy. */
+export function readElements(
+  bytes: Uint8Array,
+  layout: { byteOffset?: number | undefined; byteStride?: number | undefined; componentType: ComponentType },
+  count: number,
+  width: number,
+  label = 'An accessor',
+): StoredArray {
+  const { array } = COMPONENTS[layout.componentType];
+  const elementBytes = width * array.BYTES_PER_ELEMENT;
+  const start = layout.byteOffset ?? 0;
+  const stride = layout.byteStride || elementBytes;
+  const end = start + (count - 1) * stride + elementBytes;
+  if (end > bytes.length)
+    throw new InputError(`${label} needs ${end} bytes, but its buffer view has ${bytes.length}. Export it again.`);
+  const offset = bytes.byteOffset + start;
+  if (stride === elementBytes && offset % array.BYTES_PER_ELEMENT === 0)
+    return new array(bytes.buffer, offset, count * width);
+  // Going through bytes frees us from the source's alignment. Elements may overlap, and so outgrow their bytes.
+  enforceLimit('decodedBytes', count * elementBytes);
+  const packed = new Uint8Array(count * elementBytes);
+  if (stride === elementBytes) packed.set(bytes.subarray(start, end));
+  else {
+    for (let element = 0, to = 0; element < count; element++) {
+      for (let at = start + element * stride, stop = at + elementBytes; at < stop; at++) packed[to++] = bytes[at];
+    }
+  }
+  return new array(packed.buffer);
 }

@@ -5,7 +5,10 @@ export type ComponentType = GltfAccessor['componentType'];
 export type StoredArray = Int8Array | Uint8Array | Int16Array | Uint16Array | Uint32Array | Float32Array;
 
 interface Component {
-  readonly array: { new (source: number | ArrayBufferLike): StoredArray; readonly BYTES_PER_ELEMENT: number };
+  readonly array: {
+    new (source: number | ArrayBufferLike, byteOffset?: number, length?: number): StoredArray;
+    readonly BYTES_PER_ELEMENT: number;
+  };
   /** The stored value that means 1 in a normalised accessor. */
   readonly one: number;
 }
@@ -18,6 +21,8 @@ export const COMPONENTS = {
   5125: { array: Uint32Array, one: 4294967295 },
   5126: { array: Float32Array, one: 1 },
 } as Readonly<Record<ComponentType, Component>>;
+
+export const FLOAT = 5126;
 
 export const WIDTHS: Readonly<Record<GltfAccessor['type'], number>> = {
   SCALAR: 1,

@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { checkOpened } from '../../main/batch/check-file.js';
 import { helpSweep } from '../../shared/analysis/sweep/workers.js';
-import { runValidator } from '../../shared/analysis/validator.js';
+import { runValidator } from '../../shared/analysis/validator/run.js';
 import { runChecks } from '../../shared/checks/run-checks.js';
 import { openFile } from '../../shared/io/open.js';
 import { findProfile } from '../../shared/skin/targets/engines.js';

@@ -1,27 +1,19 @@
 import { cached, type RigAnalysis, skeletonOf } from '../../analysis/analysis.js';
 import { skinDiagnosesOf } from '../../analysis/bind/diagnosis.js';
 import { meshNameOf, nameOf } from '../../analysis/names.js';
-import { hasFloatSlots, type Issue, runValidator, type Validation, validatorInput } from '../../analysis/validator.js';
-import { canChangeDrawing } from '../../analysis/validator-issues.js';
+import { hasFloatSlots, validatorInput } from '../../analysis/validator/input.js';
+import { canChangeDrawing } from '../../analysis/validator/issues.js';
+import { type Issue, runValidator, type Validation } from '../../analysis/validator/run.js';
 import { groupBy } from '../../groups.js';
 import { describeLimit, LIMITS } from '../../limits.js';
 import { counted } from '../../text.js';
 import type { Draft, Rule } from '../rule.js';
 import { listed } from '../wording.js';
 
-/** What other rules say better, or leave unsaid because the stored precision explains it. */
-const EXPLAINED_CODES = [
-  'ACCESSOR_JOINTS_INDEX_OOB',
-  'ACCESSOR_WEIGHTS_NEGATIVE',
-  'ACCESSOR_WEIGHTS_NON_NORMALIZED',
-  'ACCESSOR_INVALID_IBM',
-  'INVALID_IBM_ACCESSOR_COUNT',
-  'ACCESSOR_ANIMATION_INPUT_NON_INCREASING',
-  'ACCESSOR_ANIMATION_SAMPLER_OUTPUT_NON_NORMALIZED_QUATERNION',
-  'NODE_SKIN_WITH_NON_SKINNED_MESH',
-];
-/** Remarks that come once for each vertex or object of a sound file. They would use up the limit below. */
-const NOISY_CODES = ['ACCESSOR_JOINTS_USED_ZERO_WEIGHT', 'BUFFER_VIEW_TARGET_MISSING', 'UNUSED_OBJECT'];
+/** What other rules say better. */
+const EXPLAINED_CODES = ['INVALID_IBM_ACCESSOR_COUNT', 'NODE_SKIN_WITH_NON_SKINNED_MESH'];
+/** Remarks that come once for each object of a sound file. They would use up the limit below. */
+const NOISY_CODES = ['BUFFER_VIEW_TARGET_MISSING', 'UNUSED_OBJECT'];
 const MAX_ISSUES = 10_000;
 const WARNING = 1;
 

@@ -4,7 +4,8 @@ declare module 'gltf-validator' {
     json: string,
     options: {
       maxIssues: number;
-      ignoredIssues: string[];
+      ignoredIssues?: string[];
+      onlyIssues?: string[];
       writeTimestamp: boolean;
       externalResourceFunction(uri: string): Promise<Uint8Array>;
     },

@@ -1,7 +1,7 @@
 // Which of the Khronos validator's issues a player could see.
-import { diagonalOf, emptyBounds, enclose } from '../math/bounds.js';
-import type { RigAnalysis } from './analysis.js';
-import type { Issue } from './validator.js';
+import { diagonalOf, emptyBounds, enclose } from '../../math/bounds.js';
+import type { RigAnalysis } from '../analysis.js';
+import type { Issue } from './run.js';
 
 const ERROR = 0;
 
