@@ -7,7 +7,7 @@ import { bestOf, figure, milliseconds, report, runNode, type Subject } from './m
 import { rigscopePlayer, threePlayer } from './players.js';
 import { buildRig, STANDARD } from './rig.js';
 
-export async function benchCheck({ file, glb, isGenerated }: Subject) {
+export async function benchCheck({ file, glb, checkGoal }: Subject) {
   const bytes = readFileSync(glb);
   const frames = framesOf((await rigscopePlayer(bytes)).rig.clips).length;
   if (frames === 0) return;
@@ -21,12 +21,7 @@ export async function benchCheck({ file, glb, isGenerated }: Subject) {
   );
   const cpu = Math.min(...runs.map((run) => run.cpu));
   const detail = `${figure(ours)} ms by the clock, ${figure(cpu)} of CPU, and ${figure(frame * frames)} ms for ${frames} frames`;
-  report(
-    'whole check, times three.js’s skinning alone',
-    (frame * frames) / ours,
-    isGenerated ? { least: 3 } : null,
-    detail,
-  );
+  report('whole check, times three.js’s skinning alone', (frame * frames) / ours, checkGoal, detail);
 }
 
 export function benchDressed(folder: string) {

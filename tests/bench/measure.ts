@@ -57,11 +57,13 @@ export function report(what: string, value: number, goal: Goal, detail: string) 
   if (!met) process.exitCode = 1;
 }
 
-/** A model to measure. Goals are set for the generated rig alone. */
+/** A model to measure. */
 export interface Subject {
   /** As the user has it. */
   readonly file: string;
   /** The same model as one GLB, which every contestant can read. */
   readonly glb: string;
   readonly isGenerated: boolean;
+  /** For the whole `check`, over three.js's skinning alone. It depends on how many frames there are to pay for the start. */
+  readonly checkGoal: Goal;
 }

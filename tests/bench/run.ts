@@ -2,7 +2,7 @@
 //
 //   npm run bench -- [FILE...] [--only frames,check,browser,scaling,dressed,bind,curves,retarget,project]
 //   npm run bench -- FOLDER [--against CHECKOUT]
-import { statSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -14,7 +14,7 @@ import { benchCheck, benchDressed } from './check.js';
 import { benchCurves } from './curves.js';
 import { benchFolder } from './folder.js';
 import { benchFrames } from './frames.js';
-import { runNode, type Subject } from './measure.js';
+import { type Goal, runNode, type Subject } from './measure.js';
 import { benchProject } from './project.js';
 import { benchRetarget } from './retarget.js';
 import { buildRig, STANDARD } from './rig.js';
@@ -31,6 +31,13 @@ const ON_THEIR_OWN = {
 };
 const ON_A_FOLDER = { folder: benchFolder };
 const PARTS = Object.keys({ ...ON_ANY_MODEL, ...ON_A_FOLDER, ...ON_THEIR_OWN });
+
+const CORPUS = resolve(import.meta.dirname, '../../../shared/corpus');
+/** Real characters, each with its goal for the whole `check`. */
+const CHARACTERS: [string, Goal][] = [
+  ['gltf/KayKitKnight/Knight.glb', { least: 2 }],
+  ['gltf/Mannequiny/mannequiny.glb', null],
+];
 
 const { values, positionals: files } = parseArgs({
   options: { only: { type: 'string' }, against: { type: 'string' } },
@@ -54,6 +61,11 @@ async function runParts(parts, ...inputs) {
   }
 }
 
+async function runOnFile(file: string, checkGoal: Goal) {
+  runNode(CLI, 'convert', file, '--out', glb);
+  await runParts(ON_ANY_MODEL, { file, glb, isGenerated: false, checkGoal } satisfies Subject, folder);
+}
+
 console.log(`Node ${process.versions.node}, ${availableParallelism()} cores, ${cpus()[0].model}, ${process.arch}`);
 const glb = join(folder, 'model.glb');
 if (files.length === 0) {
@@ -62,16 +74,23 @@ if (files.length === 0) {
     `\nGenerated rig: ${vertices} vertices, 4 influences, ${joints} joints, ${joints * 3} tracks of ${keys} keys`,
   );
   writeFileSync(glb, buildRig(STANDARD));
-  await runParts(ON_ANY_MODEL, { file: glb, glb, isGenerated: true } satisfies Subject, folder);
+  await runParts(
+    ON_ANY_MODEL,
+    { file: glb, glb, isGenerated: true, checkGoal: { least: 4 } } satisfies Subject,
+    folder,
+  );
+  for (const [name, checkGoal] of CHARACTERS) {
+    const file = join(CORPUS, name);
+    console.log(`\n${name}${existsSync(file) ? '' : ' is skipped: the corpus is not beside the checkout.'}`);
+    if (existsSync(file)) await runOnFile(file, checkGoal);
+  }
+  console.log();
   await runParts(ON_THEIR_OWN, folder);
 }
 for (const name of files) {
   console.log(`\n${name}`);
   const file = fromCaller(name);
-  if (statSync(file).isDirectory()) {
+  if (statSync(file).isDirectory())
     await runParts(ON_A_FOLDER, file, folder, values.against && fromCaller(values.against));
-    continue;
-  }
-  runNode(CLI, 'convert', file, '--out', glb);
-  await runParts(ON_ANY_MODEL, { file, glb, isGenerated: false } satisfies Subject, folder);
+  else await runOnFile(file, null);
 }
