@@ -1,11 +1,10 @@
-// The whole `rigscope bind` process: against Blender's automatic weights alone, and against itself on larger rigs.
+// The whole `rigscope bind` process: against Blender's automatic weights alone.
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { vec3 } from 'gl-matrix';
 import { createPose } from '../../shared/animation/pose.js';
-import { writeGlb } from '../../shared/asset/write.js';
 import { openFile } from '../../shared/io/open.js';
 import { originAt, pointAt } from '../../shared/math/space.js';
 import { CLI } from '../fixtures/cli.js';
@@ -15,17 +14,6 @@ import { buildRig, type RigSize } from './rig.js';
 
 const SIZE: RigSize = { vertices: 50_000, joints: 65, keys: 50 };
 const SCRIPT = fileURLToPath(new URL('bone-heat.py', import.meta.url));
-
-/** Writes the generated rig without its weights. */
-async function writeBare(size: RigSize, file: string) {
-  const { asset, rig } = await openFile(memoryFile('bare.glb', buildRig(size)));
-  const json = structuredClone(asset.json);
-  const [primitive] = json.meshes[0].primitives;
-  const { POSITION, NORMAL } = primitive.attributes;
-  primitive.attributes = { POSITION, NORMAL };
-  writeFileSync(file, writeGlb({ ...asset, json }));
-  return rig;
-}
 
 /** What bone-heat.py reads. A chain's last bone is as long as the one before. */
 function forBlender(rig) {
@@ -51,8 +39,8 @@ function boneHeat(file: string) {
 export async function benchBind(folder: string) {
   const [bare, bound, json] = ['bare.glb', 'bound.glb', 'bare.json'].map((name) => join(folder, name));
   const bind = () => runNode(CLI, 'bind', bare, '--out', bound);
-  writeFileSync(json, forBlender(await writeBare(SIZE, bare)));
-  const base = bind();
+  writeFileSync(bare, buildRig({ ...SIZE, bare: true }));
+  writeFileSync(json, forBlender((await openFile(memoryFile('bound.glb', buildRig(SIZE)))).rig));
   if (spawnSync('blender', ['--version']).error) {
     console.log('skip bind beside Blender: there is no `blender` on the PATH.');
   } else {
@@ -63,21 +51,5 @@ export async function benchBind(folder: string) {
     );
     const detail = `${figure(ours)} and ${figure(theirs)} ms of CPU`;
     report('bind of 50,000 vertices, times Blender’s automatic weights', theirs / ours, { least: 1 }, detail);
-  }
-  for (const what of ['vertices', 'joints']) {
-    await writeBare({ ...SIZE, [what]: SIZE[what] * 10 }, bare);
-    const { cpu, memory } = bind();
-    report(
-      `bind at 10× the ${what}, time`,
-      cpu / base.cpu,
-      { most: 15 },
-      `${figure(cpu)} and ${figure(base.cpu)} ms of CPU`,
-    );
-    report(
-      `bind at 10× the ${what}, memory`,
-      memory / base.memory,
-      { most: 12 },
-      `${figure(memory)} and ${figure(base.memory)} MB`,
-    );
   }
 }

@@ -1,7 +1,8 @@
 // The generated rig that the benchmark runs on: a body with four limbs, each a skinned tube round a chain of joints.
-// It is sound and its own mirror image, so that `check` has all of its work to do, and can stop early nowhere.
+// Unless `flawed`, it is sound and its own mirror image, so that `check` can stop early nowhere.
 import { mat4, quat } from 'gl-matrix';
 import { GltfBuilder } from '../../shared/asset/builder.js';
+import { componentTypeOf } from '../../shared/asset/components.js';
 
 export interface RigSize {
   readonly vertices: number;
@@ -10,6 +11,15 @@ export interface RigSize {
   readonly keys: number;
   /** Half of the vertices then go to a suit. It is badly weighted on the left limbs, which show through. */
   readonly dressed?: boolean;
+  /** The tubes are cut across into this many, each with a skin of its own. The rings at the cuts are in two meshes. */
+  readonly meshes?: number;
+  /** Of each mesh. Every clip plays them all. */
+  readonly morphs?: number;
+  readonly clips?: number;
+  /** Every mesh then has weights that do not sum to 1, and lag on the left limbs. Every clip has a pop. */
+  readonly flawed?: boolean;
+  /** The meshes have skins, but no weights. */
+  readonly bare?: boolean;
 }
 
 export const STANDARD: RigSize = { vertices: 100_000, joints: 200, keys: 300 };
@@ -18,6 +28,9 @@ const FRAME_RATE = 30;
 /** Metres. `lag` is how far the weights of the left limbs are shifted along them, as a share of their length. */
 const BODY = { name: 'Body', radius: 0.06, lag: 0 };
 const SUIT = { name: 'Suit', radius: 0.064, lag: 0.15 };
+const FLAWS = { lag: 0.02, weightSum: 0.9, popDegrees: 60 };
+/** Each morph swells this share of its mesh's vertices, by up to this many metres. */
+const MORPH = { share: 0.02, swell: 0.004 };
 /** Where each chain of joints starts and the unit direction that it runs in, a metre long. The first is the body. */
 const CHAINS = [
   { from: [0, 1, 0], along: [0, 1, 0] },
@@ -27,7 +40,8 @@ const CHAINS = [
   ]),
 ];
 
-export function buildRig({ vertices, joints, keys, dressed }: RigSize): Uint8Array {
+export function buildRig(size: RigSize): Uint8Array {
+  const { vertices, joints, keys, dressed, meshes = 1, morphs = 0, clips = 1, flawed } = size;
   const builder = new GltfBuilder();
   const links = joints / CHAINS.length;
   const placeOf = (joint: number) => {
@@ -44,40 +58,55 @@ export function buildRig({ vertices, joints, keys, dressed }: RigSize): Uint8Arr
     if (parent >= 0) builder.json.nodes[parent].children = [...(builder.json.nodes[parent].children ?? []), joint];
   }
   const inverseBinds = nodes.flatMap((_, joint) => [...mat4.invert([], mat4.fromTranslation([], placeOf(joint)))]);
-  const skin = builder.add('skins', {
-    joints: [...nodes.keys()],
-    inverseBindMatrices: builder.addAccessor(Float32Array.from(inverseBinds), 'MAT4'),
-  });
-  const layers = (dressed ? [BODY, SUIT] : [BODY]).map((layer, _, { length }) =>
-    builder.add('nodes', { name: layer.name, mesh: addTubes(builder, vertices / length, links, layer), skin }),
+  const inverseBindMatrices = builder.addAccessor(Float32Array.from(inverseBinds), 'MAT4');
+  const skins = Array.from({ length: meshes }, () =>
+    builder.add('skins', { joints: [...nodes.keys()], inverseBindMatrices }),
   );
-  builder.json.scene = builder.add('scenes', { nodes: [0, ...layers] });
+  const holders = (dressed ? [BODY, SUIT] : [BODY]).flatMap((layer, _, { length }) => {
+    const tubes = makeTubes(vertices / length, links, flawed ? { ...layer, lag: layer.lag + FLAWS.lag } : layer);
+    const material = builder.add('materials', { pbrMetallicRoughness: { metallicFactor: 0, roughnessFactor: 0.6 } });
+    return skins.map((skin) => {
+      const name = meshes > 1 ? `${layer.name}${skin}` : layer.name;
+      const primitive = { ...addBand(builder, tubes, skin, size), material };
+      return builder.add('nodes', { name, mesh: builder.add('meshes', { name, primitives: [primitive] }), skin });
+    });
+  });
+  builder.json.scene = builder.add('scenes', { nodes: [0, ...holders] });
 
   const times = Float32Array.from({ length: keys }, (_, key) => key / FRAME_RATE);
   const input = builder.addAccessor(times, 'SCALAR', { bounds: true });
-  const clip = { name: 'Sway', channels: [], samplers: [] };
-  for (const [node, { translation }] of nodes.entries()) {
-    // Whole waves of 50 frames or so, that travel along each chain and bend it by the same amount for any joint count.
-    const waves = Math.round(keys / 50);
-    const wave = (key: number, shift: number) =>
-      Math.sin((2 * Math.PI * waves * key) / (keys - 1) + (3 * node) / links + shift) / links;
-    const tracks = {
-      translation: (key) => translation.map((value, axis) => value + 0.02 * wave(key, axis)),
-      rotation: (key) => quat.fromEuler([], 60 * wave(key, 0), 60 * wave(key, 2), 60 * wave(key, 4)),
-      scale: (key) => Array(3).fill(1 + 0.05 * wave(key, 1)),
-    };
-    for (const [path, valueAt] of Object.entries(tracks)) {
-      const values = Float32Array.from([...times.keys()].flatMap(valueAt));
-      const output = builder.addAccessor(values, path === 'rotation' ? 'VEC4' : 'VEC3');
+  for (let take = 0; take < clips; take++) {
+    const clip = { name: clips > 1 ? `Sway${take}` : 'Sway', channels: [], samplers: [] };
+    const addTrack = (node: number, path: string, valueAt: (key: number) => number[]) => {
+      const type = { rotation: 'VEC4', weights: 'SCALAR' }[path] ?? 'VEC3';
+      const output = builder.addAccessor(Float32Array.from([...times.keys()].flatMap(valueAt)), type);
       clip.channels.push({ target: { node, path }, sampler: clip.samplers.push({ input, output }) - 1 });
+    };
+    // Whole waves of 50 frames or so.
+    const phaseAt = (key: number) => (2 * Math.PI * Math.round(keys / 50) * key) / (keys - 1) + take;
+    for (const [node, { translation }] of nodes.entries()) {
+      // They travel along each chain, and bend it by the same amount for any joint count.
+      const wave = (key: number, shift: number) => Math.sin(phaseAt(key) + (3 * node) / links + shift) / links;
+      const pop = (key: number) => (flawed && node === links + 1 && key === keys >> 1 ? FLAWS.popDegrees : 0);
+      addTrack(node, 'translation', (key) => translation.map((value, axis) => value + 0.02 * wave(key, axis)));
+      addTrack(node, 'rotation', (key) =>
+        quat.fromEuler([], 60 * wave(key, 0), 60 * wave(key, 2), 60 * wave(key, 4) + pop(key)),
+      );
+      addTrack(node, 'scale', (key) => Array(3).fill(1 + 0.05 * wave(key, 1)));
     }
+    for (const node of morphs > 0 ? holders : []) {
+      // A quarter of the morphs are on at any time.
+      addTrack(node, 'weights', (key) =>
+        Array.from({ length: morphs }, (_, morph) => Math.max(0, Math.sin(phaseAt(key) + morph) - Math.SQRT1_2)),
+      );
+    }
+    builder.add('animations', clip);
   }
-  builder.add('animations', clip);
   return builder.toGlb();
 }
 
-/** One mesh. Every vertex has four non-zero weights, on the joints nearest along its chain. */
-function addTubes(builder: GltfBuilder, vertices: number, links: number, { name, radius, lag }): number {
+/** Ring after ring. Every vertex has four non-zero weights, on the joints nearest along its chain. */
+function makeTubes(vertices: number, links: number, { radius, lag }) {
   const each = vertices / CHAINS.length;
   let sides = Math.round(Math.sqrt(each / 2));
   while (each % sides !== 0 || sides % 2 !== 0) sides--;
@@ -85,8 +114,7 @@ function addTubes(builder: GltfBuilder, vertices: number, links: number, { name,
   const [positions, normals] = [new Float32Array(vertices * 3), new Float32Array(vertices * 3)];
   const slots = new (links * CHAINS.length > 256 ? Uint16Array : Uint8Array)(vertices * 4);
   const weights = new Float32Array(vertices * 4);
-  const indices = new Uint32Array(CHAINS.length * (rings - 1) * sides * 6);
-  for (let vertex = 0, corner = 0; vertex < vertices; vertex++) {
+  for (let vertex = 0; vertex < vertices; vertex++) {
     const chain = Math.floor(vertex / each);
     const { from, along } = CHAINS[chain];
     const [ring, side] = [Math.floor((vertex % each) / sides), vertex % sides];
@@ -107,18 +135,61 @@ function addTubes(builder: GltfBuilder, vertices: number, links: number, { name,
       slots[vertex * 4 + i] = chain * links + first + i;
       weights[vertex * 4 + i] = value / 6;
     }
-    if (ring === rings - 1) continue;
-    const next = vertex - side + ((side + 1) % sides);
-    indices.set([vertex, vertex + sides, next, next, vertex + sides, next + sides], corner);
-    corner += 6;
   }
-  const attributes = {
-    POSITION: builder.addAccessor(positions, 'VEC3', { bounds: true }),
-    NORMAL: builder.addAccessor(normals, 'VEC3'),
-    JOINTS_0: builder.addAccessor(slots, 'VEC4'),
-    WEIGHTS_0: builder.addAccessor(weights, 'VEC4'),
+  return { positions, normals, slots, weights, rings, sides };
+}
+
+/** The primitive of one mesh: its share of the rings. */
+function addBand(builder: GltfBuilder, tubes, mesh: number, { meshes = 1, morphs = 0, flawed, bare }: RigSize) {
+  const { rings, sides } = tubes;
+  // Counted in the strips of faces between rings, of which each tube has one fewer.
+  const ringOf = (strip: number) => strip + Math.floor(strip / (rings - 1));
+  const [from, to] = [mesh, mesh + 1].map((cut) => Math.floor((CHAINS.length * (rings - 1) * cut) / meshes));
+  const [first, end] = [ringOf(from) * sides, (ringOf(to - 1) + 2) * sides];
+  const indices = new Uint32Array((to - from) * sides * 6);
+  for (let face = 0; face < (to - from) * sides; face++) {
+    const start = ringOf(from + Math.floor(face / sides)) * sides - first;
+    const [vertex, next] = [start + (face % sides), start + ((face + 1) % sides)];
+    indices.set([vertex, vertex + sides, next, next, vertex + sides, next + sides], face * 6);
+  }
+  const own = (values, width: number) => values.subarray(first * width, end * width);
+  const weights = own(tubes.weights, 4).map((weight) => weight * (flawed ? FLAWS.weightSum : 1));
+  const normals = own(tubes.normals, 3);
+  return {
+    attributes: {
+      POSITION: builder.addAccessor(own(tubes.positions, 3), 'VEC3', { bounds: true }),
+      NORMAL: builder.addAccessor(normals, 'VEC3'),
+      ...(!bare && {
+        JOINTS_0: builder.addAccessor(own(tubes.slots, 4), 'VEC4'),
+        WEIGHTS_0: builder.addAccessor(weights, 'VEC4'),
+      }),
+    },
+    indices: builder.addAccessor(indices, 'SCALAR'),
+    ...(morphs > 0 && {
+      targets: Array.from({ length: morphs }, (_, morph) => ({
+        POSITION: addSwelling(builder, normals, morph / morphs),
+      })),
+    }),
   };
-  const material = builder.add('materials', { pbrMetallicRoughness: { metallicFactor: 0, roughnessFactor: 0.6 } });
-  const primitive = { attributes, material, indices: builder.addAccessor(indices, 'SCALAR') };
-  return builder.add('meshes', { name, primitives: [primitive] });
+}
+
+/** A sparse accessor that moves a run of vertices along their normals. `place` is how far through the mesh it is. */
+function addSwelling(builder: GltfBuilder, normals: Float32Array, place: number): number {
+  const vertices = normals.length / 3;
+  const count = Math.ceil(vertices * MORPH.share);
+  const first = Math.floor((vertices - count) * place);
+  const indices = Uint32Array.from({ length: count }, (_, at) => first + at);
+  const values = normals
+    .subarray(first * 3, (first + count) * 3)
+    .map((out, at) => out * MORPH.swell * Math.sin((Math.PI * Math.floor(at / 3)) / count));
+  const accessor = builder.addAccessor(values, 'VEC3', { bounds: true });
+  // The first of them stays in place, so the bounds hold the zeros of the other vertices too.
+  const { bufferView, ...packed } = builder.json.accessors[accessor];
+  const stored = { bufferView: builder.addBufferView(indices), componentType: componentTypeOf(indices) };
+  builder.json.accessors[accessor] = {
+    ...packed,
+    count: vertices,
+    sparse: { count, indices: stored, values: { bufferView } },
+  };
+  return accessor;
 }

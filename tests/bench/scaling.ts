@@ -1,32 +1,117 @@
-// Whole processes, against themselves on larger rigs.
-import { writeFileSync } from 'node:fs';
+// Each command's whole process, against itself on ten times the vertices, joints, morphs, clips, keys, meshes or files.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLI } from '../fixtures/cli.js';
 import { figure, report, runNode } from './measure.js';
-import { buildRig, STANDARD } from './rig.js';
+import { buildRig, type RigSize, STANDARD } from './rig.js';
 
-export function benchScaling(folder: string) {
-  const measure = (size, rounds: number) => {
-    const file = join(folder, 'scaled.glb');
-    writeFileSync(file, buildRig(size));
-    const runs = Array.from({ length: rounds }, () => runNode(CLI, 'check', file));
-    return { cpu: Math.min(...runs.map((run) => run.cpu)), memory: Math.max(...runs.map((run) => run.memory)) };
+interface Size extends RigSize {
+  /** Copies of the rig, in one folder. */
+  readonly files?: number;
+}
+
+const GROWTH = 10;
+const GOAL = { most: 12 };
+
+/** A run on this is all start-up. */
+const SMALLEST: Size = { vertices: 500, joints: 20, keys: 26 };
+
+/** At `scale` 1, the dimension takes about as long as start-up, and the others far less. */
+const DIMENSIONS: Record<string, (scale: number) => Size> = {
+  vertices: (scale) => ({ vertices: 25_000 * scale, joints: 50, keys: 26 }),
+  joints: (scale) => ({ vertices: 5000, joints: 250 * scale, keys: 26 }),
+  morphs: (scale) => ({ ...SMALLEST, vertices: 5000, morphs: 200 * scale }),
+  clips: (scale) => ({ ...SMALLEST, vertices: 2000, clips: 25 * scale }),
+  keys: (scale) => ({ ...SMALLEST, vertices: 2000, keys: 1000 * scale }),
+  // Each brings its own vertices and skin.
+  meshes: (scale) => ({ ...SMALLEST, vertices: 10_000 * scale, meshes: 100 * scale }),
+  files: (scale) => ({ ...SMALLEST, files: 4 * scale }),
+};
+
+/** Writes the model, or the folder of them. */
+function write(folder: string, name: string, size: Size): string {
+  const path = join(folder, size.files ? name : `${name}.glb`);
+  if (size.files) mkdirSync(path);
+  else writeFileSync(path, buildRig(size));
+  for (let file = 0; file < (size.files ?? 0); file++) write(path, `${file}`, { ...size, files: 0 });
+  return path;
+}
+
+/** Runs a command with a JSON report, and fails unless `hasWorked` holds of that. */
+function runReporting(folder: string, args: string[], hasWorked: (report) => boolean) {
+  const out = join(folder, 'report.json');
+  const run = runNode(CLI, ...args, '--format', 'json', '--out', out);
+  if (!hasWorked(JSON.parse(readFileSync(out, 'utf8')))) throw new Error(`${args[0]} had too little to do.`);
+  return run;
+}
+
+/** Runs a command that writes a model, and fails unless that differs from what it read. */
+function runWriting(folder: string, command: string, model: string, ...options: string[]) {
+  const out = join(folder, 'out.glb');
+  const run = runNode(CLI, command, model, '--out', out, ...options);
+  if (readFileSync(out).equals(readFileSync(model))) throw new Error(`${command} changed nothing.`);
+  return run;
+}
+
+const COMMANDS: Record<string, (folder: string, size: Size) => ReturnType<typeof runNode>> = {
+  check: (folder, size) =>
+    runReporting(folder, ['check', write(folder, 'flawed', { ...size, flawed: true })], ({ files }) =>
+      files.every(({ findings }) => findings.some(({ rule }) => rule === 'weight-sum')),
+    ),
+  diff: (folder, size) =>
+    runReporting(
+      folder,
+      ['diff', write(folder, 'sound', size), write(folder, 'flawed', { ...size, flawed: true })],
+      ({ differs }) => differs,
+    ),
+  // Unasked, it mends every mesh's weights. A pop is mended only on request.
+  fix: (folder, size) =>
+    runWriting(
+      folder,
+      'fix',
+      write(folder, 'flawed', { ...size, flawed: true }),
+      ...(size.clips ? ['--rule', 'pop'] : []),
+    ),
+  bind: (folder, size) => runWriting(folder, 'bind', write(folder, 'bare', { ...size, bare: true })),
+  snapshot(folder, size) {
+    const args = ['snapshot', write(folder, 'sound', size), '--dir', join(folder, 'approvals')];
+    runNode(CLI, ...args, '--update');
+    return runReporting(folder, args, ({ files }) => files.every(({ status }) => status === 'same'));
+  },
+};
+
+const TAKE_FOLDERS = ['check', 'snapshot'];
+
+/** `names` are commands and dimensions. Where it has none of either kind, all of that kind are run. */
+export function benchScaling(scratch: string, names: readonly string[] = []) {
+  const known = Object.keys({ ...COMMANDS, ...DIMENSIONS });
+  if (names.some((name) => !known.includes(name))) throw new Error(`--scale takes some of ${known.join(', ')}.`);
+  const [commands, dimensions] = [COMMANDS, DIMENSIONS].map((table) => {
+    const named = names.filter((name) => name in table);
+    return named.length > 0 ? named : Object.keys(table);
+  });
+  const folder = join(scratch, 'scaling');
+  const emptied = () => {
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(folder);
+    return folder;
   };
-  const base = measure(STANDARD, 3);
-  for (const what of ['vertices', 'joints', 'keys']) {
-    const { cpu, memory } = measure({ ...STANDARD, [what]: STANDARD[what] * 10 }, 2);
-    report(
-      `check at 10× the ${what}, time`,
-      cpu / base.cpu,
-      { most: 12 },
-      `${figure(cpu)} and ${figure(base.cpu)} ms of CPU`,
-    );
-    report(
-      `check at 10× the ${what}, memory`,
-      memory / base.memory,
-      { most: 12 },
-      `${figure(memory)} and ${figure(base.memory)} MB`,
-    );
-    if (what === 'vertices') report('check at a million vertices, peak MB', memory, { most: 1000 }, 'all threads');
+  for (const command of commands) {
+    const startUp = COMMANDS[command](emptied(), SMALLEST);
+    for (const dimension of dimensions.filter((name) => name !== 'files' || TAKE_FOLDERS.includes(command))) {
+      const [small, large] = [1, GROWTH].map((scale) => COMMANDS[command](emptied(), DIMENSIONS[dimension](scale)));
+      const compare = (what: string, key: keyof typeof small, unit: string) => {
+        const detail = `${figure(large[key])} and ${figure(small[key])} ${unit}; start-up takes ${figure(startUp[key])}`;
+        report(`${command} at ${GROWTH}× the ${dimension}, ${what}`, large[key] / small[key], GOAL, detail);
+      };
+      const aside = command === 'snapshot' ? ' without the browser' : '';
+      compare(`time${aside}`, 'cpu', 'ms of CPU');
+      compare(`memory${aside}`, 'memory', 'MB');
+      if (aside) compare('time with the browser', 'wall', 'ms by the clock');
+    }
+  }
+  if (commands.includes('check') && dimensions.includes('vertices')) {
+    const { memory } = runNode(CLI, 'check', write(emptied(), 'million', { ...STANDARD, vertices: 1_000_000 }));
+    report('check at a million vertices, peak MB', memory, { most: 1000 }, 'all threads');
   }
 }
