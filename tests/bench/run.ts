@@ -1,6 +1,7 @@
 // Rigscope beside three.js and Babylon, in one run. docs/performance.md gives the method.
 //
 //   npm run bench -- [FILE...] [--only frames,check,browser,scaling,dressed,bind,curves,retarget,project]
+//   npm run bench -- --only scaling [--scale COMMAND,DIMENSION,...]
 //   npm run bench -- FOLDER [--against CHECKOUT]
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
@@ -22,7 +23,7 @@ import { benchScaling } from './scaling.js';
 
 const ON_ANY_MODEL = { frames: benchFrames, check: benchCheck, browser: benchBrowser };
 const ON_THEIR_OWN = {
-  scaling: benchScaling,
+  scaling: (folder: string) => benchScaling(folder, values.scale?.split(',')),
   dressed: benchDressed,
   bind: benchBind,
   curves: benchCurves,
@@ -40,7 +41,7 @@ const CHARACTERS: [string, Goal][] = [
 ];
 
 const { values, positionals: files } = parseArgs({
-  options: { only: { type: 'string' }, against: { type: 'string' } },
+  options: { only: { type: 'string' }, against: { type: 'string' }, scale: { type: 'string' } },
   allowPositionals: true,
 });
 const chosen = values.only?.split(',') ?? PARTS;
