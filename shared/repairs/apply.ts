@@ -14,7 +14,7 @@ import { InputError } from '../errors.js';
 import { maxBy, sampleEvenly } from '../groups.js';
 import { withAllParts } from '../rig/levels.js';
 import type { OpenedFile, Rig } from '../rig/rig.js';
-import { objectionTo, type RepairOptions } from './guard.js';
+import { objectionTo, placeKindOf, type Refusal, type RepairOptions } from './guard.js';
 import type { RepairRequest } from './offers.js';
 import { repairOf } from './offers.js';
 import type { RepairPatch } from './repair.js';
@@ -40,10 +40,11 @@ export async function applyRepairs(
   options: RepairOptions = {},
 ): Promise<Repaired> {
   const [{ rule }] = requests;
+  const placeKind = placeKindOf(requests[0]);
   const places = requests.flatMap((request) => request.members ?? request);
   const analysis = createAnalysis(opened, options);
   const patches: RepairPatch[] = [];
-  let [repaired, objection]: [OpenedFile, string | null] = [opened, null];
+  let [repaired, objection]: [OpenedFile, Refusal | null] = [opened, null];
   while (patches.length < MAX_PASSES) {
     const patch = repairOf(rule).patch(repaired === opened ? analysis : createAnalysis(repaired, options), places);
     const next = patch.changes.length > 0 ? await applyPatch(repaired, patch) : repaired;
@@ -54,10 +55,10 @@ export async function applyRepairs(
     const moved = maxBy(moves, (each) => each?.metres ?? 0);
     const distances = { movedMetres: moved?.metres ?? 0, visibleMetres: visibleMetres(analysis) };
     const editedClips = patches.flatMap(({ curves }) => [...(curves?.keys() ?? [])]);
-    objection = await objectionTo({ rule, source: opened, repaired, editedClips, ...distances }, options);
+    objection = await objectionTo({ rule, placeKind, source: opened, repaired, editedClips, ...distances }, options);
     if (!objection) return { opened: repaired, changes: patches.flatMap(({ changes }) => changes), moved };
   }
-  if (objection) throw new InputError(objection);
+  if (objection) throw objection;
   return { opened, changes: [], moved: null };
 }
 

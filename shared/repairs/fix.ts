@@ -11,6 +11,7 @@ import { InputError } from '../errors.js';
 import { groupBy } from '../groups.js';
 import type { OpenedFile, Rig } from '../rig/rig.js';
 import { applyRepairs, type Moved } from './apply.js';
+import { attemptInBatches } from './batches.js';
 import { offersFor, REPAIR_RULES, type RepairOffer, type RepairRequest, type RepairRule } from './offers.js';
 
 export interface FixOptions extends Pick<Config, 'target' | 'severities' | 'thresholds' | 'waivers'> {
@@ -69,18 +70,18 @@ export async function fixFile(source: OpenedFile, options: FixOptions): Promise<
   let found = await find(opened, applied, options);
   const steps: FixStep[] = [];
   const refusals = new Map<RuleId, string>();
-  /** False where the repair refuses. */
-  const attempt = async (requests: readonly RepairRequest[]): Promise<boolean> => {
+  /** Resolves to the refusal, if there is one. */
+  const attempt = async (requests: readonly RepairRequest[]): Promise<InputError | null> => {
     const [{ rule }] = requests;
     try {
       const { opened: repaired, changes, moved } = await applyRepairs(opened, requests, options);
       if (repaired !== opened) steps.push({ rule, changes, moved });
       opened = repaired;
-      return true;
+      return null;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       refusals.set(rule, error.message);
-      return false;
+      return error;
     }
   };
   for (let round = 0; round < MAX_ROUNDS; round++) {
@@ -91,8 +92,7 @@ export async function fixFile(source: OpenedFile, options: FixOptions): Promise<
         .flatMap((finding) => wantedOffers(finding, options).map(({ request }) => request));
       if (requests.length === 0) continue;
       const made = steps.length;
-      // One finding that cannot be repaired must not hold up the others.
-      if (!(await attempt(requests)) && requests.length > 1) for (const request of requests) await attempt([request]);
+      await attemptInBatches(requests, attempt);
       if (steps.length > made) found = await find(opened, applied, options);
     }
     if (!isSame(before.opened.rig, opened.rig)) continue;

@@ -6,7 +6,8 @@ import { type CheckResult, type Finding, SEVERITIES } from '../checks/finding.js
 import { ungrouped } from '../checks/finding-groups.js';
 import { type CheckOptions, runChecks } from '../checks/run-checks.js';
 import { identityOf } from '../config/waivers.js';
-import { getOrInsert, maxOf, sumBy } from '../groups.js';
+import { InputError } from '../errors.js';
+import { getOrInsert, groupBy, maxOf, sumBy } from '../groups.js';
 import type { OpenedFile } from '../rig/rig.js';
 import { type RepairRule, repairOf } from './offers.js';
 
@@ -33,6 +34,7 @@ function check(
 /** A repair that has been made in memory. */
 export interface Trial {
   readonly rule: RepairRule;
+  readonly placeKind: PlaceKind | undefined;
   readonly source: OpenedFile;
   readonly repaired: OpenedFile;
   readonly editedClips: readonly number[];
@@ -41,28 +43,48 @@ export interface Trial {
   readonly visibleMetres: number;
 }
 
-/** Why the repair must not be made, or null if it may. */
-export async function objectionTo(trial: Trial, options: RepairOptions): Promise<string | null> {
-  const { rule, source, repaired, editedClips, movedMetres, visibleMetres } = trial;
+/** What a request or a finding is about. */
+export type Place = Pick<Finding, 'rule' | PlaceKind>;
+type PlaceKind = 'clip' | 'mesh' | 'skin';
+
+/** A request has one of these at most. */
+export const placeKindOf = (request: Place): PlaceKind | undefined =>
+  (['clip', 'mesh', 'skin'] as const).find((kind) => request[kind] !== undefined);
+
+/** Why a repair must not be made. */
+export class Refusal extends InputError {
+  constructor(
+    reason: string,
+    /** Those that it would cause, or leave no better. */
+    readonly findings: readonly Finding[] = [],
+  ) {
+    super(`The repair was not made, since ${reason}`);
+  }
+}
+
+/** Null if the repair may be made. */
+export async function objectionTo(trial: Trial, options: RepairOptions): Promise<Refusal | null> {
+  const { rule, placeKind, source, repaired, editedClips, movedMetres, visibleMetres } = trial;
   const [before, after] = [await check(source, rule, options), await check(repaired, rule, options)];
   const { approximates, uncoversClip } = repairOf(rule);
   const wasHidden = ({ severity, clip }: Finding): boolean =>
     severity === 'warning' && clip !== undefined && editedClips.includes(clip);
   // Levels of detail that share a flaw part when it is mended in one, until the others have its weights too.
   const isNextStep = (finding: Finding): boolean => finding.rule === 'lod-mismatch' && rule !== finding.rule;
-  const harm = harmDone(before, after, visibleMetres).find(
+  const harms = harmDone(before, after, visibleMetres).filter(
     (finding) => !(uncoversClip && wasHidden(finding)) && !isNextStep(finding),
   );
-  if (harm) return `The repair was not made, since it would cause this (${harm.rule}): ${harm.message}`;
+  if (harms.length > 0) return new Refusal(`it would cause this (${harms[0].rule}): ${harms[0].message}`, harms);
   const broken = after.skipped.find(
     ({ rule, incomplete }) => incomplete && !before.skipped.some((old) => old.rule === rule),
   );
-  if (broken) return `The repair was not made, since ${broken.rule} could not check its result.`;
+  if (broken) return new Refusal(`${broken.rule} could not check its result.`);
   const [had, has] = [before, after].map(({ findings }) => ungrouped(findings).filter((each) => each.rule === rule));
   const isFartherOff = approximates && movedMetres > maxOf(had, ({ metres = 0 }) => metres) + visibleMetres;
-  return isBetter(had, has) && !isFartherOff
-    ? null
-    : 'The repair was not made, since it would leave the finding no better.';
+  if (isBetter(had, has) && !isFartherOff) return null;
+  const [was, is] = [had, has].map((findings) => groupBy(findings, (finding) => placeKind && finding[placeKind]));
+  const unimproved = [...was].flatMap(([place, own]) => (isBetter(own, is.get(place) ?? []) ? [] : own));
+  return new Refusal('it would leave the finding no better.', unimproved);
 }
 
 const isAlarm = ({ severity }: Finding): boolean => severity !== 'info';
@@ -74,8 +96,10 @@ function harmDone(before: CheckResult, after: CheckResult, visibleMetres: number
   const uncovered = new Set(
     before.skipped.flatMap(({ rule, reason }) => (reasons.has(`${rule} ${reason}`) ? [] : rule)),
   );
-  const unmatched = new Set(ungrouped(before.findings).filter(isAlarm));
-  const byIdentity = new Map([...unmatched].map((finding) => [identityOf(finding), finding]));
+  const alarms = ungrouped(before.findings).filter(isAlarm);
+  const unmatched = new Set(alarms);
+  const byIdentity = new Map(alarms.map((finding) => [identityOf(finding), finding]));
+  const byRule = groupBy(alarms, ({ rule }) => rule);
   const match = (finding: Finding, old: Finding | undefined): boolean =>
     old?.rule === finding.rule &&
     SEVERITIES.indexOf(finding.severity) >= SEVERITIES.indexOf(old.severity) &&
@@ -86,7 +110,7 @@ function harmDone(before: CheckResult, after: CheckResult, visibleMetres: number
       .filter((finding) => isAlarm(finding) && !uncovered.has(finding.rule))
       .filter((finding) => !match(finding, byIdentity.get(identityOf(finding))))
       // A finding is named for its worst joint or mesh, so the same flaw may come back under another subject.
-      .filter((finding) => ![...unmatched].some((old) => match(finding, old)))
+      .filter((finding) => !byRule.get(finding.rule)?.some((old) => match(finding, old)))
   );
 }
 

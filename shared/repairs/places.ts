@@ -60,8 +60,8 @@ export function eventsAt<Event extends TrackEvent>(
   events: readonly Event[],
   frames: readonly { readonly clip: number; readonly time: number }[],
 ): Event[] {
-  const named = frames.map(({ clip, time }) => ({ clip: clipAt(analysis, clip), time }));
-  const isNamed = (event: Event): boolean => named.some(({ clip, time }) => event.clip === clip && event.time === time);
+  const named = groupBy(frames, ({ clip }) => clipAt(analysis, clip));
+  const isNamed = (event: Event): boolean => named.get(event.clip)?.some(({ time }) => event.time === time) ?? false;
   return byJointOrTime(events).flatMap((group) => (group.some(isNamed) ? group : []));
 }
 
