@@ -1,14 +1,16 @@
 import type { Moved } from '../../shared/repairs/apply.js';
 import type { Fixed, Leftover } from '../../shared/repairs/fix.js';
 import { frameAt } from '../../shared/rig/frames.js';
+import { withAllParts } from '../../shared/rig/levels.js';
 import type { Rig } from '../../shared/rig/rig.js';
 import { counted, formatLength } from '../../shared/text.js';
 
 /** What changed, how far the skin moved, and what is left, a line each. */
 export function describeFix({ opened, steps, left }: Fixed): string[] {
+  const hasSkin = withAllParts(opened.rig).parts.length > 0;
   const done = steps.flatMap(({ rule, changes, moved }) => [
     rule,
-    ...[...changes, describeMoved(opened.rig, moved)].map((line) => `  ${line}`),
+    ...[...changes, ...(hasSkin ? [describeMoved(opened.rig, moved)] : [])].map((line) => `  ${line}`),
   ]);
   const nothing = left.length > 0 ? 'Nothing was repaired.' : 'Nothing needed repair.';
   return [

@@ -1,20 +1,24 @@
 import type { RigSummary } from '../../shared/inspect/summary.js';
+import { lodName } from '../../shared/rig/levels.js';
 import { counted, formatLength, formatSpeed, printable } from '../../shared/text.js';
 import { table } from './terminal.js';
 
 export function infoText(summary: RigSummary): string {
-  const { file, size, totals, meshes, skins, clips, expressions, constraints, springBones, notices } = summary;
+  const { file, size, totals, lods, meshes, skins, clips, expressions, constraints, springBones, notices } = summary;
   const section = (title: string, header: string[], rows: (string | number)[][]): string[] =>
     rows.length > 0 ? ['', printable(title), ...table(header, rows)] : [];
   const [width, height, depth] = size.map(formatLength);
+  const drawn = ({ vertices, triangles, materials }: RigSummary['lods'][number]): string =>
+    `${counted(vertices, 'vertex', 'vertices')}, ${counted(triangles, 'triangle')}, ${counted(materials, 'material')}`;
+  const skeleton = `${counted(totals.nodes, 'node')}, ${counted(totals.joints, 'joint')}`;
   const contents = [
     `  ${height} tall, ${width} wide and ${depth} deep at rest`,
-    `  ${counted(totals.vertices, 'vertex', 'vertices')}, ${counted(totals.triangles, 'triangle')}, ${counted(totals.materials, 'material')}`,
-    `  ${counted(totals.nodes, 'node')}, ${counted(totals.joints, 'joint')}, up to ${counted(totals.mostInfluences, 'influence')} a vertex`,
+    ...(lods.length > 0 ? lods.map((own, lod) => `  ${lodName(lod)}: ${drawn(own)}`) : [`  ${drawn(totals)}`]),
+    `  ${skeleton}, up to ${counted(totals.mostInfluences, 'influence')} a vertex`,
   ];
   return [
     printable(file),
-    ...(totals.nodes > 0 ? contents : []),
+    ...(meshes.length > 0 ? contents : totals.nodes > 0 ? [`  ${skeleton}, and no mesh`] : []),
     ...section(
       'Meshes',
       ['node', 'name', 'vertices', 'skin', 'morphs'],

@@ -21,7 +21,7 @@ export function budgetUsesOf({ asset, rig }: OpenedFile, budgets: Budgets): Budg
   if (names.length === 0 || rig.parts.length === 0) return [];
   const parts = rig.parts.filter(({ node }) => rig.nodes.levels[node] === 0);
   const skins = new Set(parts.map(({ skin }) => skin));
-  const totals = totalsOf({ ...rig, parts });
+  const totals = totalsOf(rig);
   const joints = new Set([...skins].flatMap((skin) => [...(rig.skins[skin]?.joints ?? [])])).size;
   const counts = { ...totals, joints, influences: totals.mostInfluences };
   return names.map((name) => ({

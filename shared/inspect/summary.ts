@@ -9,6 +9,7 @@ import { findBody } from '../humanoid/joint-ranges.js';
 import { type Point, sizeOf } from '../math/bounds.js';
 import type { Clip } from '../rig/clip.js';
 import { frameAt } from '../rig/frames.js';
+import { lodCountOf } from '../rig/levels.js';
 import { nodeName, type Rig } from '../rig/rig.js';
 import type { Skeleton } from '../rig/skeleton.js';
 import { posedBounds } from '../skin/skin.js';
@@ -20,7 +21,10 @@ export interface RigSummary {
   readonly format: string;
   /** Width, height and depth of the rest pose, in metres. */
   readonly size: Point;
+  /** Of the first level of detail. */
   readonly totals: RigTotals;
+  /** By level of detail. Empty where there is only one. */
+  readonly lods: readonly Pick<RigTotals, 'vertices' | 'triangles' | 'materials'>[];
   readonly meshes: readonly {
     node: number;
     name: string;
@@ -50,11 +54,16 @@ function gaitField(rig: Rig, clip: Clip): Pick<RigSummary['clips'][number], 'gai
 }
 
 export function summarise(rig: Rig): RigSummary {
+  const lodCount = lodCountOf(rig);
   return {
     file: rig.name,
     format: rig.source.format,
     size: sizeOf(posedBounds(createView(rig))),
     totals: totalsOf(rig),
+    lods: Array.from({ length: lodCount > 1 ? lodCount : 0 }, (_, lod) => {
+      const { vertices, triangles, materials } = totalsOf(rig, lod);
+      return { vertices, triangles, materials };
+    }),
     meshes: [...new Set(rig.parts.map((part) => part.node))].map((node) => {
       const mesh = rig.meshes[rig.nodes.meshes[node]];
       return {

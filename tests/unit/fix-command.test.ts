@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { loadRig } from '../../main/files/load-rig.js';
+import { GltfBuilder } from '../../shared/asset/builder.js';
 import { writeGlb } from '../../shared/asset/write.js';
 import { DEFAULT_CONFIG } from '../../shared/config/config.js';
 import { fixFile } from '../../shared/repairs/fix.js';
@@ -87,6 +88,21 @@ describe.concurrent('rigscope fix', () => {
     const fix = (...args) => rigscope(['fix', ...args], { cwd });
     return { cwd, fix, read: (name) => readFileSync(join(cwd, name)) };
   }
+
+  test('says nothing of the skin or the size of a file that has only clips', async () => {
+    const builder = new GltfBuilder();
+    const input = builder.addAccessor(Float32Array.of(1, 2), 'SCALAR', { bounds: true });
+    const output = builder.addAccessor(Float32Array.of(0, 0, 0, 0, 1, 0), 'VEC3');
+    const node = builder.add('nodes', { name: 'Hips' });
+    builder.add('scenes', { nodes: [node] });
+    const channels = [{ sampler: 0, target: { node, path: 'translation' } }];
+    builder.add('animations', { name: 'Rise', channels, samplers: [{ input, output }] });
+    const { fix, cwd } = folderWith({ 'a.glb': builder.toGlb() });
+    expect((await fix('a.glb', '--out', 'b.glb', '--rule', 'late-start')).stdout).toMatch(
+      /^late-start\n.*Rise.*\nWrote b.glb/,
+    );
+    expect((await rigscope(['info', 'a.glb'], { cwd })).stdout).toMatch(/^a.glb\n {2}1 node, 0 joints, and no mesh\n/);
+  });
 
   test('guesses only when asked, replaces only --out, and has nothing to add the second time', async () => {
     const bytes = Buffer.from(flawed().toGlb());

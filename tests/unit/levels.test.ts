@@ -1,7 +1,9 @@
 // Levels of detail and other scenes.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { infoText } from '../../main/report/info-text.js';
 import { writeGlb } from '../../shared/asset/write.js';
+import { summarise } from '../../shared/inspect/summary.js';
 import { objLines } from '../../shared/io/obj.js';
 import { openFile } from '../../shared/io/open.js';
 import { fixFile } from '../../shared/repairs/fix.js';
@@ -97,6 +99,13 @@ test.each([
   ['scene', ['Tube']],
 ])('a level by %s is drawn in place of the first, and another scene is not', async (way, expected) => {
   expect(drawnAt((await opened(withLevel(way))).rig)).toEqual(expected);
+});
+
+test.each(['MSFT_lod', 'name'])('info counts each level by %s apart', async (way) => {
+  const { rig } = await opened(withLevel(way));
+  const [full, coarse] = partsToDraw(rig).map(({ geometry }) => geometry.vertexCount);
+  expect(summarise(rig).totals.vertices).toBe(full);
+  expect(infoText(summarise(rig))).toMatch(new RegExp(`LOD 0: ${full} vertices.*\\n  LOD 1: ${coarse} vertices`));
 });
 
 test('a mesh with fewer levels, or none, is drawn at the rest', async () => {
