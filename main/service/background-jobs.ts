@@ -4,6 +4,8 @@
 import { availableParallelism } from 'node:os';
 import { createAnalysis } from '../../shared/analysis/analysis.js';
 import { budgetUsesOf } from '../../shared/analysis/costs.js';
+import type { RuleId } from '../../shared/checks/catalogue.js';
+import type { Finding } from '../../shared/checks/finding.js';
 import type { Config } from '../../shared/config/config.js';
 import { InputError } from '../../shared/errors.js';
 import { pack, unpack } from '../../shared/io/packet.js';
@@ -20,6 +22,7 @@ import type {
   CompareResponse,
   CoversResponse,
   PokesResponse,
+  Revisioned,
   WorstFrameResponse,
 } from './background-protocol.js';
 import { type JobContext, type Project, revisionOf } from './job-context.js';
@@ -54,6 +57,12 @@ export async function fitsAsPiece(context: JobContext, packet: Uint8Array): Prom
   return isPieceFor(context.loaded.opened, unpack<PackedDocument>(packet).opened);
 }
 
+/** What `check` sends as each rule finishes. The outcome has that rule's findings alone. */
+export interface RuleOutcome extends Revisioned {
+  readonly rule: RuleId;
+  readonly outcome: CheckOutcome;
+}
+
 export async function check(
   context: JobContext,
   { packet, rules, off, config }: { packet: Uint8Array; rules: RuleOptions; off: readonly number[]; config: Config },
@@ -63,7 +72,12 @@ export async function check(
   if (project.fault) throw new InputError(project.fault);
   const shown = { ...opened, rig: withoutMeshes(opened.rig, off), requirements: requirementsOf(config, project) };
   const onProgress = (fraction: number, stage: string): void => context.progress(stage, fraction);
-  const outcome = await checkOpened(shown, { ...rules, partial: true, threads: CHECK_THREADS, onProgress });
+  const clipNames = shown.rig.clips.map(({ name }) => name);
+  const onRule = (rule: RuleId, findings: readonly Finding[]): void => {
+    const outcome = { result: { findings, skipped: [], incomplete: false }, clipNames };
+    context.sendPart({ revision: revisionInfo.revision, rule, outcome } satisfies RuleOutcome);
+  };
+  const outcome = await checkOpened(shown, { ...rules, partial: true, threads: CHECK_THREADS, onProgress, onRule });
   return { ...revisionInfo, outcome, budgets: budgetUsesOf(shown, config.budgets) };
 }
 

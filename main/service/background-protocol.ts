@@ -3,7 +3,7 @@
 // but `compare` also take `off`: the nodes whose meshes to leave out.
 //
 //   GET  targets       → Targets
-//   POST check         { target } → CheckResponse
+//   POST check         { target, run } → CheckResponse. With `run`, an event gives RuleFindings as each rule finishes
 //   POST worst         { target, method } → WorstFrameResponse
 //   POST covers        { target } → a packet of CoversResponse
 //   POST pokes         { target, clip } → PokesResponse. `clip` counts the Rig's clips, then the range of motion
@@ -12,6 +12,7 @@
 import type { Cover } from '../../shared/analysis/cover/cover.js';
 import type { PokeSpan } from '../../shared/analysis/cover/poke-spans.js';
 import type { WorstDifference } from '../../shared/analysis/target-difference.js';
+import type { RuleId } from '../../shared/checks/catalogue.js';
 import type { Diff } from '../../shared/diff/result.js';
 import type { FileReport, StaleWaiver } from '../../shared/report/report.js';
 import type { FileHash } from '../../shared/report/sections.js';
@@ -41,6 +42,14 @@ export interface CheckResponse extends Revisioned {
   /** How many edits in the window the findings take into account. */
   readonly edits: number;
   readonly budgets: readonly BudgetUse[];
+}
+
+/** One rule's part of a report's `findings`, with waivers and the baseline applied. */
+export interface RuleFindings extends Revisioned {
+  /** As the request gave it. Events travel apart from answers, so those of a check that was given up may still arrive. */
+  readonly run: string;
+  readonly rule: RuleId;
+  readonly findings: FileReport['findings'];
 }
 
 export interface WorstFrameResponse extends Revisioned {

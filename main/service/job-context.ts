@@ -4,7 +4,7 @@ import type { Clip } from '../../shared/rig/clip.js';
 import type { Requirements } from '../../shared/rig/requirements.js';
 import type { OpenedFile } from '../../shared/rig/rig.js';
 import type { ProjectFiles } from '../files/project-files.js';
-import type { OnProgress } from '../workers/job-runner.js';
+import type { OnPart, OnProgress } from '../workers/job-runner.js';
 import type { LoggedEdit } from './edit-log.js';
 import type { EditOutcome } from './protocol.js';
 
@@ -25,6 +25,7 @@ export interface JobContext {
   /** The revision that the above amount to. A result should carry this one, as a change may be queued behind it. */
   revision: number;
   progress: OnProgress;
+  sendPart: OnPart<unknown>;
 }
 
 /** What the files that the config names add to the model. */

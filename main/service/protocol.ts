@@ -40,7 +40,7 @@ import type { ClipEdit } from '../../shared/edit/clip-edit.js';
 import type { MasterOverlay } from '../../shared/inspect/master-overlay.js';
 import type { RepairRequest } from '../../shared/repairs/offers.js';
 import type { Rig } from '../../shared/rig/rig.js';
-import type { BackgroundJobName } from './background-protocol.js';
+import type { BackgroundJobName, RuleFindings } from './background-protocol.js';
 import type { ProjectInfo } from './project-protocol.js';
 
 export interface DocumentInfo {
@@ -143,6 +143,7 @@ export type ServiceEvent =
       readonly stage: string;
       readonly fraction: number;
     }
+  | ({ readonly type: 'rule-findings' } & RuleFindings)
   /** The project has a new revision. */
   | { readonly type: 'project'; readonly id: string }
   | { readonly type: 'command'; readonly command: MenuCommand };

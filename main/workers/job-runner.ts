@@ -7,6 +7,9 @@ import { WORKER_FOLDER } from '../files/locations.js';
 /** `fraction` runs from 0 to 1. */
 export type OnProgress = (stage: string, fraction: number) => void;
 
+/** Takes a part of a job's result, ahead of the whole. */
+export type OnPart<Part = never> = (part: Part) => void;
+
 /** A job that returns a bare Uint8Array transfers its buffer, which so crosses threads without a copy. */
 export type JobTable<Context = never> = Record<string, (context: Context, input: never) => unknown>;
 export type JobInput<Jobs extends JobTable, Name extends keyof Jobs> = Parameters<Jobs[Name]>[1];
@@ -14,6 +17,7 @@ export type JobOutput<Jobs extends JobTable, Name extends keyof Jobs> = Awaited<
 
 type JobReply = { readonly id: number } & (
   | { readonly type: 'progress'; readonly stage: string; readonly fraction: number }
+  | { readonly type: 'part'; readonly part: unknown }
   | { readonly type: 'done'; readonly output: unknown }
   | { readonly type: 'failed'; readonly message: string; readonly isInputError: boolean }
 );
@@ -25,8 +29,11 @@ const MIN_PROGRESS_STEP = 0.01;
 export const spawnWorker = (name: string, options?: WorkerOptions): Worker =>
   new Worker(join(WORKER_FOLDER, `${name}-worker.js`), options);
 
-/** Runs jobs one at a time, in the order asked. `context` lasts between jobs, and gets each job's `progress`. */
-export function serveJobs<Context extends { progress?: OnProgress }>(jobs: JobTable<Context>, context: Context): void {
+/** Runs jobs one at a time, in the order asked. `context` lasts between jobs, and gets each job's callbacks. */
+export function serveJobs<Context extends { progress?: OnProgress; sendPart?: OnPart<unknown> }>(
+  jobs: JobTable<Context>,
+  context: Context,
+): void {
   const port = parentPort as MessagePort;
   const reply = (message: JobReply, transfer: ArrayBuffer[] = []): void => port.postMessage(message, transfer);
   let queue = Promise.resolve();
@@ -38,6 +45,7 @@ export function serveJobs<Context extends { progress?: OnProgress }>(jobs: JobTa
         last = { stage, fraction };
         reply({ id, type: 'progress', stage, fraction });
       };
+      context.sendPart = (part) => reply({ id, type: 'part', part });
       try {
         const output = await jobs[name](context, input);
         reply({ id, type: 'done', output }, output instanceof Uint8Array ? [output.buffer as ArrayBuffer] : []);
@@ -52,6 +60,7 @@ interface PendingJob {
   resolve(output: unknown): void;
   reject(error: Error): void;
   readonly onProgress: OnProgress | undefined;
+  readonly onPart: OnPart | undefined;
 }
 
 /** If the worker dies, every job rejects with a ReadError for `fileName`, whose `cause` is the worker's own error. */
@@ -86,12 +95,13 @@ export class JobRunner<Jobs extends JobTable> {
     name: Name,
     input: JobInput<Jobs, Name>,
     onProgress?: OnProgress,
+    onPart?: OnPart,
   ): Promise<JobOutput<Jobs, Name>> {
     if (this.#ended) return Promise.reject(this.#ended);
     const job = new Promise<JobOutput<Jobs, Name>>((resolve, reject) => {
       const id = this.#nextId++;
       this.worker.postMessage({ id, name, input });
-      this.#pending.set(id, { resolve, reject, onProgress });
+      this.#pending.set(id, { resolve, reject, onProgress, onPart });
     });
     this.#lastJob = job.catch(() => {});
     return job;
@@ -112,6 +122,10 @@ export class JobRunner<Jobs extends JobTable> {
     const job = this.#pending.get(reply.id);
     if (reply.type === 'progress') {
       job?.onProgress?.(reply.stage, reply.fraction);
+      return;
+    }
+    if (reply.type === 'part') {
+      job?.onPart?.(reply.part as never);
       return;
     }
     this.#pending.delete(reply.id);

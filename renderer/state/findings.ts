@@ -1,13 +1,14 @@
 // Checking the document shown, and going to what was found.
 
 import { create } from 'zustand';
-import type { CheckResponse, Targets } from '../../main/service/background-protocol.js';
+import type { CheckResponse, RuleFindings, Targets } from '../../main/service/background-protocol.js';
 import { messageOf } from '../../shared/errors.js';
 import type { ReportedFinding } from '../../shared/report/report.js';
 import { requestJson } from '../service.js';
 import { clipIndexOf, engineOf, viewOfFinding } from '../viewport/finding-view.js';
 import { pollUntil } from '../viewport/poll.js';
 import { cancelJob, DEBOUNCE_MS, runJob } from './background-jobs.js';
+import { keepingPlace, keyOf, withRule } from './finding-order.js';
 import { pointCamera } from './framing.js';
 import { goToPose } from './go-to.js';
 import { type Comparison, getState, setState, subscribe } from './store.js';
@@ -18,18 +19,33 @@ interface FindingsState {
   readonly checked: CheckResponse | null;
   /** Whether `checked` is for the revision and target shown. Only then may its numbers be used. */
   readonly fresh: boolean;
+  /** The errors and warnings on show. While a check runs, each rule's take the place of those that it had before. */
+  readonly listed: readonly ReportedFinding[];
+  /** The check under way, and those of `listed` that it has found. */
+  readonly running: { readonly run: string; readonly found: readonly ReportedFinding[] } | null;
   /** Why the checks could not run, such as a fault in the config. */
   readonly error: string | null;
   /** The `keyOf` the finding that is open. */
   readonly chosen: string | null;
 }
 
-const UNCHECKED: FindingsState = { checked: null, fresh: false, error: null, chosen: null };
+const UNCHECKED: FindingsState = { checked: null, fresh: false, listed: [], running: null, error: null, chosen: null };
 
 export const useFindings = create<FindingsState>(() => UNCHECKED);
 
-/** It lasts from one check to the next. */
-export const keyOf = ({ rule, subject }: Pick<ReportedFinding, 'rule' | 'subject'>): string => `${rule} ${subject}`;
+export const problemsOf = (findings: readonly ReportedFinding[] = []): ReportedFinding[] =>
+  findings.filter(({ severity }) => severity !== 'info');
+
+/** Those that are for the revision and target shown: all of them, or the errors and warnings so far. */
+export const currentFindingsOf = ({
+  fresh,
+  checked,
+  running,
+}: FindingsState): readonly ReportedFinding[] | undefined => (fresh ? checked?.report.findings : running?.found);
+
+/** Whether its numbers may be used. */
+export const isCurrent = ({ fresh, running }: FindingsState, finding: ReportedFinding): boolean =>
+  fresh || (running?.found.includes(finding) ?? false);
 
 let timer = 0;
 
@@ -47,15 +63,34 @@ async function loadTargets(id: string, adopt: boolean): Promise<void> {
 export async function check(adoptTarget = false): Promise<void> {
   const id = getState().character?.document.id;
   if (!id) return;
-  useFindings.setState({ fresh: false, error: null });
+  useFindings.setState({ fresh: false, running: null, error: null });
   try {
     await loadTargets(id, adoptTarget);
     clearTimeout(timer);
-    const checked = await runJob<CheckResponse>('check', requestJson);
-    if (checked) useFindings.setState({ checked, fresh: true });
+    const run = crypto.randomUUID();
+    useFindings.setState({ fresh: false, running: { run, found: [] } });
+    const checked = await runJob<CheckResponse>('check', requestJson, { run });
+    if (!checked) return;
+    useFindings.setState(({ listed, chosen }) => ({
+      checked,
+      fresh: true,
+      listed: keepingPlace(listed, problemsOf(checked.report.findings), chosen),
+      running: null,
+    }));
   } catch (error) {
-    if (getState().character?.document.id === id) useFindings.setState({ checked: null, error: messageOf(error) });
+    if (getState().character?.document.id !== id) return;
+    useFindings.setState({ checked: null, listed: [], running: null, error: messageOf(error) });
   }
+}
+
+export function noteFindings({ run, revision, rule, findings }: RuleFindings): void {
+  const { running, listed, chosen } = useFindings.getState();
+  if (running?.run !== run || revision !== getState().character?.document.revision) return;
+  const problems = problemsOf(findings);
+  useFindings.setState({
+    listed: keepingPlace(listed, withRule(listed, rule, problems), chosen),
+    running: { run, found: [...running.found, ...problems] },
+  });
 }
 
 /** On few cores a check would delay the first frame. A viewport that cannot draw holds it up only briefly. */
@@ -77,7 +112,7 @@ export function keepChecking(): void {
       useFindings.setState(UNCHECKED);
       void whenDrawn().then(() => (getState().character?.document.id === now?.document.id ? check(true) : undefined));
     } else {
-      useFindings.setState({ fresh: false });
+      useFindings.setState({ fresh: false, running: null });
       timer = window.setTimeout(() => void check(), DEBOUNCE_MS);
     }
   });
@@ -89,7 +124,7 @@ export function keepChecking(): void {
  */
 export function goToFinding(finding: ReportedFinding, beside: Comparison | null = null): void {
   const { character, target, aspect } = getState();
-  if (!character || !useFindings.getState().fresh) return;
+  if (!character || !isCurrent(useFindings.getState(), finding)) return;
   useFindings.setState({ chosen: keyOf(finding) });
   const engine = engineOf(character, finding, target);
   // A comparison, or the chosen target, has a pane even where the finding has no need of it.
@@ -116,8 +151,10 @@ export function goToFinding(finding: ReportedFinding, beside: Comparison | null 
 }
 
 export function stepFinding(step: 1 | -1): void {
-  const { checked, chosen } = useFindings.getState();
-  const findings = checked?.report.findings ?? [];
+  const state = useFindings.getState();
+  const { checked, listed, chosen } = state;
+  const infos = checked?.report.findings.filter(({ severity }) => severity === 'info') ?? [];
+  const findings = [...listed, ...infos].filter((finding) => isCurrent(state, finding));
   const at = findings.findIndex((finding) => keyOf(finding) === chosen);
   const next = findings.at(at < 0 ? Math.min(0, step) : (at + step) % findings.length);
   if (next) goToFinding(next);

@@ -3,12 +3,13 @@ import type { ProjectFile } from '../../main/service/project-protocol.js';
 import type { Fault } from '../../shared/report/overview.js';
 import { requestJson } from '../service.js';
 import { closeDocuments, takeResult } from './documents.js';
-import { goToFinding, keyOf, useFindings } from './findings.js';
+import { keyOf } from './finding-order.js';
+import { currentFindingsOf, goToFinding, useFindings } from './findings.js';
 import { open } from './opening.js';
 import { adoptProject, selectFile, useProject } from './project.js';
 import { getState } from './store.js';
 
-/** Opens a file and, once it has been checked, goes to that fault. */
+/** Opens a file and, once that fault has been found, goes to it. */
 export async function openProjectFile({ id, name }: ProjectFile, fault?: Fault): Promise<void> {
   const path = `projects/${useProject.getState().project?.id}/files/${id}/open`;
   selectFile(id);
@@ -23,11 +24,11 @@ export async function openProjectFile({ id, name }: ProjectFile, fault?: Fault):
 }
 
 function goToFaultWhenChecked(opened: string, fault: Fault): void {
-  const stop = useFindings.subscribe(({ checked, fresh }) => {
+  const stop = useFindings.subscribe((state) => {
     const isShown = getState().character?.document.id === opened;
-    if (isShown && !fresh) return;
+    const finding = isShown && currentFindingsOf(state)?.find((each) => keyOf(each) === keyOf(fault));
+    if (isShown && !finding && !state.fresh) return;
     stop();
-    const finding = isShown && checked?.report.findings.find((each) => keyOf(each) === keyOf(fault));
     if (finding) goToFinding(finding);
   });
 }

@@ -3,7 +3,8 @@ import type { Edit, EditOutcome } from '../../main/service/protocol.js';
 import type { RepairOffer } from '../../shared/repairs/offers.js';
 import type { ReportedFinding } from '../../shared/report/report.js';
 import { makeEdit } from './edits.js';
-import { goToFinding, keyOf } from './findings.js';
+import { keyOf } from './finding-order.js';
+import { goToFinding } from './findings.js';
 import { goToWorst } from './go-to.js';
 import { getState, type State, setState } from './store.js';
 

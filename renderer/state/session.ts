@@ -4,6 +4,7 @@ import { request, requestJson } from '../service.js';
 import { noteProgress } from './background-jobs.js';
 import { commandOf, runCommand } from './commands.js';
 import { noteDocument, showDocument, takeResult } from './documents.js';
+import { noteFindings } from './findings.js';
 import { dismiss, notify } from './notices.js';
 import { isOpening } from './opening.js';
 import { adoptProject, refreshProject } from './project.js';
@@ -41,6 +42,9 @@ function handle(event: ServiceEvent): void {
       break;
     case 'job-progress':
       if (isShown(event.id)) noteProgress(event);
+      break;
+    case 'rule-findings':
+      noteFindings(event);
       break;
     case 'project':
       void refreshProject(event.id);

@@ -53,6 +53,10 @@ export interface Finding {
   readonly aliases?: readonly Pick<Finding, 'subject' | 'magnitude'>[];
 }
 
+/** Errors, then warnings, then info; within each, the largest displacement first. */
+export const worstFirst = (a: Finding, b: Finding): number =>
+  SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || (b.metres ?? 0) - (a.metres ?? 0);
+
 /** A rule that could not run, or could not run on everything. */
 export interface Skipped {
   readonly rule: RuleId;
@@ -70,7 +74,7 @@ export const reasonsIncomplete = (skipped: readonly Skipped[]): string[] => [
 ];
 
 export interface CheckResult {
-  /** Errors, then warnings, then info; within each, the largest displacement first. */
+  /** Sorted by `worstFirst`. */
   readonly findings: readonly Finding[];
   readonly skipped: readonly Skipped[];
   /** Part of the file was not looked at, as `skipped` says, so a lack of findings is no pass. */

@@ -8,7 +8,7 @@ import { controlPointsOf } from '../rig/control-points.js';
 import type { OpenedFile } from '../rig/rig.js';
 import { ALL_RULES } from './all-rules.js';
 import { type FindingKind, RULES, type RuleId } from './catalogue.js';
-import { type CheckResult, type Finding, isIncomplete, SEVERITIES, type Severity, type Skipped } from './finding.js';
+import { type CheckResult, type Finding, isIncomplete, type Severity, type Skipped, worstFirst } from './finding.js';
 import { grouped } from './finding-groups.js';
 import { seenFromAfar, withoutLodSymptoms } from './lod-findings.js';
 import { pieceFields, withoutSwitchedOff } from './outfit-findings.js';
@@ -22,6 +22,8 @@ export interface CheckOptions extends AnalysisOptions {
   readonly partial?: boolean;
   /** `done` rises from 0 to 1, and `step` says in a few words what is under way. */
   readonly onProgress?: (done: number, step: string) => void;
+  /** Hears of each rule's findings as soon as it has run. They are those that the result will have. */
+  readonly onRule?: (rule: RuleId, findings: readonly Finding[]) => void;
 }
 
 /** A finding points at the few nodes at fault; its message counts the rest. */
@@ -35,6 +37,16 @@ const COSTS: Partial<Record<RuleId, number>> = {
   'poke-through': 30,
   'gltf-spec': 15,
 };
+
+/** These skin every frame, or wait for the validator. They run last, so that the others' findings need not wait. */
+const SLOW: readonly RuleId[] = [
+  'collapse',
+  'stretch',
+  'poke-through',
+  'influence-limit',
+  'engine-difference',
+  'gltf-spec',
+];
 
 export async function runChecks(opened: OpenedFile, options: CheckOptions = {}): Promise<CheckResult> {
   const rules = ALL_RULES.flatMap((rule) => {
@@ -58,8 +70,8 @@ export async function runChecks(opened: OpenedFile, options: CheckOptions = {}):
   const analysis = createAnalysis(opened, options, progress, leaveOut);
 
   if (options.helpers) for (const rule of rules) rule.start?.(analysis);
-  const findings: Finding[] = [];
-  for (current of rules) {
+  const found = new Map<RuleId, Finding[]>();
+  for (current of rules.toSorted((a, b) => Number(SLOW.includes(a.id)) - Number(SLOW.includes(b.id)))) {
     const { cost } = current;
     analysis.progress(0);
     const drafts = await runRule(analysis, current, options.partial, skipped);
@@ -67,13 +79,17 @@ export async function runChecks(opened: OpenedFile, options: CheckOptions = {}):
     const skip = (reason: string): void => void skipped.push({ rule: id, reason });
     const causes =
       options.severities?.['lod-mismatch'] === 'off' ? drafts : withoutLodSymptoms(analysis, id, drafts, skip);
-    for (const finding of finish(analysis, current, seenFromAfar(analysis, id, causes))) findings.push(finding);
+    const own = finish(analysis, current, seenFromAfar(analysis, id, causes));
+    found.set(id, own);
+    options.onRule?.(id, own);
     spent += cost;
   }
   options.onProgress?.(1, 'Done');
-  const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
-  findings.sort((a, b) => rank(a) - rank(b) || (b.metres ?? 0) - (a.metres ?? 0));
-  return { findings, skipped, incomplete: isIncomplete({ skipped }) };
+  return {
+    findings: rules.flatMap(({ id }) => found.get(id) ?? []).sort(worstFirst),
+    skipped: rules.flatMap(({ id }) => skipped.filter(({ rule }) => rule === id)),
+    incomplete: isIncomplete({ skipped }),
+  };
 }
 
 async function runRule(
@@ -127,11 +143,11 @@ function finish(
   const { parts, nodes: all } = analysis.rig;
   const drawn = new Set(parts.flatMap(({ node, mesh }) => (all.inScene[node] ? mesh : [])));
   const isUndrawn = ({ mesh }: Draft): number => Number(mesh !== undefined && !drawn.has(mesh));
-  const worstFirst = withoutSwitchedOff(analysis, drafts).toSorted(
+  const sorted = withoutSwitchedOff(analysis, drafts).toSorted(
     (a, b) =>
       isUndrawn(a) - isUndrawn(b) || tidy(b.magnitude) - tidy(a.magnitude) || tidy(b.metres ?? 0) - tidy(a.metres ?? 0),
   );
-  const made = worstFirst.flatMap(({ group, partOf, ...draft }) => {
+  const made = sorted.flatMap(({ group, partOf, ...draft }) => {
     const { harmless, severe, kind = rule, subject: names, nodes, magnitude, metres, ...rest } = draft;
     // A mesh that several nodes draw has its flaws once.
     const place = rest.vertices && `${kind}/${rest.mesh}/${rest.primitive}/${rest.vertices}`;

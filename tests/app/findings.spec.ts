@@ -54,6 +54,49 @@ test('checks run on opening, and a click on a finding goes there', async ({ open
   await expect(window.field('Frame')).toHaveValue(`${finding.frame}`);
 });
 
+test('findings can be used before the verdict, and the open one stays in its place', async ({
+  open,
+  host,
+  page,
+  window,
+}) => {
+  const { events } = host.service;
+  const send = events.send.bind(events);
+  let early = null;
+  events.send = (event) => {
+    if (event.rule === 'unweighted-vertex') early = event;
+    send(event);
+  };
+  let release = () => {};
+  const held = new Promise((resolve) => {
+    release = resolve;
+  });
+  const worse = () => ({ ...early.findings[0], rule: 'seam-split', kind: 'seam-split', subject: 'Worse', metres: 99 });
+  await page.route('**/check', async (route) => {
+    const json = await (await route.fetch()).json();
+    await held;
+    json.report.findings.unshift(worse());
+    await route.fulfill({ json });
+  });
+  await open('tube.glb', flawed);
+  const cards = page.getByRole('list', { name: 'Errors and warnings' }).locator('.finding-summary');
+  await cards.first().click();
+  await expect(window.field('Frame')).toHaveValue(`${early.findings[0].frame}`);
+  await expect(page.getByText('Checking… 1 found so far')).toBeVisible();
+  await expect(verdict(page)).toBeHidden();
+
+  const late = (subject) => ({ ...early, rule: 'seam-split', findings: [{ ...worse(), subject }] });
+  send({ ...late('Of another check'), rule: 'pop', run: 'given up' });
+  send({ ...late('Of another revision'), rule: 'pop', revision: early.revision + 1 });
+  send(late('Worse'));
+  await expect(page.getByText('Checking… 2 found so far')).toBeVisible();
+  await expect(cards).toHaveText([/^Vertices without weights/, /^Seam opens/]);
+  release();
+  await expect(verdict(page)).toHaveText('2 errors');
+  await expect(cards).toHaveText([/^Vertices without weights/, /^Seam opens/]);
+  await expect(cards.first()).toHaveAttribute('aria-expanded', 'true');
+});
+
 test('a re-export is checked again', async ({ open, write, page }) => {
   await open('tube.glb', flawed);
   await expect(verdict(page)).toHaveText(/^1 error/);

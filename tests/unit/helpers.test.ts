@@ -3,6 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { checkOpened } from '../../main/batch/check-file.js';
 import { helpSweep } from '../../shared/analysis/sweep/workers.js';
 import { runValidator } from '../../shared/analysis/validator/run.js';
+import { RULE_IDS } from '../../shared/checks/catalogue.js';
+import { worstFirst } from '../../shared/checks/finding.js';
 import { runChecks } from '../../shared/checks/run-checks.js';
 import { openFile } from '../../shared/io/open.js';
 import { findProfile } from '../../shared/skin/targets/engines.js';
@@ -23,6 +25,16 @@ function longTube() {
 const opened = await longTube();
 const target = findProfile('three');
 const alone = await runChecks(opened, { target });
+
+test("each rule's findings are given as it finishes, the quick rules' first", async () => {
+  const heard = new Map();
+  expect(await runChecks(opened, { target, onRule: (rule, findings) => heard.set(rule, findings) })).toEqual(alone);
+  expect(new Set(heard.keys())).toEqual(new Set(RULE_IDS));
+  expect([...heard.keys()].indexOf('budget')).toBeLessThan([...heard.keys()].indexOf('stretch'));
+  expect(RULE_IDS.flatMap((rule) => heard.get(rule)).sort(worstFirst)).toEqual(alone.findings);
+  const places = alone.skipped.map(({ rule }) => RULE_IDS.indexOf(rule));
+  expect(places).toEqual(places.toSorted((a, b) => a - b));
+});
 
 test('other threads find just what one does', async () => {
   expect(alone.findings.map(({ rule }) => rule)).toEqual(

@@ -6,15 +6,17 @@ import { reportOn } from '../../batch/check-models.js';
 import { BaselineFinder } from '../../batch/find-baseline.js';
 import { configPathFor, ruleOptionsOf } from '../../files/find-config.js';
 import { projectPathsOf } from '../../files/project-paths.js';
-import { type JobInput, type JobOutput, JobRunner } from '../../workers/job-runner.js';
+import { type JobInput, type JobOutput, JobRunner, type OnPart } from '../../workers/job-runner.js';
+import type { RuleOutcome } from '../background-jobs.js';
 import type { BackgroundJobName, CheckResponse, Targets } from '../background-protocol.js';
 import type { Document } from '../document.js';
 import type { DocumentJobs } from '../document-worker.js';
 import { bodyOf, configOf, type DocumentEnv, type ServiceParts, sendPacket } from './common.js';
 
-const CHECK = z.object({ target: z.string(), off: z._default(z.array(z.int()), []) });
-const WORST = z.extend(CHECK, { method: z.enum(['file', 'linear', 'dual-quaternion']) });
-const POKES = z.extend(CHECK, { clip: z.int() });
+const JOB = z.object({ target: z.string(), off: z._default(z.array(z.int()), []) });
+const CHECK = z.extend(JOB, { run: z.optional(z.string()) });
+const WORST = z.extend(JOB, { method: z.enum(['file', 'linear', 'dual-quaternion']) });
+const POKES = z.extend(JOB, { clip: z.int() });
 const COMPARE = z.object({ target: z.string(), old: z.string() });
 
 export function backgroundRoutes({ documents, events, startWorker }: ServiceParts): Hono<DocumentEnv> {
@@ -26,6 +28,7 @@ export function backgroundRoutes({ documents, events, startWorker }: ServicePart
     { req, var: { document } }: Context<DocumentEnv>,
     name: Name,
     input: JobInput<DocumentJobs, Name>,
+    onPart?: OnPart,
   ): Promise<JobOutput<DocumentJobs, Name>> {
     const signals = [req.raw.signal, document.closing];
     if (signals.some(({ aborted }) => aborted)) throw new InputError('The request was given up.');
@@ -36,8 +39,11 @@ export function backgroundRoutes({ documents, events, startWorker }: ServicePart
     const stop = (): void => void runner.close();
     for (const signal of signals) signal.addEventListener('abort', stop);
     try {
-      return await runner.run(name, input, (stage, fraction) =>
-        events.send({ type: 'job-progress', id: document.id, job: name, stage, fraction }),
+      return await runner.run(
+        name,
+        input,
+        (stage, fraction) => events.send({ type: 'job-progress', id: document.id, job: name, stage, fraction }),
+        onPart,
       );
     } finally {
       for (const signal of signals) signal.removeEventListener('abort', stop);
@@ -55,13 +61,19 @@ export function backgroundRoutes({ documents, events, startWorker }: ServicePart
     .post('/check', async (context) => {
       const { document } = context.var;
       const found = await configOf(document);
-      const { target, off } = await bodyOf(context, CHECK);
+      const { target, off, run } = await bodyOf(context, CHECK);
       const rules = ruleOptionsOf(found.config, target);
       const file = document.source.path;
       const baseline = await new BaselineFinder({ drop: document.configDrop }).find(file, found.path);
       await document.followProject(projectPathsOf(found));
       const packet = await packetOf(document);
-      const { outcome, ...stamp } = await runJob(context, 'check', { packet, rules, off, config: found.config });
+      const sendFindings = ({ revision, rule, outcome }: RuleOutcome): void => {
+        if (run === undefined) return;
+        const { findings } = reportOn({ ...found, file }, outcome, baseline).report;
+        events.send({ type: 'rule-findings', run, revision, rule, findings });
+      };
+      const input = { packet, rules, off, config: found.config };
+      const { outcome, ...stamp } = await runJob(context, 'check', input, sendFindings);
       const { report, stale } = reportOn({ ...found, file }, outcome, baseline);
       return context.json({
         ...stamp,
@@ -84,7 +96,7 @@ export function backgroundRoutes({ documents, events, startWorker }: ServicePart
       return context.json(await runJob(context, 'worst', { packet: await packetOf(document), target, method, off }));
     })
     .post('/covers', async (context) => {
-      const { off } = await bodyOf(context, CHECK);
+      const { off } = await bodyOf(context, JOB);
       return sendPacket(
         context,
         await runJob(context, 'covers', { packet: await packetOf(context.var.document), off }),

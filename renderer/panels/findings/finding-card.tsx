@@ -8,7 +8,8 @@ import { lapseOf, type ReportedFinding } from '../../../shared/report/report.js'
 import { hasPicture } from '../../../shared/report/sections.js';
 import { formatLength } from '../../../shared/text.js';
 import { toggleSlowLoop } from '../../state/explanation.js';
-import { goToFinding, keyOf, useFindings } from '../../state/findings.js';
+import { keyOf } from '../../state/finding-order.js';
+import { goToFinding, isCurrent, useFindings } from '../../state/findings.js';
 import { attemptOf, groundsOf, repair, useRepair } from '../../state/repairs.js';
 import { copyFindingScript } from '../../state/select-scripts.js';
 import { getState, useStore } from '../../state/store.js';
@@ -24,7 +25,7 @@ interface FindingCardProps {
 
 export function FindingCard({ finding, waived = false, onShow = goToFinding }: FindingCardProps): ReactNode {
   const open = useFindings((state) => state.chosen === keyOf(finding));
-  const fresh = useFindings((state) => state.fresh);
+  const current = useFindings((state) => isCurrent(state, finding));
   const ref = useRef<HTMLLIElement>(null);
   useEffect(() => {
     if (open) ref.current?.scrollIntoView({ block: 'nearest' });
@@ -34,8 +35,8 @@ export function FindingCard({ finding, waived = false, onShow = goToFinding }: F
   const headline = useMemo(() => headlineOf(finding, getState().character?.rig), [finding]);
   const note = waived ? `Waived: ${finding.waiver?.reason}` : lapseOf(finding);
   return (
-    <li className={`finding ${open ? 'open' : ''}`} ref={ref}>
-      <Button className="finding-summary" aria-expanded={open} disabled={!fresh} onClick={() => onShow(finding)}>
+    <li className={`finding ${open ? 'open' : ''} ${current ? '' : 'stale'}`} ref={ref}>
+      <Button className="finding-summary" aria-expanded={open} disabled={!current} onClick={() => onShow(finding)}>
         <SeverityIcon severity={severity} />
         <strong className="clipped">{RULES[rule].title}</strong>
         <span className="aside">{metres ? formatLength(metres) : ''}</span>
@@ -48,7 +49,9 @@ export function FindingCard({ finding, waived = false, onShow = goToFinding }: F
           <SlowLoopButton />
           {!waived && <Fixes finding={finding} />}
           <p>{fix}</p>
-          {hasPicture(finding) && <SelectIn disabled={!fresh} onChoose={(tool) => copyFindingScript(tool, finding)} />}
+          {hasPicture(finding) && (
+            <SelectIn disabled={!current} onChoose={(tool) => copyFindingScript(tool, finding)} />
+          )}
           <p className="footnote">
             <span>{rule}</span>
             {waived ? <Withdraw finding={finding} /> : <Accept finding={finding} />}
@@ -61,7 +64,7 @@ export function FindingCard({ finding, waived = false, onShow = goToFinding }: F
 
 /** A repair that was refused gives way to the reason. */
 function Fixes({ finding }: { finding: ReportedFinding }): ReactNode {
-  const fresh = useFindings((state) => state.fresh);
+  const current = useFindings((state) => isCurrent(state, finding));
   const { busy, refusals } = useRepair();
   const grounds = useStore(groundsOf);
   const refusalOf = (offer: RepairOffer): string | undefined => refusals.get(attemptOf(grounds, finding, offer));
@@ -76,7 +79,7 @@ function Fixes({ finding }: { finding: ReportedFinding }): ReactNode {
               key={offer.label}
               className="button primary"
               title={offer.description}
-              disabled={!fresh || busy}
+              disabled={!current || busy}
               onClick={() => void repair(finding, offer)}
             >
               <Wrench aria-hidden /> Fix: {offer.label}

@@ -5,18 +5,16 @@ import { RULES } from '../../../shared/checks/catalogue.js';
 import { isIncomplete } from '../../../shared/checks/finding.js';
 import type { ReportedFinding } from '../../../shared/report/report.js';
 import { counted } from '../../../shared/text.js';
-import { check, keyOf, useFindings } from '../../state/findings.js';
+import { keyOf } from '../../state/finding-order.js';
+import { check, problemsOf, useFindings } from '../../state/findings.js';
 import { Button, CommandButton, IconButton } from '../../ui/button.js';
 import { ListSection, Section } from '../../ui/section.js';
 import { FindingCard, SeverityIcon } from './finding-card.js';
 import { JobProgressBar } from './job-progress.js';
 import { SourceNote } from './source-note.js';
 
-const problemsOf = (checked: CheckResponse | null): readonly ReportedFinding[] =>
-  checked?.report.findings.filter(({ severity }) => severity !== 'info') ?? [];
-
 export function FindingsLabel(): ReactNode {
-  const problems = problemsOf(useFindings((state) => state.checked));
+  const problems = problemsOf(useFindings((state) => state.checked)?.report.findings);
   return (
     <>
       Findings{' '}
@@ -26,26 +24,37 @@ export function FindingsLabel(): ReactNode {
 }
 
 export function Findings(): ReactNode {
-  const { checked, fresh, error } = useFindings();
+  const { checked, fresh, listed, running, error } = useFindings();
   return (
     <>
       <div className="verdict">
-        <Verdict checked={fresh ? checked : null} failed={error !== null} />
+        <Verdict checked={fresh ? checked : null} failed={error !== null} found={running?.found.length ?? 0} />
         <IconButton icon={RefreshCw} label="Check again" onClick={() => void check()} />
         <CommandButton command="save-report" icon={FileText} disabled={!fresh} />
       </div>
       <JobProgressBar job="check" error={error} />
-      <div className={`scroller ${fresh ? '' : 'stale'}`} aria-busy={!fresh && !error}>
-        {checked && <Results checked={checked} />}
+      <div className="scroller" aria-busy={!fresh && !error}>
+        <Cards label="Errors and warnings" findings={listed} />
+        {!checked && listed.length > 0 && <p className="hint">Rules are still running, so more may follow.</p>}
+        <div className={fresh ? '' : 'stale'}>{checked && <OtherResults checked={checked} />}</div>
       </div>
       <SourceNote />
     </>
   );
 }
 
-function Verdict({ checked, failed }: { checked: CheckResponse | null; failed: boolean }): ReactNode {
-  if (!checked) return <output className="faint">{failed ? 'Not checked' : 'Checking…'}</output>;
-  const problems = problemsOf(checked);
+function Verdict({
+  checked,
+  failed,
+  found,
+}: {
+  checked: CheckResponse | null;
+  failed: boolean;
+  found: number;
+}): ReactNode {
+  const checking = found > 0 ? `Checking… ${found} found so far` : 'Checking…';
+  if (!checked) return <output className="faint">{failed ? 'Not checked' : checking}</output>;
+  const problems = problemsOf(checked.report.findings);
   const errors = problems.filter(({ severity }) => severity === 'error').length;
   const incomplete = isIncomplete(checked.report);
   const severity = incomplete ? 'error' : problems.at(0)?.severity;
@@ -96,7 +105,7 @@ function Cards({
   );
 }
 
-function Results({ checked }: { checked: CheckResponse }): ReactNode {
+function OtherResults({ checked }: { checked: CheckResponse }): ReactNode {
   const { findings, waived, skipped, off, target, config, baseline } = checked.report;
   const { known = [], mended = [] } = baseline ?? {};
   const infos = findings.filter(({ severity }) => severity === 'info');
@@ -114,7 +123,6 @@ function Results({ checked }: { checked: CheckResponse }): ReactNode {
     ));
   return (
     <>
-      <Cards label="Errors and warnings" findings={problemsOf(checked)} />
       <ListSection title="In the baseline" items={known} folded>
         <Cards label="Findings in the baseline" findings={known} />
       </ListSection>

@@ -3,7 +3,8 @@ import { RULES } from '../../../shared/checks/catalogue.js';
 import { clamp } from '../../../shared/math/clamp.js';
 import type { Clip } from '../../../shared/rig/clip.js';
 import { frameAt } from '../../../shared/rig/frames.js';
-import { goToFinding, keyOf, useFindings } from '../../state/findings.js';
+import { keyOf } from '../../state/finding-order.js';
+import { currentFindingsOf, goToFinding, useFindings } from '../../state/findings.js';
 import { exactFrameOf, goToEnd, goToFrame, keyTimesOf, setRangeEnd, stepFrames } from '../../state/playback.js';
 import { usePokes } from '../../state/pokes.js';
 import { useStore } from '../../state/store.js';
@@ -185,7 +186,7 @@ const MAX_MARKS = 100;
 
 /** A mark at the worst frame of each finding in the clip shown. `xOf` takes seconds. */
 function FindingMarks({ xOf }: { xOf(seconds: number): number }): ReactNode {
-  const findings = useFindings((state) => (state.fresh ? state.checked?.report.findings : undefined));
+  const findings = useFindings(currentFindingsOf);
   const character = useStore((state) => state.character);
   const clip = useStore((state) => state.clip);
   const here =
