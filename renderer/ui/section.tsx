@@ -20,13 +20,24 @@ export function Section({ title, aside, folded = false, reveal, children }: Sect
   }, [reveal]);
   return (
     <section className="section" aria-label={title}>
-      <Button className="section-heading" aria-expanded={open} onClick={() => setOpen(!open)}>
-        <ChevronRight aria-hidden className="twisty" />
-        <span className="clipped">{title}</span>
-        <span className="aside">{aside}</span>
-      </Button>
+      <SectionHeading title={title} aside={aside} open={open} onToggle={() => setOpen(!open)} />
       {open && <div className="section-body">{children}</div>}
     </section>
+  );
+}
+
+interface SectionHeadingProps extends Pick<SectionProps, 'title' | 'aside'> {
+  readonly open: boolean;
+  onToggle(): void;
+}
+
+export function SectionHeading({ title, aside, open, onToggle }: SectionHeadingProps): ReactNode {
+  return (
+    <Button className="section-heading" aria-expanded={open} onClick={onToggle}>
+      <ChevronRight aria-hidden className="twisty" />
+      <span className="clipped">{title}</span>
+      <span className="aside">{aside}</span>
+    </Button>
   );
 }
 

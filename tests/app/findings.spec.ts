@@ -71,7 +71,7 @@ test('findings can be used before the verdict, and the open one stays in its pla
   const held = new Promise((resolve) => {
     release = resolve;
   });
-  const worse = () => ({ ...early.findings[0], rule: 'seam-split', kind: 'seam-split', subject: 'Worse', metres: 99 });
+  const worse = () => ({ ...early.findings[0], rule: 'weight-sum', kind: 'weight-sum', subject: 'Worse', metres: 99 });
   await page.route('**/check', async (route) => {
     const json = await (await route.fetch()).json();
     await held;
@@ -85,15 +85,15 @@ test('findings can be used before the verdict, and the open one stays in its pla
   await expect(page.getByText('Checking… 1 found so far')).toBeVisible();
   await expect(verdict(page)).toBeHidden();
 
-  const late = (subject) => ({ ...early, rule: 'seam-split', findings: [{ ...worse(), subject }] });
+  const late = (subject) => ({ ...early, rule: 'weight-sum', findings: [{ ...worse(), subject }] });
   send({ ...late('Of another check'), rule: 'pop', run: 'given up' });
   send({ ...late('Of another revision'), rule: 'pop', revision: early.revision + 1 });
   send(late('Worse'));
   await expect(page.getByText('Checking… 2 found so far')).toBeVisible();
-  await expect(cards).toHaveText([/^Vertices without weights/, /^Seam opens/]);
+  await expect(cards).toHaveText([/^Vertices without weights/, /^Weights do/]);
   release();
   await expect(verdict(page)).toHaveText('2 errors');
-  await expect(cards).toHaveText([/^Vertices without weights/, /^Seam opens/]);
+  await expect(cards).toHaveText([/^Vertices without weights/, /^Weights do/]);
   await expect(cards.first()).toHaveAttribute('aria-expanded', 'true');
 });
 

@@ -1,5 +1,5 @@
 import { RotateCcw } from 'lucide-react';
-import { type CSSProperties, memo, type ReactNode, useState } from 'react';
+import { type CSSProperties, type ReactNode, useMemo, useState } from 'react';
 import { holdsMorphs, withExpression, withMorph } from '../../../shared/animation/hand-pose.js';
 import type { Expression } from '../../../shared/asset/vrm/expressions.js';
 import { clamp } from '../../../shared/math/clamp.js';
@@ -11,56 +11,53 @@ import { IconButton } from '../../ui/button.js';
 import { matcherFor } from '../../ui/matcher.js';
 import { NumberField } from '../../ui/number-field.js';
 import { SearchField } from '../../ui/search-field.js';
-import { Section } from '../../ui/section.js';
+import { type RowSection, VirtualSections } from '../../ui/virtual-sections.js';
 import type { Character } from '../../viewport/character.js';
 
 export function MorphSliders({ character: { rig } }: { character: Character }): ReactNode {
   const [query, setQuery] = useState('');
   const posed = useStore((state) => holdsMorphs(state.hand));
-  const matches = matcherFor(query);
-  const expressions = rig.expressions.filter(({ name, binds }) => binds.length > 0 && matches(name));
-  const { order, meshes, morphStarts } = rig.nodes;
-  const groups = [...order]
-    .filter((node) => morphStarts[node + 1] > morphStarts[node])
-    .map((node) => ({
-      node,
-      morphs: [...rig.meshes[meshes[node]].morphNames.entries()].filter(([, name]) => matches(name)),
-    }))
-    .filter(({ morphs }) => morphs.length > 0);
+  const sections = useMemo(() => sectionsOf(rig, query), [rig, query]);
   return (
     <>
       <div className="list-bar">
         <SearchField label="Search morphs" value={query} onChange={setQuery} />
         <IconButton icon={RotateCcw} label="Reset morphs" disabled={!posed} onClick={resetMorphs} />
       </div>
-      <div className="scroller">
-        {expressions.length > 0 && (
-          <Section title="Expressions">
-            {expressions.map((expression) => (
-              <ExpressionSlider key={expression.name} rig={rig} expression={expression} />
-            ))}
-          </Section>
-        )}
-        {groups.map(({ node, morphs }) => (
-          <Section key={node} title={nodeName(rig, node)}>
-            {morphs.map(([morph, name]) => (
-              <MorphSlider key={morph} name={name} index={morphStarts[node] + morph} />
-            ))}
-          </Section>
-        ))}
-        {groups.length + expressions.length === 0 && <p className="hint">No morph has that name.</p>}
-      </div>
+      <VirtualSections sections={sections} empty="No morph has that name." />
     </>
   );
 }
 
+function sectionsOf(rig: Rig, query: string): RowSection[] {
+  const matches = matcherFor(query);
+  const { order, meshes, morphStarts } = rig.nodes;
+  const expressions = rig.expressions
+    .filter(({ name, binds }) => binds.length > 0 && matches(name))
+    .map((expression) => ({ key: expression.name, content: <ExpressionSlider rig={rig} expression={expression} /> }));
+  const groups = [...order]
+    .filter((node) => morphStarts[node + 1] > morphStarts[node])
+    .map((node) => ({
+      key: `${node}`,
+      title: nodeName(rig, node),
+      rows: rig.meshes[meshes[node]].morphNames.flatMap((name, morph) =>
+        matches(name)
+          ? { key: `${morph}`, content: <MorphSlider name={name} index={morphStarts[node] + morph} /> }
+          : [],
+      ),
+    }));
+  return [{ key: 'expressions', title: 'Expressions', rows: expressions }, ...groups].filter(
+    ({ rows }) => rows.length > 0,
+  );
+}
+
 /** `index` is the morph's place in `Pose.morphs`. It follows the clip until the user takes hold of it. */
-const MorphSlider = memo(({ name, index }: { name: string; index: number }): ReactNode => {
+function MorphSlider({ name, index }: { name: string; index: number }): ReactNode {
   const weight = useStore((state) => inspectedOf(state)?.view.pose.morphs[index] ?? 0);
   const held = useStore((state) => state.hand.morphs.has(index));
   const preview = (value: number): void => previewPose(withMorph(getState().hand, index, value));
   return <WeightSlider kind="morph" name={name} weight={weight} held={held} preview={preview} />;
-});
+}
 
 function ExpressionSlider({ rig, expression }: { rig: Rig; expression: Expression }): ReactNode {
   const value = useStore((state) => state.hand.expressions.get(expression.name));
