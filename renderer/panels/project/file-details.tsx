@@ -4,7 +4,6 @@ import { RULES } from '../../../shared/checks/catalogue.js';
 import { VERDICTS } from '../../../shared/report/overview.js';
 import { counted } from '../../../shared/text.js';
 import { keyOf } from '../../state/finding-order.js';
-import {} from '../../state/findings.js';
 import { useProject } from '../../state/project.js';
 import { standingOf } from '../../state/project-filter.js';
 import { openProjectFile } from '../../state/project-opening.js';
