@@ -1,7 +1,9 @@
+// What each seed stands for: a format, the damage done to a sound file of it, and how far the result is taken.
 import { join } from 'node:path';
 import { memoryFile } from '../fixtures/load.js';
 import { writeFiles } from '../fixtures/service.js';
 import { Dice } from './dice.js';
+import { type Depth, EDITS } from './exercise.js';
 import {
   mutateBytes,
   mutateFbx,
@@ -12,59 +14,120 @@ import {
   mutateWords,
   mutateXml,
 } from './mutations.js';
-import { ANIM, BVH, COLLADA, fbx, GLB, GLTF, MUSCLES, PACKED, PRESETS, SIDE_FILES, VRMA } from './seeds.js';
+import {
+  ANIM,
+  BITMAPS,
+  BVH,
+  COLLADA,
+  fbx,
+  GLB,
+  GLTF,
+  KTX2,
+  META,
+  MUSCLES,
+  PACKED,
+  PRESETS,
+  SIDE_FILES,
+  VRMA,
+  VRMS,
+} from './seeds.js';
+import { STORED } from './stored.js';
 
-const [ASCII, DEFLATED, PLAIN] = [
-  fbx().ascii(),
-  fbx().binary(),
-  Object.assign(fbx(), { version: 7500 }).binary(Infinity),
-];
+type Content = Uint8Array | string;
+type Mutation<T extends Content> = (dice: Dice, sound: T) => Content;
 
-/** Seldom the packed one, since each damaged Draco stream costs a new decoder. */
-const glb = (dice: Dice) => (dice.below(8) === 0 ? PACKED : GLB);
-
-const RECIPES: [extension: string, make: (dice: Dice) => Uint8Array | string][] = [
-  ['glb', (dice) => mutateBytes(dice, glb(dice))],
-  ['glb', (dice) => mutateGlbJson(dice, glb(dice))],
-  ['glb', (dice) => mutateGlbData(dice, GLB)],
-  ['gltf', (dice) => JSON.stringify(mutateJson(dice, GLTF.text))],
-  ['fbx', (dice) => mutateBytes(dice, dice.pick([DEFLATED, PLAIN]))],
-  ['fbx', (dice) => mutateFbx(dice, fbx()).binary(Infinity)],
-  ['fbx', (dice) => dice.pick([mutateWords, mutateLines, () => mutateFbx(dice, fbx()).ascii()])(dice, ASCII)],
-  ['dae', (dice) => mutateXml(dice, COLLADA)],
-  ['dae', (dice) => (dice.below(3) ? mutateWords(dice, COLLADA) : mutateBytes(dice, Buffer.from(COLLADA)))],
-  ['anim', (dice) => dice.pick([mutateWords, mutateLines])(dice, dice.pick([ANIM, ANIM, PRESETS]))],
-  ['anim', (dice) => (dice.below(3) ? mutateWords(dice, ANIM) : mutateBytes(dice, Buffer.from(ANIM)))],
-  ['bvh', (dice) => dice.pick([mutateWords, mutateLines])(dice, BVH)],
-  ['bvh', (dice) => (dice.below(3) ? mutateWords(dice, BVH) : mutateBytes(dice, Buffer.from(BVH)))],
-  ['anim', (dice) => mutateWords(dice, MUSCLES)],
-  ['anim', (dice) => mutateLines(dice, MUSCLES)],
-  ['vrma', (dice) => mutateGlbJson(dice, VRMA)],
-  ['vrma', (dice) => mutateGlbData(dice, VRMA)],
-];
-
-export const SOUND_FILES = Object.entries({
-  'sound.glb': GLB,
-  'packed.glb': PACKED,
-  'sound.gltf': GLTF.text,
-  'ascii.fbx': ASCII,
-  'deflated.fbx': DEFLATED,
-  'plain.fbx': PLAIN,
-  'sound.dae': COLLADA,
-  'sound.anim': ANIM,
-  'sound.bvh': BVH,
-  'muscles.anim': MUSCLES,
-  'sound.vrma': VRMA,
-}).map(([name, content]) => memoryFile(name, content, SIDE_FILES));
-
-/** The damaged file that a number stands for. */
-export function inputFor(seed: number) {
-  const [extension, make] = RECIPES[seed % RECIPES.length];
-  return memoryFile(`${seed}.${extension}`, make(new Dice(seed)), SIDE_FILES);
+interface Recipe {
+  readonly format: string;
+  /** Of the seeds, against the other recipes' shares. What is large and varied gets more, and what is slow less. */
+  readonly share: number;
+  readonly name: string;
+  readonly sound: Content;
+  readonly mutate: (dice: Dice) => Content;
+  /** The sound model that is opened, where the damaged file lies beside one. */
+  readonly model?: [name: string, content: Content];
 }
 
-/** Writes the damaged file beside its side files and the character that clips are attached to. Returns its path. */
+function recipe<T extends Content>(
+  format: string,
+  share: number,
+  name: string,
+  sound: T,
+  mutations: Mutation<T>[],
+  model?: Recipe['model'],
+): Recipe {
+  return { format, share, name, sound, mutate: (dice) => dice.pick(mutations)(dice, sound), model };
+}
+
+const ofText: Mutation<string>[] = [
+  mutateWords,
+  mutateWords,
+  mutateLines,
+  (dice, text) => mutateBytes(dice, Buffer.from(text)),
+];
+const ofJson: Mutation<string> = (dice, text) => JSON.stringify(mutateJson(dice, text));
+const ofGlb = [mutateBytes, mutateGlbJson, mutateGlbJson, mutateGlbData];
+const ofRecords = (dice: Dice) => mutateFbx(dice, fbx());
+
+const ASCII = fbx().ascii();
+const wearing = (image: string): Recipe['model'] => ['arm.dae', COLLADA.replace('maps/skin.png', image)];
+const WEARING_KTX2: Recipe['model'] = [
+  'tube.gltf',
+  JSON.stringify({ ...JSON.parse(GLTF.text), images: [{ uri: 'skin.ktx2' }] }),
+];
+
+const RECIPES: readonly Recipe[] = [
+  recipe('GLB', 160, 'sound.glb', GLB, ofGlb),
+  recipe('glTF', 50, 'sound.gltf', GLTF.text, [ofJson, ofJson, ...ofText]),
+  // Each damaged Draco stream costs a new decoder, and each KTX2 image does.
+  recipe('Draco and meshopt', 8, 'packed.glb', PACKED, [mutateBytes, mutateGlbJson]),
+  ...KTX2.map((sound) => recipe('KTX2', 1, 'skin.ktx2', sound, [mutateBytes], WEARING_KTX2)),
+  ...VRMS.map((sound, version) => recipe(`VRM ${version}`, 25, `vrm${version}.vrm`, sound, [mutateGlbJson, ...ofGlb])),
+  recipe('VRMA', 15, 'sound.vrma', VRMA, ofGlb),
+  recipe('binary FBX', 35, 'deflated.fbx', fbx().binary(), [mutateBytes]),
+  recipe('binary FBX', 35, 'wide.fbx', Object.assign(fbx(), { version: 7500 }).binary(Infinity), [mutateBytes]),
+  recipe('binary FBX', 50, 'plain.fbx', fbx().binary(Infinity), [(dice) => ofRecords(dice).binary(Infinity)]),
+  recipe('ASCII FBX', 80, 'ascii.fbx', ASCII, [...ofText, (dice) => ofRecords(dice).ascii()]),
+  recipe('COLLADA', 80, 'sound.dae', COLLADA, [mutateXml, mutateXml, ...ofText]),
+  ...Object.entries(BITMAPS).map(([name, sound]) =>
+    recipe('other images', 3, name, sound, [mutateBytes], wearing(name)),
+  ),
+  recipe('BVH', 100, 'sound.bvh', BVH, ofText),
+  recipe('Unity clip', 80, 'sound.anim', ANIM, ofText),
+  recipe('Unity humanoid clip', 25, 'muscles.anim', MUSCLES, ofText),
+  recipe('Unity presets', 40, 'sound.curves', PRESETS, ofText),
+  recipe('Unity .meta', 15, 'arm.fbx.meta', META, ofText, ['arm.fbx', ASCII]),
+  ...Object.entries(STORED).map(([name, { sound }]) => recipe(name, 35, name, sound, [ofJson, ofJson, ...ofText])),
+];
+const BY_SHARE = RECIPES.flatMap((each) => Array<Recipe>(each.share).fill(each));
+
+function inputOf({ name, model }: Recipe, damaged: Content) {
+  const sideFiles = { ...SIDE_FILES, ...(model && { [name]: Buffer.from(damaged) }) };
+  const [modelName, content] = model ?? [name, damaged];
+  return { file: memoryFile(modelName, content, sideFiles), sideFiles, damaged };
+}
+
+export const SOUND_FILES = RECIPES.map((each) => ({ name: each.name, file: inputOf(each, each.sound).file }));
+
+export const recipeFor = (seed: number, dice = new Dice(seed)): Recipe => dice.pick(BY_SHARE);
+
+export function inputFor(seed: number) {
+  const dice = new Dice(seed);
+  const chosen = recipeFor(seed, dice);
+  return inputOf(chosen, chosen.mutate(dice));
+}
+
+/** A check takes as long as some twenty readings, and writing an FBX as three. */
+export const CHECK_EVERY = 50;
+const WRITE_EVERY = 2;
+
+export function depthFor(seed: number, checkEvery = CHECK_EVERY): Depth {
+  if (seed % checkEvery === 0) return { check: true, edits: EDITS };
+  const dice = new Dice(~seed);
+  return { edits: dice.below(WRITE_EVERY) === 0 ? [dice.pick(EDITS)] : [] };
+}
+
+/** Writes the input, its side files and the character that clips are attached to. Returns the path to open. */
 export function saveInput(folder: string, seed: number) {
-  const { name, bytes } = inputFor(seed);
-  return join(writeFiles(folder, { ...SIDE_FILES, 'tube.glb': GLB, [name]: bytes }), name);
+  const { file, sideFiles } = inputFor(seed);
+  return join(writeFiles(folder, { ...sideFiles, 'tube.glb': GLB, [file.name]: file.bytes }), file.name);
 }

@@ -1,5 +1,6 @@
 // Ways to damage a file: blindly, and with an eye to its structure, so that the damage gets past the parser.
 import { joinGlb, splitGlb } from '../../shared/asset/glb.js';
+import { getOrInsert } from '../../shared/groups.js';
 import type { Fbx, Rec } from '../fixtures/fbx.js';
 import type { Dice } from './dice.js';
 
@@ -26,16 +27,27 @@ export const mutateBytes = (dice: Dice, sound: Uint8Array): Uint8Array =>
     return bytes;
   });
 
-/** Swaps a number for an awkward one, or any word for another. */
-export const mutateWords = (dice: Dice, sound: string): string =>
-  dice
-    .repeat(sound.split(/([\w.-]+)/), (parts) => {
-      const words = [...parts.keys()].filter((at) => at % 2 === 1);
-      const numbers = words.filter((at) => /^-?\d/.test(parts[at]));
-      if (dice.below(2) === 0) return parts.with(dice.pick(numbers), String(dice.pick(FLOATS)));
-      return parts.with(dice.pick(words), dice.pick([parts[dice.pick(words)], dice.pick([...NAMES, '{', '"', '<'])]));
+/** An awkward number or, as often, one of any size, which keeps inputs from repeating. */
+const anyOf = (dice: Dice, awkward: number[]): number =>
+  dice.below(2) === 0 ? dice.pick(awkward) : (dice.below(2001) - 1000) * 10 ** -(1 + dice.below(4));
+
+/** By sound text: its words and what lies between them, and the places of the words and of the numbers. */
+const split = new Map<string, { parts: string[]; words: number[]; numbers: number[] }>();
+
+/** Swaps a number for another, or any word for another. */
+export function mutateWords(dice: Dice, sound: string): string {
+  const { parts, words, numbers } = getOrInsert(split, sound, () => {
+    const parts = sound.split(/([\w.-]+)/);
+    const words = [...parts.keys()].filter((at) => at % 2 === 1);
+    return { parts, words, numbers: words.filter((at) => /^-?\d/.test(parts[at])) };
+  });
+  return dice
+    .repeat(parts, (now) => {
+      if (dice.below(2) === 0) return now.with(dice.pick(numbers), String(anyOf(dice, FLOATS)));
+      return now.with(dice.pick(words), dice.pick([now[dice.pick(words)], dice.pick([...NAMES, '{', '"', '<'])]));
     })
     .join('');
+}
 
 export const mutateLines = (dice: Dice, sound: string): string =>
   dice.repeat(sound.split('\n'), (lines) => shuffleOne(dice, lines)).join('\n');
@@ -66,18 +78,24 @@ export const mutateXml = (dice: Dice, sound: string): string =>
   });
 
 /** Every value in a JSON document, as its holder and key. */
-const placesIn = (holder): [object, string][] =>
-  holder && typeof holder === 'object'
-    ? Object.keys(holder).flatMap((key): [object, string][] => [[holder, key], ...placesIn(holder[key])])
-    : [];
+function placesIn(holder, places: [object, string][] = []) {
+  for (const key of holder && typeof holder === 'object' ? Object.keys(holder) : []) {
+    places.push([holder, key]);
+    placesIn(holder[key], places);
+  }
+  return places;
+}
 
+/** Half of the changes to a document with extensions are made in those. */
 export function mutateJson(dice: Dice, sound: string): object {
   return dice.repeat(JSON.parse(sound), (json) => {
-    const places = placesIn(json);
+    const ofExtensions = placesIn(json.extensions);
+    const places = ofExtensions.length > 0 && dice.below(2) === 0 ? ofExtensions : placesIn(json);
+    if (places.length === 0) return json;
     const [holder, key] = dice.pick(places);
     const [peer] = dice.pick(places.filter(([, other]) => other === key));
     const replacements = [
-      () => dice.pick(NUMBERS),
+      () => anyOf(dice, NUMBERS),
       () => dice.below(12),
       () => structuredClone(peer[key]),
       () => dice.pick([undefined, null, true, [], {}, [0], [null], 5121, 5126, 'VEC4', 'MAT4', ...NAMES]),
@@ -102,7 +120,7 @@ export function mutateGlbData(dice: Dice, sound: Uint8Array): Uint8Array {
     const { byteOffset, byteLength } = dice.pick<Record<string, number>>(bufferViews);
     const floats = new Float32Array(bytes.buffer, binary.byteOffset + byteOffset, byteLength >> 2);
     const at = dice.below(floats.length);
-    floats.fill(dice.pick(FLOATS), at, dice.pick([at + 1, at + 1, floats.length]));
+    floats.fill(anyOf(dice, FLOATS), at, dice.pick([at + 1, at + 1, floats.length]));
     return bytes;
   });
 }
@@ -110,9 +128,9 @@ export function mutateGlbData(dice: Dice, sound: Uint8Array): Uint8Array {
 /** Changes records, values and connections before the file is written, so that its offsets and sizes stay right. */
 export function mutateFbx(dice: Dice, fbx: Fbx): Fbx {
   const root: Rec = ['', [], fbx.records()];
-  const below = (record: Rec): Rec[] => [record, ...(record[2] ?? []).flatMap(below)];
   dice.repeat(root, () => {
-    const records = below(root);
+    const records = [root];
+    for (const [, , children = []] of records) records.push(...children);
     const ids = fbx.objects.map(([, [id]]) => id);
     const kind = dice.below(6);
     if (kind === 0) {
@@ -127,11 +145,11 @@ export function mutateFbx(dice: Dice, fbx: Fbx): Fbx {
       const value = values[at];
       if (!ArrayBuffer.isView(value)) {
         const peer = dice.pick(records.filter(([other]) => other === name))[1][at] ?? 0;
-        values[at] = dice.pick([peer, dice.pick(FLOATS), dice.below(16), dice.pick([...NAMES, Int32Array.of(1)])]);
+        values[at] = dice.pick([peer, anyOf(dice, FLOATS), dice.below(16), dice.pick([...NAMES, Int32Array.of(1)])]);
       } else if (kind === 2) values[at] = value.slice(0, dice.below(value.length));
       else {
         const big = value instanceof BigInt64Array;
-        value[dice.below(value.length)] = big ? BigInt(Math.round(dice.pick(NUMBERS))) : dice.pick(FLOATS);
+        value[dice.below(value.length)] = big ? BigInt(Math.round(dice.pick(NUMBERS))) : anyOf(dice, FLOATS);
       }
     }
     return root;

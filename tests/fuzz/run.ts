@@ -1,51 +1,62 @@
 // npm run fuzz -- [COUNT] [FIRST_SEED] [ONE_IN_THIS_MANY_IS_CHECKED]
 // Each input runs in a child process, which is replaced when it hangs, dies or grows. Finds are saved as files.
 import { fork } from 'node:child_process';
+import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { ModelFile } from '../../shared/asset/asset.js';
 import { messageOf } from '../../shared/errors.js';
-import { exercise } from './exercise.js';
-import { inputFor, saveInput } from './inputs.js';
+import { getOrInsert } from '../../shared/groups.js';
+import { type Depth, exercise, type Stage } from './exercise.js';
+import { CHECK_EVERY, depthFor, inputFor, recipeFor, saveInput } from './inputs.js';
 
 /** No input is above 20 kB. Processor time judges them, since a busy machine stretches the clock's. */
 const MAX_PROCESSOR_SECONDS = 5;
 const MAX_CLOCK_SECONDS = 60;
 const MAX_MEGABYTES = 1000;
 
-type Outcome = { opened?: boolean; find?: string };
+/** A seed that repeats an earlier input has no `stages`. */
+type Outcome = { stages?: Stage[]; find?: string };
 
-async function attempt(seed: number, deep: boolean): Promise<Outcome> {
-  const before = process.cpuUsage();
-  const outcome = await exercise(inputFor(seed), deep).then(
-    (opened) => ({ opened }),
-    (error) => ({ find: `${messageOf(error).trim()} ${/at .*\/shared\/.*/.exec(error.stack)?.[0] ?? ''}` }),
+async function attempt(file: ModelFile, depth: Depth): Promise<Outcome> {
+  const before = process.resourceUsage();
+  const outcome = await exercise(file, depth).then(
+    (stages) => ({ stages }),
+    (error) => ({ find: `${messageOf(error).trim()} ${error.stack?.match(/at .*/g)?.slice(0, 3).join(' ') ?? ''}` }),
   );
+  const { maxRSS, userCPUTime } = process.resourceUsage();
   // Typed arrays lie outside the heap, and so outside its cap.
-  if (process.resourceUsage().maxRSS / 1024 > MAX_MEGABYTES) process.exit(1);
-  return process.cpuUsage(before).user / 1e6 > MAX_PROCESSOR_SECONDS ? { find: 'It took too long.' } : outcome;
+  if (maxRSS / 1024 > MAX_MEGABYTES) process.exit(1);
+  return (userCPUTime - before.userCPUTime) / 1e6 > MAX_PROCESSOR_SECONDS ? { find: 'It took too long.' } : outcome;
 }
 
 async function work([from, to, checkEvery]: number[]) {
+  const seen = new Set<string>();
   for (let seed = from; seed < to; seed++) {
-    const outcome = await attempt(seed, seed % checkEvery === 0);
+    const { file, damaged } = inputFor(seed);
+    const digest = hash('md5', damaged, 'base64');
+    const outcome = seen.has(digest) ? {} : await attempt(file, depthFor(seed, checkEvery));
+    seen.add(digest);
     await new Promise((sent) => process.send(outcome, sent));
   }
 }
 
-async function supervise(count = 100_000, first = 0, checkEvery = 20) {
+async function supervise(count = 100_000, first = 0, checkEvery = CHECK_EVERY) {
   let folder: string | undefined;
-  const totals = { opened: 0, refused: 0, finds: 0 };
+  const noTotals = () => ({ repeats: 0, ran: 0, opened: 0, written: 0, checked: 0, finds: 0 });
+  const [all, byFormat] = [noTotals(), new Map<string, ReturnType<typeof noTotals>>()];
   let seed = first;
-  const record = ({ opened, find }: Outcome) => {
-    totals[find ? 'finds' : opened ? 'opened' : 'refused']++;
+  const record = ({ stages, find }: Outcome) => {
+    for (const totals of [all, getOrInsert(byFormat, recipeFor(seed).format, noTotals)])
+      for (const column of find ? ['ran', 'finds'] : stages ? ['ran', ...stages] : ['repeats']) totals[column]++;
     if (find) {
       folder ??= mkdtempSync(join(tmpdir(), 'rigscope-fuzz-'));
-      console.log(`${saveInput(folder, seed)}: ${find.replace(/\s+/g, ' ')}`);
+      console.log(`${saveInput(join(folder, `${seed}`), seed)}: ${find.replace(/\s+/g, ' ')}`);
     }
-    if (++seed % 5000 === 0) console.error(`Before seed ${seed}: ${JSON.stringify(totals)}`);
+    if (++seed % 10_000 === 0) console.error(`Before seed ${seed}: ${JSON.stringify(all)}`);
   };
   while (seed < first + count) {
     const child = fork(fileURLToPath(import.meta.url), [seed, first + count, checkEvery].map(String), {
@@ -61,8 +72,8 @@ async function supervise(count = 100_000, first = 0, checkEvery = 20) {
     clearTimeout(watchdog);
     if (seed < first + count) record({ find: child.killed ? 'It hung.' : 'It ran out of memory, or crashed.' });
   }
-  console.log(`${count} inputs: ${totals.opened} opened, ${totals.refused} were refused, ${totals.finds} are finds.`);
-  process.exitCode = totals.finds > 0 ? 1 : 0;
+  console.table({ ...Object.fromEntries(byFormat), all });
+  process.exitCode = all.finds > 0 ? 1 : 0;
 }
 
 const numbers = process.argv.slice(2).map(Number);

@@ -1,12 +1,14 @@
 // Small sound files that between them use most of what each reader knows.
-import { animText, muscleCurves, presetsText } from '../fixtures/anim.js';
+import { animText, metaText, muscleCurves, presetsText } from '../fixtures/anim.js';
 import { bvhText, STEP } from '../fixtures/bvh.js';
 import { animation, daeArm, rows } from '../fixtures/collada.js';
 import { doubles, fbxArm, integers, layerElement, properties } from '../fixtures/fbx.js';
+import { etc1s, uastc, webp } from '../fixtures/images.js';
 import { packDraco, packMeshopt } from '../fixtures/packed.js';
 import { png } from '../fixtures/service.js';
 import { asGltf } from '../fixtures/triangle.js';
 import { buildTube } from '../fixtures/tube.js';
+import { VrmDoll } from '../fixtures/vrm.js';
 import { vrma } from '../fixtures/vrma.js';
 
 function tube() {
@@ -57,6 +59,46 @@ async function packedTube() {
 
 export const PACKED = await packedTube();
 
+/** The doll with expressions, springs, a constraint and a toon material, as that version of VRM stores them. */
+function vrm(version: 0 | 1) {
+  const doll = new VrmDoll(version, { rings: 1, sides: 3 });
+  doll.tracks.length = 1;
+  const [node, hand] = [doll.nodes.length, doll.nodeNumber('Hand.L')];
+  if (version === 0) {
+    const binds = [{ mesh: 0, index: 0, weight: 100 }];
+    const toon = {
+      shader: 'VRM/MToon',
+      renderQueue: 3000,
+      floatProperties: { _BlendMode: 2, _ShadeToony: 0.5 },
+      vectorProperties: { _Color: [1, 0, 0, 1], _MainTex: [0, 0, 1, 1] },
+      textureProperties: { _MainTex: 0 },
+    };
+    doll.vrm = {
+      blendShapeMaster: { blendShapeGroups: [{ name: 'Joy', presetName: 'joy', isBinary: true, binds }] },
+      secondaryAnimation: { boneGroups: [{ bones: [hand] }] },
+      materialProperties: [toon],
+    };
+  } else {
+    const morphTargetBinds = [{ node, index: 0, weight: 1 }];
+    const preset = { happy: { morphTargetBinds, overrideBlink: 'blend' }, blink: { morphTargetBinds } };
+    doll.vrm = { expressions: { preset, custom: { wink: { morphTargetBinds, isBinary: true } } } };
+    doll.extensions = { VRMC_springBone: { springs: [{ joints: [{ node: hand }] }] } };
+    doll.constrain('Elbow.R', 'roll', 'Hand.R', { rollAxis: 'X', weight: 0.5 });
+    doll.constrain('Head', 'aim', 'Hand.L', { aimAxis: 'PositiveZ' });
+  }
+  const builder = doll.toBuilder();
+  const [primitive] = builder.json.meshes[0].primitives;
+  const index = builder.add('textures', { source: builder.addImage(png(), 'skin') });
+  const toon = { VRMC_materials_mtoon: { shadeColorFactor: [1, 0, 0], shadeMultiplyTexture: { index } } };
+  primitive.material = builder.add('materials', version === 0 ? {} : { extensions: toon });
+  primitive.targets = [{ POSITION: primitive.attributes.POSITION }];
+  return builder.toGlb();
+}
+
+export const VRMS = [vrm(0), vrm(1)];
+
+const TGA = Uint8Array.of(0, 0, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 2, 0, 24, 0, 131, 1, 2, 3);
+
 export function fbx() {
   const blend = [['SkinningType', ['Blend']], integers('Indexes', [2]), doubles('BlendWeights', [0.5])];
   const { fbx, shoulder, elbow, model, geometry, stack } = fbxArm(blend);
@@ -76,8 +118,7 @@ export function fbx() {
   const look = { DiffuseColor: [1, 0, 0], Opacity: 0.5, ShininessExponent: 20 };
   const material = fbx.add('Material', 'Paint', '', [['ShadingModel', ['phong']], properties(look)], model);
   const texture = fbx.add('Texture', 'Skin', '', [['RelativeFilename', ['maps\\skin.tga']]], material, 'DiffuseColor');
-  const tga = Uint8Array.of(0, 0, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 2, 0, 24, 0, 131, 1, 2, 3);
-  fbx.add('Video', 'Skin', 'Clip', [['Content', [tga]]], texture);
+  fbx.add('Video', 'Skin', 'Clip', [['Content', [TGA]]], texture);
   const smile = fbx.channel(geometry, 'Smile', [{ 1: [0, 0, 1] }, { 1: [0, 1, 1] }], [50, 100], 20);
   const layer = fbx.layer(stack, { Weight: 50, BlendMode: 0 });
   const keys = [
@@ -138,5 +179,36 @@ export const MUSCLES = animText({
   m_FloatCurves: muscleCurves({ 'RootT.y': [1, 0.9], 'RootQ.w': 1, 'Left Arm Down-Up': [0, 1] }),
 });
 export const VRMA = vrma({ happy: [0, 1], blink: [1, 0] }, 0.1).toGlb();
+
+const AT_REST = [
+  [0, 1, 0],
+  [0, 0, 0, 1],
+];
+export const META = `${metaText(
+  [
+    ['Shoulder', 'LeftUpperArm', [40, 50, 60]],
+    ['Elbow', 'LeftLowerArm'],
+  ],
+  ['Shoulder', 'Elbow'].map((name) => [name, ...AT_REST]),
+)}    armTwist: 0.5
+  animations:
+    clipAnimations:
+    - name: Part
+      takeName: Bend
+      firstFrame: 0
+      lastFrame: 1
+      loopTime: 1
+`;
+
+/** Two pixels by two, of 24 bits. */
+function bmp() {
+  const bytes = Buffer.alloc(70, 128).fill(0, 0, 54);
+  bytes.write('BM');
+  for (const [at, value] of Object.entries({ 2: 70, 10: 54, 14: 40, 18: 2, 22: 2, 26: 1, 28: 24 })) bytes[at] = value;
+  return bytes;
+}
+
+export const BITMAPS = { 'skin.png': png(), 'skin.webp': webp([1, 2, 3]), 'skin.tga': TGA, 'skin.bmp': bmp() };
+export const KTX2 = [uastc([1, 2, 3]), uastc([1, 2, 3], { zstandard: true }), etc1s([8, 16, 24])];
 
 export const SIDE_FILES = { 'tube.bin': GLTF.binary, 'maps/skin.png': png() };

@@ -2,31 +2,45 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { loadRig } from '../../main/files/load-rig.js';
 import { openModelFile } from '../../main/files/model-file.js';
+import { FORMATS } from '../../shared/io/formats.js';
 import { openFile } from '../../shared/io/open.js';
+import { extensionOf } from '../../shared/text.js';
 import { scratchFolder } from '../fixtures/cli.js';
 import { memoryFile } from '../fixtures/load.js';
-import { exercise } from '../fuzz/exercise.js';
-import { inputFor, SOUND_FILES, saveInput } from '../fuzz/inputs.js';
+import { EDITS, exercise } from '../fuzz/exercise.js';
+import { depthFor, inputFor, SOUND_FILES, saveInput } from '../fuzz/inputs.js';
 import { COLLADA } from '../fuzz/seeds.js';
 
-test.each(SOUND_FILES)('$name, which the fuzzer damages, is sound', async (file) => {
-  expect(await exercise(file, true)).toBe(true);
+test.each(SOUND_FILES)('$name, which the fuzzer damages, is sound', async ({ file }) => {
+  expect(await exercise(file)).toEqual(['opened']);
+});
+
+test('a sound FBX goes through every stage', async () => {
+  const { file } = SOUND_FILES.find(({ name }) => name === 'ascii.fbx');
+  expect(await exercise(file, { check: true, edits: EDITS })).toEqual(['opened', 'written', 'checked']);
+});
+
+test('every format has a sound file', () => {
+  expect(SOUND_FILES.map(({ name }) => extensionOf(name))).toEqual(
+    expect.arrayContaining(FORMATS.flatMap(({ extensions }) => extensions)),
+  );
 });
 
 test('an error that no reader meant to throw is a find', async () => {
   const file = {
-    ...SOUND_FILES.find(({ name }) => name === 'sound.gltf'),
+    ...SOUND_FILES.find(({ name }) => name === 'sound.gltf').file,
     readSideFile: () => Promise.reject(new RangeError('Planted')),
   };
-  await expect(exercise(file, false)).rejects.toThrow('Planted');
+  await expect(exercise(file)).rejects.toThrow('Planted');
 });
 
 test('a damaged file opens and poses, or is refused with its cause', async () => {
   let opened = 0;
   for (let seed = 0; seed < 550; seed++) {
-    const file = inputFor(seed);
-    if (await exercise(file, seed % 20 === 0).catch((cause) => Promise.reject(new Error(file.name, { cause }))))
-      opened++;
+    const stages = await exercise(inputFor(seed).file, depthFor(seed)).catch((cause) =>
+      Promise.reject(new Error(`Seed ${seed}`, { cause })),
+    );
+    if (stages.includes('opened')) opened++;
   }
   // Damage that never got past the parsers, or that they never met, would prove little.
   expect(opened).toBeGreaterThan(140);
@@ -41,7 +55,7 @@ test('a saved input reads from disk as it did in the fuzzer, and a clip finds it
       () => 'refused',
     );
   for (let seed = 0; seed < 55; seed++) {
-    expect(await outcome(await openModelFile(saveInput(folder, seed)))).toEqual(await outcome(inputFor(seed)));
+    expect(await outcome(await openModelFile(saveInput(folder, seed)))).toEqual(await outcome(inputFor(seed).file));
   }
   expect((await loadRig(`${folder}/tube.glb`)).rig.nodes.names).toContain('Joint0');
 });
