@@ -17,30 +17,41 @@ import { CHECK_EVERY, depthFor, inputFor, recipeFor, saveInput } from './inputs.
 const MAX_PROCESSOR_SECONDS = 5;
 const MAX_CLOCK_SECONDS = 60;
 const MAX_MEGABYTES = 1000;
+/** The inputs that a child reports on at once. Each message wakes the parent. */
+const BATCH = 50;
+
+/** Nearly all garbage dies with its input, so a large young generation is collected seldom and cheaply. */
+const COLLECTOR_FLAGS = ['--min-semi-space-size=32', '--max-semi-space-size=32', '--single-threaded-gc'];
 
 /** A seed that repeats an earlier input has no `stages`. */
 type Outcome = { stages?: Stage[]; find?: string };
 
+let usage = process.resourceUsage();
+
 async function attempt(file: ModelFile, depth: Depth): Promise<Outcome> {
-  const before = process.resourceUsage();
+  const before = usage;
   const outcome = await exercise(file, depth).then(
     (stages) => ({ stages }),
     (error) => ({ find: `${messageOf(error).trim()} ${error.stack?.match(/at .*/g)?.slice(0, 3).join(' ') ?? ''}` }),
   );
-  const { maxRSS, userCPUTime } = process.resourceUsage();
+  usage = process.resourceUsage();
+  const { maxRSS, userCPUTime } = usage;
   // Typed arrays lie outside the heap, and so outside its cap.
   if (maxRSS / 1024 > MAX_MEGABYTES) process.exit(1);
   return (userCPUTime - before.userCPUTime) / 1e6 > MAX_PROCESSOR_SECONDS ? { find: 'It took too long.' } : outcome;
 }
 
-async function work([from, to, checkEvery]: number[]) {
+async function work([from, to, checkEvery, batch]: number[]) {
+  const outcomes: Outcome[] = [];
   const seen = new Set<string>();
   for (let seed = from; seed < to; seed++) {
     const { file, damaged } = inputFor(seed);
     const digest = hash('md5', damaged, 'base64');
     const outcome = seen.has(digest) ? {} : await attempt(file, depthFor(seed, checkEvery));
     seen.add(digest);
-    await new Promise((sent) => process.send(outcome, sent));
+    outcomes.push(outcome);
+    if (outcomes.length === batch || seed === to - 1)
+      await new Promise((sent) => process.send(outcomes.splice(0), sent));
   }
 }
 
@@ -58,19 +69,31 @@ async function supervise(count = 100_000, first = 0, checkEvery = CHECK_EVERY) {
     }
     if (++seed % 10_000 === 0) console.error(`Before seed ${seed}: ${JSON.stringify(all)}`);
   };
-  while (seed < first + count) {
-    const child = fork(fileURLToPath(import.meta.url), [seed, first + count, checkEvery].map(String), {
-      execArgv: [...process.execArgv, `--max-old-space-size=${MAX_MEGABYTES}`],
+  /** Returns why the child ended before `to`, if it did. */
+  const runChild = async (to: number, batch: number): Promise<string | undefined> => {
+    const child = fork(fileURLToPath(import.meta.url), [seed, to, checkEvery, batch].map(String), {
+      execArgv: [...process.execArgv, `--max-old-space-size=${MAX_MEGABYTES}`, ...COLLECTOR_FLAGS],
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
     const watchdog = setTimeout(() => child.kill('SIGKILL'), MAX_CLOCK_SECONDS * 1000);
-    child.on('message', (outcome: Outcome) => {
+    child.on('message', (outcomes: Outcome[]) => {
       watchdog.refresh();
-      record(outcome);
+      outcomes.forEach(record);
     });
     await once(child, 'close');
     clearTimeout(watchdog);
-    if (seed < first + count) record({ find: child.killed ? 'It hung.' : 'It ran out of memory, or crashed.' });
+    if (seed < to) return child.killed ? 'It hung.' : 'It ran out of memory, or crashed.';
+  };
+  const end = first + count;
+  for (let death = await runChild(end, BATCH); death; death = await runChild(end, BATCH)) {
+    // The batch is run again, an input at a time, to tell which is at fault.
+    const [from, to] = [seed, Math.min(end, seed + BATCH)];
+    const find = await runChild(to, 1);
+    if (find) record({ find });
+    else {
+      all.finds++;
+      console.log(`Seeds ${from} to ${to - 1}, but only after those before them: ${death}`);
+    }
   }
   console.table({ ...Object.fromEntries(byFormat), all });
   process.exitCode = all.finds > 0 ? 1 : 0;
