@@ -58,9 +58,10 @@ export function packInfluences(
     weights: new Float32Array(vertexCount * 4),
   }));
   for (let vertex = 0; vertex < vertexCount; vertex++) {
-    for (const [rank, [slot, weight]] of influencesOf(vertex).entries()) {
-      sets[rank >> 2].slots[vertex * 4 + (rank & 3)] = slot;
-      sets[rank >> 2].weights[vertex * 4 + (rank & 3)] = weight;
+    const influences = influencesOf(vertex);
+    for (let rank = 0; rank < influences.length; rank++) {
+      sets[rank >> 2].slots[vertex * 4 + (rank & 3)] = influences[rank][0];
+      sets[rank >> 2].weights[vertex * 4 + (rank & 3)] = influences[rank][1];
     }
   }
   return sets.flatMap(({ slots, weights }, set): [string, StoredArray][] => [

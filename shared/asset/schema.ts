@@ -111,14 +111,16 @@ export type GltfAnimation = z.infer<typeof animation>;
 export type GltfChannelTarget = NonNullable<GltfAnimation['channels']>[number]['target'];
 export type GltfSampler = NonNullable<GltfAnimation['samplers']>[number];
 
+const versioned = z.object({ asset: z.object({ version: z.union([z.string(), z.number()]) }) });
+/** glTF 1.0 may leave out its version, and keeps its nodes by name. */
+const unversioned = z.object({ nodes: z.record(z.string(), z.object({})) });
+
 /**
  * Returns `json` itself, once it is known to have the shape of glTF 2.0. Properties that only say "nothing" in an
  * illegal way are removed from it, and `notices` gains a sentence about them.
  */
 export function checkGltfJson(json: unknown, notices: string[]): GltfJson {
-  const header = z.safeParse(z.object({ asset: z.object({ version: z.union([z.string(), z.number()]) }) }), json);
-  // glTF 1.0 may leave out its version, and keeps its nodes by name.
-  const unversioned = z.object({ nodes: z.record(z.string(), z.object({})) });
+  const header = z.safeParse(versioned, json);
   const version = header.data?.asset.version ?? (z.safeParse(unversioned, json).success ? '1.0' : undefined);
   if (version === undefined) throw new InputError('This JSON is not glTF: it has no "asset" with a version.');
   if (!/^2(\.|$)/.test(String(version))) {

@@ -15,6 +15,7 @@ export interface Constraint {
   readonly weight: number;
 }
 
+const anything = z.unknown();
 const common = { source: index, weight: orElse(z.number(), 1) };
 const extension = z.object({
   constraint: z.union([
@@ -26,7 +27,7 @@ const extension = z.object({
 
 /** The constraint of one of the nodes. Null where it has none, and `malformed` where it cannot be understood. */
 export function constraintOf(nodes: readonly GltfNode[], node: number): Constraint | 'malformed' | null {
-  const stored = extensionOf(nodes[node], 'VRMC_node_constraint', z.unknown());
+  const stored = extensionOf(nodes[node], 'VRMC_node_constraint', anything);
   if (stored === undefined) return null;
   const found = z.safeParse(extension, stored).data?.constraint;
   if (!found) return 'malformed';

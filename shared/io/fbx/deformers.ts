@@ -124,7 +124,8 @@ export function readSkin(
     }
     clusters[slot].push(cluster);
     scene.spend('decodedBytes', points.length * 32);
-    for (const [entry, point] of points.entries()) {
+    for (let entry = 0; entry < points.length; entry++) {
+      const point = points[entry];
       if (point >= 0 && point < pointCount) addInfluence(influences, point, slot, weights[entry]);
       else scene.note('Weights for vertices that the mesh lacks are left out', name);
     }

@@ -4,6 +4,9 @@ import { asText, childOf, childrenOf, type FbxRecord, type FbxValue, textOf } fr
 
 export type Vector = [number, number, number];
 
+/** Each entry is a name, three words about its type, and then its value. */
+const VALUE_AT = 4;
+
 /** The entries of a Properties70 block, over those of the file's template for that class of object. */
 export class Properties {
   private readonly stated = new Map<string, FbxValue[]>();
@@ -12,9 +15,8 @@ export class Properties {
     owner: FbxRecord | undefined,
     private readonly template?: Properties,
   ) {
-    // Each entry is a name, three words about its type, and then its value.
     for (const { values } of childOf(owner, 'Properties70')?.children ?? []) {
-      this.stated.set(asText(values[0]), values.slice(4));
+      this.stated.set(asText(values[0]), values);
     }
   }
 
@@ -24,16 +26,16 @@ export class Properties {
   }
 
   number(name: string, fallback: number): number {
-    return Number(this.values(name)?.[0] ?? fallback);
+    return Number(this.values(name)?.[VALUE_AT] ?? fallback);
   }
 
   vector(name: string, fallback = 0): Vector {
     const values = this.values(name);
-    return [0, 1, 2].map((axis) => Number(values?.[axis] ?? fallback)) as Vector;
+    return [0, 1, 2].map((axis) => Number(values?.[VALUE_AT + axis] ?? fallback)) as Vector;
   }
 
   text(name: string): string {
-    return asText(this.values(name)?.[0]);
+    return asText(this.values(name)?.[VALUE_AT]);
   }
 
   private values(name: string): FbxValue[] | undefined {

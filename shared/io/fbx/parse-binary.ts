@@ -11,13 +11,20 @@ export const WIDE_VERSION = 7500;
 /** Deflate cannot pack more tightly than this. */
 const MAX_INFLATION = 1032;
 
+/** 64-bit integers as the nearest doubles, in place, and without making a BigInt of each. */
+function asDoubles(buffer: ArrayBuffer): Float64Array {
+  const [halves, doubles] = [new Int32Array(buffer), new Float64Array(buffer)];
+  for (let at = 0; at < doubles.length; at++) doubles[at] = halves[at * 2 + 1] * 2 ** 32 + (halves[at * 2] >>> 0);
+  return doubles;
+}
+
 const ARRAYS: Readonly<Record<string, readonly [size: number, view: (buffer: ArrayBuffer) => NumberArray]>> = {
   b: [1, (buffer) => new Uint8Array(buffer)],
   c: [1, (buffer) => new Uint8Array(buffer)],
   i: [4, (buffer) => new Int32Array(buffer)],
   f: [4, (buffer) => new Float32Array(buffer)],
   d: [8, (buffer) => new Float64Array(buffer)],
-  l: [8, (buffer) => Float64Array.from(new BigInt64Array(buffer), Number)],
+  l: [8, asDoubles],
 };
 
 export const isBinaryFbx = (bytes: Uint8Array): boolean =>
@@ -73,7 +80,9 @@ class BinaryParser {
   private header(end: number): RecordHeader | null {
     if (this.at >= end) return null;
     const start = this.at;
-    const [recordEnd, valueCount, valueBytes] = [this.offset(), this.offset(), this.offset()];
+    const recordEnd = this.offset();
+    const valueCount = this.offset();
+    const valueBytes = this.offset();
     const nameAt = this.take(this.bytes[this.take(1)]);
     if (recordEnd === 0) return null;
     if (recordEnd > this.bytes.length) throw endsEarly(this.bytes, recordEnd);

@@ -97,7 +97,8 @@ export function resample(motion: Motion, span: Span): { keys: Key[]; addedKeys: 
     keys.push(b);
   };
   for (let i = 1; i < stored.length; i++) {
-    const [a, b] = [stored[i - 1], stored[i]];
+    const a = stored[i - 1];
+    const b = stored[i];
     if (b.time <= from || a.time >= to || (b.time - a.time) * frameRate <= 1 + SAME_FRAME) keys.push(b);
     else {
       const first = Math.ceil(a.time * frameRate + SAME_FRAME);
@@ -136,9 +137,11 @@ function errorTest(property: TrackProperty, stored: readonly Key[]): (a: Key, b:
   }
   const reach = ({ value }: Key): number =>
     value.reduce((max, x, i) => Math.max(max, Math.abs(x - stored[0].value[i])), 0);
-  let range = maxOf(stored, reach);
+  // Baked curves never need it.
+  let known: number | undefined;
   return (a, b, key) => {
-    range = Math.max(range, reach(key));
+    known = Math.max(known ?? maxOf(stored, reach), reach(key));
+    const range = known;
     const s = fraction(a, b, key);
     return key.value.some((x, i) => {
       const allowed = property === 'scale' ? Math.abs(x) * MAX_FRACTION : range * MAX_FRACTION + Math.abs(x) * 1e-7;
@@ -176,7 +179,8 @@ export function writeClip(scene: ImportedScene, name: string, span: Span, motion
     scene.spend('keyValues', Math.max(0, keys.length * width - estimates[track]));
     const values = new Float32Array(keys.length * width);
     let factor = motion.property === 'translation' ? scene.metresPerUnit : 1;
-    for (const [key, { value }] of keys.entries()) {
+    for (let key = 0; key < keys.length; key++) {
+      const { value } = keys[key];
       // q and -q are one rotation. Neighbours must agree in sign for players that do not pick the shorter arc.
       if (motion.property === 'rotation' && key > 0 && quat.dot(value as quat, keys[key - 1].value as quat) < 0) {
         factor = -factor;

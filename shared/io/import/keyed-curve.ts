@@ -16,7 +16,8 @@ export function keyedCurve(
   const jumps: Timing['jumps'][number][] = [];
   let smooth = false;
   for (let i = 1; i < keys.length; i++) {
-    const [from, to] = [keys[i - 1], keys[i]];
+    const from = keys[i - 1];
+    const to = keys[i];
     if (from.interpolation !== 'constant' && from.time < to.time) {
       smooth ||= from.value !== to.value || from.rightDy !== 0 || to.leftDy !== 0;
     } else if (from.value !== to.value) {

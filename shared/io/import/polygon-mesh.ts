@@ -73,9 +73,11 @@ export function weld(triangles: readonly number[], points: ArrayLike<number>, la
   const read = (corner: number, floats: Float32Array, bits: Uint32Array): void => {
     bits[0] = points[corner];
     let to = 1;
-    for (const { values, indices, stride, size } of layers) {
+    for (let layer = 0; layer < layers.length; layer++) {
+      const { values, indices, stride, size } = layers[layer];
+      const from = indices[corner] * stride;
       // Adding zero turns -0 into 0.
-      for (let i = 0; i < size; i++) floats[to++] = values[indices[corner] * stride + i] + 0;
+      for (let i = 0; i < size; i++) floats[to++] = values[from + i] + 0;
     }
   };
 
@@ -100,6 +102,6 @@ export function weld(triangles: readonly number[], points: ArrayLike<number>, la
     if (table[cell] < 0) table[cell] = corners.push(triangles[at]) - 1;
     indices[at] = table[cell];
   }
-  const vertexCorners = Uint32Array.from(corners);
+  const vertexCorners = new Uint32Array(corners);
   return { corners: vertexCorners, points: vertexCorners.map((corner) => points[corner]), indices };
 }

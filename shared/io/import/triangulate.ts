@@ -49,7 +49,8 @@ function projection(
   for (let axis = 0; axis < 3; axis++) {
     let area = 0;
     for (let i = 0; i < outline.length; i++) {
-      const [a, b] = [outline[i], outline[(i + 1) % outline.length]];
+      const a = outline[i];
+      const b = outline[(i + 1) % outline.length];
       area += (at(a, axis + 1) - at(b, axis + 1)) * (at(a, axis + 2) + at(b, axis + 2));
     }
     if (Math.abs(area) > Math.abs(largest)) [facing, largest] = [axis, area];

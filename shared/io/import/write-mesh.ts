@@ -6,6 +6,7 @@ import { enforceLimit } from '../../limits.js';
 import { clamp } from '../../math/clamp.js';
 import { srgbToLinear } from '../../math/colour.js';
 import { determinantAt, identityMatrix } from '../../math/transform.js';
+import { FaceNormals } from './face-normals.js';
 import {
   type CornerValues,
   type PointInfluences,
@@ -15,7 +16,7 @@ import {
   weld,
 } from './polygon-mesh.js';
 import type { ImportedScene } from './scene.js';
-import { sumFaceNormals, writeMorphs } from './write-morphs.js';
+import { writeMorphs } from './write-morphs.js';
 
 /** Returns the glTF mesh's index, or -1 when it has no triangle. */
 export function writeMesh(scene: ImportedScene, mesh: PolygonMesh): number {
@@ -56,13 +57,8 @@ function writePrimitive(scene: ImportedScene, mesh: PolygonMesh, surface: Surfac
   const mirrored = determinantAt(transform, 0) < 0;
   if (mirrored) for (let at = 0; at < indices.length; at += 3) indices.subarray(at + 1, at + 3).reverse();
 
-  const positions = new Float32Array(points.length * 3);
-  const vector = new Float64Array(3);
-  for (const [vertex, point] of points.entries()) {
-    for (let axis = 0; axis < 3; axis++) vector[axis] = mesh.positions[point * 3 + axis];
-    positions.set(vec3.transformMat4(vector, vector, transform), vertex * 3);
-  }
-  if (!positions.every(Number.isFinite)) {
+  const positions = transformPoints(mesh.positions, points, transform);
+  if (!positions) {
     throw new InputError(`${mesh.name} has a vertex whose position is missing or not a number. Export it again.`);
   }
   const attributes: Record<string, number> = { POSITION: builder.addAccessor(positions, 'VEC3', { bounds: true }) };
@@ -79,7 +75,8 @@ function writePrimitive(scene: ImportedScene, mesh: PolygonMesh, surface: Surfac
     attributes.NORMAL = builder.addAccessor(normals, 'VEC3');
   }
   for (const [set, layer] of surface.uvSets.entries()) {
-    const uvs = gather(layer, corners, 2, 0).map((value, i) => (i % 2 ? 1 - value : value));
+    const uvs = gather(layer, corners, 2, 0);
+    for (let v = 1; v < uvs.length; v += 2) uvs[v] = 1 - uvs[v];
     attributes[`TEXCOORD_${set}`] = builder.addAccessor(uvs, 'VEC2');
   }
   if (surface.colours) {
@@ -92,12 +89,27 @@ function writePrimitive(scene: ImportedScene, mesh: PolygonMesh, surface: Surfac
   if (mesh.influences) Object.assign(attributes, writeInfluences(scene, mesh.influences, points));
   return {
     attributes,
-    indices: builder.addAccessor(points.length < 0xffff ? Uint16Array.from(indices) : indices, 'SCALAR'),
+    indices: builder.addAccessor(points.length < 0xffff ? new Uint16Array(indices) : indices, 'SCALAR'),
     ...(surface.material !== undefined && { material: surface.material }),
     ...(mesh.morphs.length > 0 && {
       targets: writeMorphs(scene, mesh.morphs, linear, { points, indices, positions, normals }),
     }),
   };
+}
+
+/** xyz for each of `points`. Null where one is not finite. */
+function transformPoints(stored: ArrayLike<number>, points: Uint32Array, transform: mat4): Float32Array | null {
+  const positions = new Float32Array(points.length * 3);
+  const vector = new Float64Array(3);
+  for (let vertex = 0; vertex < points.length; vertex++) {
+    for (let axis = 0; axis < 3; axis++) vector[axis] = stored[points[vertex] * 3 + axis];
+    vec3.transformMat4(vector, vector, transform);
+    for (let axis = 0; axis < 3; axis++) {
+      positions[vertex * 3 + axis] = vector[axis];
+      if (!Number.isFinite(positions[vertex * 3 + axis])) return null;
+    }
+  }
+  return positions;
 }
 
 /** `width` numbers a vertex, with `fallback` where the file has none. */
@@ -114,17 +126,19 @@ function gather(layer: CornerValues, corners: Uint32Array, width: number, fallba
 
 /** Transforms normals in place, to unit length. Returns false if some had no direction, and took their faces'. */
 function transformNormals(normals: Float32Array, matrix: mat3, positions: Float32Array, indices: Uint32Array): boolean {
-  let faceNormals: Float64Array | undefined;
+  let faces: FaceNormals | undefined;
   const normal = new Float64Array(3);
   for (let at = 0; at < normals.length; at += 3) {
-    vec3.transformMat3(normal, normals.subarray(at, at + 3), matrix);
+    vec3.transformMat3(normal, vec3.set(normal, normals[at], normals[at + 1], normals[at + 2]), matrix);
     if (!(vec3.length(normal) > 0)) {
-      faceNormals ??= sumFaceNormals(positions, indices);
-      normal.set(faceNormals.subarray(at, at + 3));
+      faces ??= new FaceNormals(normals.length / 3, indices);
+      faces.sum(normal, positions, at / 3);
     }
-    normals.set(vec3.length(normal) > 0 ? vec3.normalize(normal, normal) : [0, 1, 0], at);
+    if (vec3.length(normal) > 0) vec3.normalize(normal, normal);
+    else vec3.set(normal, 0, 1, 0);
+    for (let axis = 0; axis < 3; axis++) normals[at + axis] = normal[axis];
   }
-  return faceNormals === undefined;
+  return faces === undefined;
 }
 
 /** Every influence with its raw weight, heaviest first, in as many sets of four as the surface needs. */
