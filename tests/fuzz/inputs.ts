@@ -76,27 +76,27 @@ const WEARING_KTX2: Recipe['model'] = [
 ];
 
 const RECIPES: readonly Recipe[] = [
-  recipe('GLB', 160, 'sound.glb', GLB, ofGlb),
-  recipe('glTF', 50, 'sound.gltf', GLTF.text, [ofJson, ofJson, ...ofText]),
+  recipe('GLB', 340, 'sound.glb', GLB, ofGlb),
+  recipe('glTF', 130, 'sound.gltf', GLTF.text, [ofJson, ofJson, ...ofText]),
   // Each damaged Draco stream costs a new decoder, and each KTX2 image does.
-  recipe('Draco and meshopt', 8, 'packed.glb', PACKED, [mutateBytes, mutateGlbJson]),
+  recipe('Draco and meshopt', 16, 'packed.glb', PACKED, [mutateBytes, mutateGlbJson]),
   ...KTX2.map((sound) => recipe('KTX2', 1, 'skin.ktx2', sound, [mutateBytes], WEARING_KTX2)),
-  ...VRMS.map((sound, version) => recipe(`VRM ${version}`, 25, `vrm${version}.vrm`, sound, [mutateGlbJson, ...ofGlb])),
-  recipe('VRMA', 15, 'sound.vrma', VRMA, ofGlb),
-  recipe('binary FBX', 35, 'deflated.fbx', fbx().binary(), [mutateBytes]),
-  recipe('binary FBX', 35, 'wide.fbx', Object.assign(fbx(), { version: 7500 }).binary(Infinity), [mutateBytes]),
+  ...VRMS.map((sound, version) => recipe(`VRM ${version}`, 32, `vrm${version}.vrm`, sound, [mutateGlbJson, ...ofGlb])),
+  recipe('VRMA', 10, 'sound.vrma', VRMA, ofGlb),
+  recipe('binary FBX', 70, 'deflated.fbx', fbx().binary(), [mutateBytes]),
+  recipe('binary FBX', 70, 'wide.fbx', Object.assign(fbx(), { version: 7500 }).binary(Infinity), [mutateBytes]),
   recipe('binary FBX', 50, 'plain.fbx', fbx().binary(Infinity), [(dice) => ofRecords(dice).binary(Infinity)]),
-  recipe('ASCII FBX', 80, 'ascii.fbx', ASCII, [...ofText, (dice) => ofRecords(dice).ascii()]),
-  recipe('COLLADA', 80, 'sound.dae', COLLADA, [mutateXml, mutateXml, ...ofText]),
+  recipe('ASCII FBX', 130, 'ascii.fbx', ASCII, [...ofText, (dice) => ofRecords(dice).ascii()]),
+  recipe('COLLADA', 110, 'sound.dae', COLLADA, [mutateXml, mutateXml, ...ofText]),
   ...Object.entries(BITMAPS).map(([name, sound]) =>
     recipe('other images', 3, name, sound, [mutateBytes], wearing(name)),
   ),
-  recipe('BVH', 100, 'sound.bvh', BVH, ofText),
-  recipe('Unity clip', 80, 'sound.anim', ANIM, ofText),
-  recipe('Unity humanoid clip', 25, 'muscles.anim', MUSCLES, ofText),
-  recipe('Unity presets', 40, 'sound.curves', PRESETS, ofText),
-  recipe('Unity .meta', 15, 'arm.fbx.meta', META, ofText, ['arm.fbx', ASCII]),
-  ...Object.entries(STORED).map(([name, { sound }]) => recipe(name, 35, name, sound, [ofJson, ofJson, ...ofText])),
+  recipe('BVH', 260, 'sound.bvh', BVH, ofText),
+  recipe('Unity clip', 170, 'sound.anim', ANIM, ofText),
+  recipe('Unity humanoid clip', 20, 'muscles.anim', MUSCLES, ofText),
+  recipe('Unity presets', 110, 'sound.curves', PRESETS, ofText),
+  recipe('Unity .meta', 20, 'arm.fbx.meta', META, ofText, ['arm.fbx', ASCII]),
+  ...Object.entries(STORED).map(([name, { sound }]) => recipe(name, 100, name, sound, [ofJson, ofJson, ...ofText])),
 ];
 const BY_SHARE = RECIPES.flatMap((each) => Array<Recipe>(each.share).fill(each));
 
@@ -116,9 +116,9 @@ export function inputFor(seed: number) {
   return inputOf(chosen, chosen.mutate(dice));
 }
 
-/** A check takes as long as some twenty readings, and writing an FBX as three. */
-export const CHECK_EVERY = 50;
-const WRITE_EVERY = 2;
+/** A check takes as long as some forty readings, and writing an FBX as three. */
+export const CHECK_EVERY = 100;
+const WRITE_EVERY = 3;
 
 export function depthFor(seed: number, checkEvery = CHECK_EVERY): Depth {
   if (seed % checkEvery === 0) return { check: true, edits: EDITS };

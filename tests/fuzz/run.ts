@@ -7,6 +7,7 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import type { ModelFile } from '../../shared/asset/asset.js';
 import { messageOf } from '../../shared/errors.js';
 import { getOrInsert } from '../../shared/groups.js';
@@ -50,8 +51,7 @@ async function work([from, to, checkEvery, batch]: number[]) {
     const outcome = seen.has(digest) ? {} : await attempt(file, depthFor(seed, checkEvery));
     seen.add(digest);
     outcomes.push(outcome);
-    if (outcomes.length === batch || seed === to - 1)
-      await new Promise((sent) => process.send(outcomes.splice(0), sent));
+    if (outcomes.length === batch || seed === to - 1) await promisify(process.send).call(process, outcomes.splice(0));
   }
 }
 
@@ -69,6 +69,15 @@ async function supervise(count = 100_000, first = 0, checkEvery = CHECK_EVERY) {
     }
     if (++seed % 10_000 === 0) console.error(`Before seed ${seed}: ${JSON.stringify(all)}`);
   };
+  const printTotals = () => {
+    console.log(`Seeds ${first} to ${seed - 1}:`);
+    console.table({ ...Object.fromEntries(byFormat), all });
+  };
+  // A child ends when it can no longer send.
+  process.on('SIGINT', () => {
+    printTotals();
+    process.exit(130);
+  });
   /** Returns why the child ended before `to`, if it did. */
   const runChild = async (to: number, batch: number): Promise<string | undefined> => {
     const child = fork(fileURLToPath(import.meta.url), [seed, to, checkEvery, batch].map(String), {
@@ -95,7 +104,7 @@ async function supervise(count = 100_000, first = 0, checkEvery = CHECK_EVERY) {
       console.log(`Seeds ${from} to ${to - 1}, but only after those before them: ${death}`);
     }
   }
-  console.table({ ...Object.fromEntries(byFormat), all });
+  printTotals();
   process.exitCode = all.finds > 0 ? 1 : 0;
 }
 
