@@ -1,5 +1,5 @@
 // Where each value of a YAML text lies, so that it can be patched in place.
-import { EVENT_ID, parseEvents } from 'js-yaml';
+import { EVENT_ID, parseEvents } from 'js-yaml/browser';
 import { MAX_DEPTH } from './yaml.js';
 
 export interface Span {

@@ -1,6 +1,8 @@
 // Unity's YAML. Parsing takes some 25 bytes of memory for each byte of text, and a baked clip is nearly all keys, so
 // each list of keys is parsed by itself, when it is wanted.
-import { FAILSAFE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
+// The default build makes its parser's state with spread syntax. From the ninth call on, V8 gives each such object a
+// shape of its own, and parsing takes three times as long. This build has no spread syntax.
+import { FAILSAFE_SCHEMA, loadAll, YAMLException } from 'js-yaml/browser';
 import { InputError } from '../../errors.js';
 import { enforceLimit } from '../../limits.js';
 
