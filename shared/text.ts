@@ -35,3 +35,10 @@ export function firstFew(lines: readonly string[], most = 3): string {
 
 /** Three digits, since it is typed into a game. */
 export const formatSpeed = (metresASecond: number): string => `${Number(metresASecond.toPrecision(3))} m/s`;
+
+/** The line that holds the character at `offset`, counting from 1. */
+export function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++;
+  return line;
+}

@@ -2,11 +2,12 @@
 import * as z from 'zod';
 import { messageOf } from '../errors.js';
 import { didYouMean } from '../suggest.js';
+import { lineAt } from '../text.js';
 import { configSchema } from './schema.js';
 
 export function describeSyntaxError(text: string, error: unknown): string {
   const position = /at position (\d+)/.exec(messageOf(error))?.[1];
-  const line = position && ` at line ${text.slice(0, Number(position)).split('\n').length}`;
+  const line = position && ` at line ${lineAt(text, Number(position))}`;
   const cause = messageOf(error).replace(/( in JSON)? at position.*/s, '');
   // As in a path pasted on Windows.
   const hint = /\\[^"/bfnrtu]/.test(text.replaceAll('\\\\', ''))

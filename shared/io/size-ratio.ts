@@ -16,11 +16,15 @@ export interface BonePair {
   readonly heights: readonly [number, number];
 }
 
+/** 1 for a ratio that is not usable. */
+export const nearestPowerOfTen = (ratio: number): number =>
+  ratio > 0 && Number.isFinite(ratio) ? 10 ** Math.round(Math.log10(ratio)) : 1;
+
 /** The median of the usable ratios, or 1. Rounding error does not count as a difference of units. */
 export function medianRatio(ratios: readonly number[]): number {
   const usable = ratios.filter((ratio) => ratio > 0 && Number.isFinite(ratio)).sort((a, b) => a - b);
   const median = usable[usable.length >> 1] ?? 1;
-  const round = 10 ** Math.round(Math.log10(median));
+  const round = nearestPowerOfTen(median);
   return Math.abs(median / round - 1) < 1e-4 ? round : median;
 }
 

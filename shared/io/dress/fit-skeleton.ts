@@ -5,6 +5,7 @@ import { groupBy, median, sumBy } from '../../groups.js';
 import { degreesBetween } from '../../math/euler.js';
 import { inverseOrIdentity, originAt, product, scaleAt, transformed } from '../../math/space.js';
 import { identityMatrix, rotationOf, UNIT_AXES } from '../../math/transform.js';
+import { nearestPowerOfTen } from '../size-ratio.js';
 
 /** A joint that both files have. */
 export interface JointPair {
@@ -49,8 +50,6 @@ const INCH = 2.54;
 /** One body may be this many times another's size. Beyond it, their units differ too. */
 const MAX_BUILD = 6;
 
-const nearestPowerOfTen = (ratio: number): number =>
-  ratio > 0 && Number.isFinite(ratio) ? 10 ** Math.round(Math.log10(ratio)) : 1;
 const turnOf = ({ piece, body }: JointPair): quat =>
   quat.multiply([], rotationOf(body), quat.conjugate([], rotationOf(piece)));
 

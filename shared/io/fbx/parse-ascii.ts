@@ -1,6 +1,7 @@
 // Babylon's parser takes a backslash for an escape, which ruins every Windows texture path.
 import { InputError } from '../../errors.js';
 import { enforceLimit, LIMITS } from '../../limits.js';
+import { lineAt } from '../../text.js';
 import { type FbxRecord, type FbxValue, lazily, requireVersion } from './record.js';
 
 /** Space or a comment; a string; the start of an array; a brace; or a word, which a colon makes a record's name. */
@@ -92,10 +93,4 @@ function parseArray(body: string, count: number, damaged: (advice?: string) => E
   // Numbers to spare mean decimal commas, or a count that is wrong, and either would shift every value.
   if (/[^\s,]/.test(body.slice(at))) throw damaged(DECIMAL_COMMAS);
   return numbers;
-}
-
-function lineAt(text: string, offset: number): number {
-  let line = 1;
-  for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++;
-  return line;
 }

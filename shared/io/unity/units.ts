@@ -6,7 +6,7 @@ import { maxOf } from '../../groups.js';
 import type { NamedCurve } from '../../rig/clip.js';
 import { jointNodesOf } from '../../rig/hierarchy.js';
 import type { Rig } from '../../rig/rig.js';
-import { isSameRatio, medianRatio } from '../size-ratio.js';
+import { isSameRatio, medianRatio, nearestPowerOfTen } from '../size-ratio.js';
 import { type Importer, PERCENT } from './importer.js';
 import { BLEND_SHAPE, nodeSpace } from './space.js';
 
@@ -30,7 +30,6 @@ const MIN_OFFSET = 0.1;
 /** Between metres and centimetres, with room for hips that crouch or jump. */
 const OTHER_UNIT = 30;
 
-const nearestPowerOfTen = (ratio: number): number => 10 ** Math.round(Math.log10(ratio));
 const ratioOf = ({ rest, keys }: Offset): number => vec3.length(rest) / vec3.length(keys[0]);
 
 /** The model's units for one of the clip's. `curvesOf` has the curves of each node that the clip binds to. */

@@ -5,6 +5,7 @@
 import { FAILSAFE_SCHEMA, loadAll, YAMLException } from 'js-yaml/browser';
 import { InputError } from '../../errors.js';
 import { enforceLimit } from '../../limits.js';
+import { lineAt } from '../../text.js';
 
 export const MAX_DEPTH = 32;
 
@@ -77,10 +78,4 @@ function endOfList(text: string, start: number, indent: string): number {
   const nextField = new RegExp(`\\n(?!${indent}[- ]|[ \\t]*[\\r\\n#])`, 'g');
   nextField.lastIndex = start;
   return start + text.slice(start, nextField.exec(text)?.index).trimEnd().length;
-}
-
-function lineAt(text: string, offset: number): number {
-  let line = 1;
-  for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++;
-  return line;
 }
