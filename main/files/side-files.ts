@@ -142,7 +142,7 @@ export function localPathOf(reference: string): string {
 }
 
 /** Whether a path from `localPathOf` is absolute on any system. */
-export const isRooted = (path: string): boolean => /^(\/|[a-z]:)/i.test(path);
+const isRooted = (path: string): boolean => /^(\/|[a-z]:)/i.test(path);
 
 /** Equal for names that Windows or macOS would take for the same file. */
 export const foldName = (name: string): string => name.normalize().toLowerCase();

@@ -93,7 +93,7 @@ export function stepKey(direction: 1 | -1): void {
 }
 
 /** Stops on a whole frame, so that the number shown is the pose shown. */
-export function pause(): void {
+function pause(): void {
   if (getState().playing) goToFrame(frameOf(getState()));
 }
 

@@ -22,7 +22,7 @@ const torso = blend(
   ellipsoid([0, 0.88, 0.008], [0.13, 0.14, 0.105]),
   ellipsoid([0, 0.745, -0.004], [0.145, 0.105, 0.11]),
 );
-export const trunk: Field = blend(0.03, torso, limb([0, 1.15, -0.01], 0.058, [0, 1.3, 0], 0.056), head);
+const trunk: Field = blend(0.03, torso, limb([0, 1.15, -0.01], 0.058, [0, 1.3, 0], 0.056), head);
 
 const palm = [-0.024, 0.024].map((front) => limb(onHand(0.04, 0, front * 0.7), 0.028, onHand(0.09, 0, front), 0.027));
 const fingers = [-0.028, 0, 0.028].map((front) =>

@@ -7,8 +7,8 @@ export const FINGERS = ['Index', 'Middle', 'Ring', 'Little'] as const;
 export const PHALANGES = ['Proximal', 'Intermediate', 'Distal'] as const;
 export const THUMB = ['ThumbMetacarpal', 'ThumbProximal', 'ThumbDistal'] as const;
 export const TRUNK = ['hips', 'spine', 'chest', 'upperChest', 'neck', 'head'] as const;
-export const ARM = ['Shoulder', 'UpperArm', 'LowerArm', 'Hand'] as const;
-export const LEG = ['UpperLeg', 'LowerLeg', 'Foot', 'Toes'] as const;
+const ARM = ['Shoulder', 'UpperArm', 'LowerArm', 'Hand'] as const;
+const LEG = ['UpperLeg', 'LowerLeg', 'Foot', 'Toes'] as const;
 
 type FingerBone = `${(typeof FINGERS)[number]}${(typeof PHALANGES)[number]}` | (typeof THUMB)[number];
 /** A bone of which each side has one, less the side. */

@@ -87,7 +87,7 @@ export interface Moved {
 const ROUNDING = 1e-5;
 
 /** Null where no vertex moves. A clip that only starts earlier has moved none. */
-export function measureMoved(analysis: RigAnalysis, patch: RigPatch, after: Rig): Moved | null {
+function measureMoved(analysis: RigAnalysis, patch: RigPatch, after: Rig): Moved | null {
   const displacements = [...skinDisplacements(analysis, patch, after), ...trackDisplacements(analysis, patch, after)];
   const worst = maxBy(displacements, ({ metres }) => metres);
   if (!(worst?.metres > ROUNDING * bindSpaceMeshOf(analysis).size)) return null;

@@ -77,7 +77,7 @@ function estimateKeys(motion: Motion, span: Span): { keys: number; filled: numbe
  * Keys a frame apart are baked samples, and nothing is added between them. Engines do not look there either, and
  * Euler angles that wrap round from one frame to the next would spin the joint.
  */
-export function resample(motion: Motion, span: Span): { keys: Key[]; addedKeys: boolean } {
+function resample(motion: Motion, span: Span): { keys: Key[]; addedKeys: boolean } {
   const { frameRate } = span;
   const [from, to] = curvedPart(motion, span);
   const sample = (time: number): Key => ({ time, value: motion.at(time) });
