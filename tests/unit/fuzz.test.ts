@@ -55,9 +55,11 @@ test('a saved input reads from disk as it did in the fuzzer, and a clip finds it
       () => 'refused',
     );
   for (let seed = 0; seed < 55; seed++) {
-    expect(await outcome(await openModelFile(saveInput(folder, seed)))).toEqual(await outcome(inputFor(seed).file));
+    expect(await outcome(await openModelFile(saveInput(`${folder}/${seed}`, seed)))).toEqual(
+      await outcome(inputFor(seed).file),
+    );
   }
-  expect((await loadRig(`${folder}/tube.glb`)).rig.nodes.names).toContain('Joint0');
+  expect((await loadRig(`${folder}/0/tube.glb`)).rig.nodes.names).toContain('Joint0');
 });
 
 test('a texture named __proto__ is only missing', async () => {
