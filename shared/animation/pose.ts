@@ -24,7 +24,10 @@ export function restValueOf({ nodes }: Rig, { node, property }: Pick<Track, 'nod
   if (property === 'weights')
     return [...nodes.restMorphs.subarray(nodes.morphStarts[node], nodes.morphStarts[node + 1])];
   const start = node * TRANSFORM_SIZE + PROPERTY_OFFSETS[property];
-  return [...nodes.restLocals.subarray(start, start + (property === 'rotation' ? 4 : 3))];
+  const { restLocals } = nodes;
+  const value = [restLocals[start], restLocals[start + 1], restLocals[start + 2]];
+  if (property === 'rotation') value.push(restLocals[start + 3]);
+  return value;
 }
 
 /** A new pose, at rest as the file stores it: no constraint is solved. */

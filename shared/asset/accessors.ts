@@ -2,7 +2,7 @@ import { InputError } from '../errors.js';
 import { getOrInsert } from '../groups.js';
 import { enforceLimit } from '../limits.js';
 import { type Asset, sliceOf } from './asset.js';
-import { COMPONENTS, type ComponentType, type StoredArray, WIDTHS } from './components.js';
+import { COMPONENTS, type ComponentType, FLOAT, type StoredArray, WIDTHS } from './components.js';
 import { decodeDraco, decodeMeshopt } from './compression.js';
 import { entryOf, type GltfAccessor } from './schema.js';
 
@@ -13,12 +13,19 @@ export interface Elements {
   readonly values: Float32Array;
 }
 
+interface Place {
+  readonly bufferView?: number | undefined;
+  readonly byteOffset?: number | undefined;
+  readonly componentType: ComponentType;
+}
+
 type Sparse = NonNullable<GltfAccessor['sparse']>;
 
 /** Reads an Asset's accessors into packed arrays. Each is decoded once and then shared, so never write to one. */
 export class AccessorReader {
   private readonly storedArrays = new Map<number, StoredArray>();
   private readonly floatArrays = new Map<number, Float32Array>();
+  private readonly keyArrays = new Map<number, Float32Array>();
   private decodedViews = new Map<number, Uint8Array>();
   private dracoArrays = new Map<number, StoredArray>();
   private allocatedBytes = 0;
@@ -59,6 +66,17 @@ export class AccessorReader {
   /** The values as they are meant: normalised integers become fractions. */
   floats(index: number): Float32Array {
     return getOrInsert(this.floatArrays, index, () => this.toFloats(index, this.stored(index)));
+  }
+
+  /**
+   * As `floats`, but a view of the file's bytes where those are packed floats. Sending a view to another thread copies
+   * all of its buffer, so this is for keys alone, which can be most of a file.
+   */
+  keys(index: number): Float32Array {
+    const accessor = this.describe(index);
+    const { componentType, count, type, sparse } = accessor;
+    if (componentType !== FLOAT || sparse || this.dracoArrays.has(index)) return this.floats(index);
+    return getOrInsert(this.keyArrays, index, () => this.locate(index, accessor, count, WIDTHS[type]) as Float32Array);
   }
 
   /** As `floats`, but an accessor that is only sparse entries is not filled out with its zeros. */
@@ -103,13 +121,15 @@ export class AccessorReader {
     return { indices, values: this.gather(index, { ...sparse.values, componentType }, sparse.count, WIDTHS[type]) };
   }
 
-  /** Copies `count` elements out of a buffer view. Without a view they are all zero. */
-  private gather(
-    accessor: number,
-    from: { bufferView?: number | undefined; byteOffset?: number | undefined; componentType: ComponentType },
-    count: number,
-    width: number,
-  ): StoredArray {
+  /** As `locate`, in an array of their own. */
+  private gather(accessor: number, from: Place, count: number, width: number): StoredArray {
+    const elements = this.locate(accessor, from, count, width);
+    // Without a view they are new, and may be a great many zeros.
+    return from.bufferView === undefined ? elements : elements.slice();
+  }
+
+  /** `count` elements of a buffer view, as `readElements` gives them. Without a view they are all zero. */
+  private locate(accessor: number, from: Place, count: number, width: number): StoredArray {
     const { array } = COMPONENTS[from.componentType];
     const elementBytes = width * array.BYTES_PER_ELEMENT;
     if (from.bufferView === undefined || count === 0) {
@@ -121,7 +141,7 @@ export class AccessorReader {
     const layout = { byteOffset: from.byteOffset, byteStride: view.byteStride, componentType: from.componentType };
     const elements = readElements(bytes, layout, count, width, `Accessor ${accessor}`);
     this.reserve(count * elementBytes);
-    return elements.buffer === bytes.buffer ? elements.slice() : elements;
+    return elements;
   }
 }
 

@@ -64,16 +64,21 @@ export function parseJson(text: string): unknown {
       level = levels.at(-1);
     } else if (level && mark === ',') level.at = level.isList ? level.at + 1 : AWAITING_KEY;
     else if (level && (mark === '-' || (mark >= '0' && mark <= '9'))) {
-      NUMBER.lastIndex = at;
-      NUMBER.test(text);
-      remember(text.slice(at, NUMBER.lastIndex), level);
-      at = NUMBER.lastIndex - 1;
+      SMALL_INTEGER.lastIndex = NUMBER.lastIndex = at;
+      if (SMALL_INTEGER.test(text)) at = SMALL_INTEGER.lastIndex - 1;
+      else {
+        NUMBER.test(text);
+        remember(text.slice(at, NUMBER.lastIndex), level);
+        at = NUMBER.lastIndex - 1;
+      }
     }
   }
   return json;
 }
 
 const AWAITING_KEY = -1;
+/** Most of glTF's numbers. They have one spelling, and a double holds them. */
+const SMALL_INTEGER = /\d{1,15}(?![.\deE])/y;
 const NUMBER = /[-+.\deE]+/y;
 
 const isCustomKey = (key: string | number): boolean => key === 'extras' || key === 'extensions';

@@ -8,6 +8,14 @@ import { counted } from '../text.js';
 const index = z.int().check(z.minimum(0));
 const maybe = z.optional;
 const list = <T extends z.ZodMiniType>(item: T) => maybe(z.array(item));
+/** Zod copies what it checks. This lets go of each entry's copy at once, where a list may hold most of a large file. */
+const longList = <T extends z.ZodMiniType>(item: T) =>
+  list(
+    z.pipe(
+      item,
+      z.transform(() => null),
+    ),
+  );
 const numbers = (length: number) => maybe(z.array(z.number()).check(z.length(length)));
 const name = maybe(z.nullable(z.string()));
 const attributes = z.record(z.string(), index);
@@ -92,9 +100,9 @@ const gltf = z.looseObject({
   nodes: list(node),
   meshes: list(z.looseObject({ name, primitives: z.array(primitive), weights: list(z.number()) })),
   skins: list(z.looseObject({ name, joints: z.array(index), inverseBindMatrices: maybe(index) })),
-  animations: list(animation),
-  accessors: list(accessor),
-  bufferViews: list(bufferView),
+  animations: longList(animation),
+  accessors: longList(accessor),
+  bufferViews: longList(bufferView),
   buffers: list(z.looseObject({ uri: maybe(z.string()), byteLength: maybe(index) })),
   images: list(z.looseObject({ name, uri: maybe(z.string()), bufferView: maybe(index), mimeType: maybe(z.string()) })),
   materials: list(z.looseObject({ name })),
@@ -102,7 +110,7 @@ const gltf = z.looseObject({
   samplers: list(z.looseObject({})),
 });
 
-export type GltfJson = z.infer<typeof gltf>;
+export type GltfJson = z.input<typeof gltf>;
 export type GltfAccessor = z.infer<typeof accessor>;
 export type GltfBufferView = z.infer<typeof bufferView>;
 export type GltfPrimitive = z.infer<typeof primitive>;

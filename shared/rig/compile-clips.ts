@@ -12,9 +12,7 @@ import { ratesOf } from './stored-rate.js';
 
 /** A channel that cannot play is left out, and `notices` gains a sentence about it. */
 export function compileClips(asset: Asset, reader: AccessorReader, nodes: Nodes, notices: string[]): Clip[] {
-  // Channels may share keys, which are then checked and sorted once.
-  const shared = new Map<string, { stored: Curve; curve: Curve } | null>();
-  const outputs = new Set<number>();
+  const curvesOf = curveReader(asset, reader);
   const animations = asset.json.animations ?? [];
   const clips = animations.map((animation, index) => {
     const name = animation.name || `Clip ${index}`;
@@ -30,24 +28,12 @@ export function compileClips(asset: Asset, reader: AccessorReader, nodes: Nodes,
       const morphCount = nodes.morphStarts[node + 1] - nodes.morphStarts[node];
       const width =
         property !== 'weights' ? WIDTHS[property] : morph === undefined ? morphCount : Number(morph < morphCount);
-      const read =
-        keys &&
-        node < nodes.count &&
-        getOrInsert(shared, [keys.input, keys.output, keys.interpolation, property, width].join(), () => {
-          const stored = readCurve(reader, keys, property, width);
-          if (!stored) return null;
-          const curve = playable(stored);
-          // Sorting copies the keys, and values that meet other times are gone through again.
-          if (curve !== stored || outputs.has(keys.output))
-            reader.reserve(stored.times.byteLength + stored.values.byteLength);
-          outputs.add(keys.output);
-          return { stored, curve };
-        });
+      const read = keys && node < nodes.count && curvesOf(keys, property, width);
       if (!read) mismatches++;
       else if (property === 'visible') {
-        if (read.curve.times.length > 0) visibility.push({ node, curve: read.curve, channel });
+        if (read.curves[0].times.length > 0) visibility.push({ node, curve: read.curves[0], channel });
       } else if (morph === undefined)
-        tracks.push({ node, property, curves: [read.curve], stored: [read.stored], channel });
+        tracks.push({ node, property, curves: read.curves, stored: read.stored, channel });
       else {
         const track = getOrInsert(byMorph, node, () => {
           reader.reserve(morphCount * 24);
@@ -56,7 +42,11 @@ export function compileClips(asset: Asset, reader: AccessorReader, nodes: Nodes,
           tracks.push({ node, property, channel, ...lists });
           return lists;
         });
-        [track.curves[morph], track.stored[morph], track.morphChannels[morph]] = [read.curve, read.stored, channel];
+        [track.curves[morph], track.stored[morph], track.morphChannels[morph]] = [
+          read.curves[0],
+          read.stored[0],
+          channel,
+        ];
       }
     }
     if (mismatches > 0) {
@@ -71,6 +61,37 @@ export function compileClips(asset: Asset, reader: AccessorReader, nodes: Nodes,
   return clips.map((clip, index) => withRanges({ ...clip, ...rates[index] }, ranges.get(clip.name)));
 }
 
+/** One curve, as it plays and as it is stored. */
+type Curves = Pick<Track, 'curves' | 'stored'>;
+
+/** Channels may share keys, which are then checked and sorted once. */
+function curveReader(
+  { json }: Asset,
+  reader: AccessorReader,
+): (sampler: GltfSampler, property: AnimatedProperty['property'], width: number) => Curves | null {
+  const uses = new Uint32Array(json.accessors?.length ?? 0);
+  for (const { channels = [], samplers = [] } of json.animations ?? [])
+    for (const { sampler } of channels) if (samplers[sampler]) uses[samplers[sampler].output]++;
+  const isRead = new Uint8Array(uses.length);
+  const shared = new Map<string, Curves | null>();
+  return (sampler, property, width) => {
+    const { input, output, interpolation } = sampler;
+    const read = (): Curves | null => {
+      const keys = readCurve(reader, sampler, property, width);
+      if (!keys) return null;
+      const curve = playable(keys);
+      // Sorting copies the keys, and values that meet other times are gone through again.
+      if (curve !== keys || isRead[output]) reader.reserve(keys.times.byteLength + keys.values.byteLength);
+      isRead[output] = 1;
+      const stored = [keys];
+      return { stored, curves: curve === keys ? stored : [curve] };
+    };
+    return uses[output] > 1
+      ? getOrInsert(shared, [input, output, interpolation, property, width].join(), read)
+      : read();
+  };
+}
+
 const WIDTHS = { translation: 3, rotation: 4, scale: 3, visible: 1 } as const;
 
 function readCurve(
@@ -79,8 +100,8 @@ function readCurve(
   property: AnimatedProperty['property'],
   width: number,
 ): Curve | null {
-  const times = reader.floats(sampler.input);
-  const output = reader.floats(sampler.output);
+  const times = reader.keys(sampler.input);
+  const output = reader.keys(sampler.output);
   // Nothing lies between shown and hidden.
   const mode = property === 'visible' ? 'STEP' : sampler.interpolation;
   const cubic = mode === 'CUBICSPLINE';

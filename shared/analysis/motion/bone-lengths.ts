@@ -10,7 +10,7 @@ import { bindSpaceMeshOf } from '../bind-space-mesh.js';
 import { storedWeightsOf } from '../weights/flaws.js';
 import { weightOf } from '../weights/weights.js';
 import { type Body, bodyAboveOf, movesSkinOf } from './body.js';
-import { keysOf, valueAt } from './track-keys.js';
+import { keysOf } from './track-keys.js';
 
 /** A bone within this ratio of its length passes for it. Squash and stretch goes farther, but comes back. */
 const LENGTH_SLACK = 1.08;
@@ -29,25 +29,34 @@ export interface KeyedBone {
   readonly error: number;
 }
 
+/** By node: how far it is from its parent in the bind pose, in its parent's units. */
+const boundLengthsOf = cached((analysis): Float64Array => {
+  const { worlds } = bindSpaceMeshOf(analysis);
+  return Float64Array.from(analysis.rig.nodes.parents, (parent, node) =>
+    vec3.length(transformed(inverseOrIdentity(worldAt(worlds, parent)), originAt(worlds, node))),
+  );
+});
+
 /** The bones below the hips that have position keys and move skin. */
 export function keyedBones(analysis: RigAnalysis, { hips }: Body, clip: Clip): KeyedBone[] {
   const { parents } = analysis.rig.nodes;
-  const { worlds, size } = bindSpaceMeshOf(analysis);
-  const isBone = (node: number): boolean =>
-    node !== hips && movesSkinOf(analysis)[node] === 1 && isWithin(skeletonOf(analysis), node, hips);
+  const { size } = bindSpaceMeshOf(analysis);
+  const [movesSkin, skeleton] = [movesSkinOf(analysis), skeletonOf(analysis)];
+  const isBone = (node: number): boolean => node !== hips && movesSkin[node] === 1 && isWithin(skeleton, node, hips);
   return clip.tracks.flatMap((track) => {
     const { node, property } = track;
     if (property !== 'translation' || !isBone(node)) return [];
     const metresPerUnit = scaleAt(restWorldsOf(analysis), parents[node]);
     const rest = vec3.length(restValueOf(analysis.rig, track));
-    const keys = keysOf(analysis, track);
-    if (keys.times.length === 0 || !(rest * metresPerUnit > MIN_BONE * size)) return [];
+    const { times, values } = keysOf(analysis, track);
+    if (times.length === 0 || !(rest * metresPerUnit > MIN_BONE * size)) return [];
     let [least, most] = [Infinity, 0];
-    for (const key of keys.times.keys()) {
-      const length = vec3.length(valueAt(keys, key));
-      [least, most] = [Math.min(least, length), Math.max(most, length)];
+    for (let at = 0; at < values.length; at += 3) {
+      const length = Math.sqrt(values[at] ** 2 + values[at + 1] ** 2 + values[at + 2] ** 2);
+      least = Math.min(least, length);
+      most = Math.max(most, length);
     }
-    const bound = vec3.length(transformed(inverseOrIdentity(worldAt(worlds, parents[node])), originAt(worlds, node)));
+    const bound = boundLengthsOf(analysis)[node];
     const fits = [rest, bound].some((length) => least < length * LENGTH_SLACK && most > length / LENGTH_SLACK);
     const error = fits ? 0 : Math.max(least - rest, rest - most) * metresPerUnit;
     return { track, ratio: (least + most) / 2 / rest, error };

@@ -7,7 +7,7 @@ import { cached, type RigAnalysis } from '../analysis.js';
 import { brokenKeysOf, disordersOf } from './key-errors.js';
 import type { TrackEvent } from './track-displacement.js';
 import { gapOf, overlapsAny } from './track-displacement.js';
-import { between, judgedClipsOf, keysOf, rawQuaternionAt, sampleAt } from './track-keys.js';
+import { between, changingTracksOf, judgedClipsOf, keysOf, rawQuaternionAt, sampleAt } from './track-keys.js';
 
 /** The cosine of half a 225° turn. A turn between half a circle and that may well be meant. */
 const LONG_WAY = -0.38;
@@ -27,10 +27,11 @@ export const flipsOf = cached((analysis): Flips => {
   const explained = overlapsAny([...brokenKeysOf(analysis), ...disordersOf(analysis)]);
   const flips: Flips = { played: [], latent: [] };
   for (const clip of judgedClipsOf(analysis)) {
-    for (const track of clip.tracks.filter(({ property }) => property === 'rotation')) {
+    for (const track of changingTracksOf(analysis, clip).filter(({ property }) => property === 'rotation')) {
       const keys = keysOf(analysis, track);
       for (let key = 1; key < keys.times.length; key++) {
-        const [from, to] = [keys.times[key - 1], keys.times[key]];
+        const from = keys.times[key - 1];
+        const to = keys.times[key];
         const changesSign = dotWithPrevious(keys.values, key * 4) < LONG_WAY;
         const suspect = track.eulerOrder === undefined ? changesSign : wraps(clip, track, from, to);
         if (!suspect || from === to || explained(track, from, to)) continue;
@@ -43,7 +44,7 @@ export const flipsOf = cached((analysis): Flips => {
   return flips;
 });
 
-const dotWithPrevious = (q: Float64Array, at: number): number =>
+const dotWithPrevious = (q: ArrayLike<number>, at: number): number =>
   q[at - 4] * q[at] + q[at - 3] * q[at + 1] + q[at - 2] * q[at + 2] + q[at - 1] * q[at + 3];
 
 function wraps({ frameRate }: Clip, { curves }: Track, from: number, to: number): boolean {

@@ -5,7 +5,7 @@ import { type Clip, createTrack, type Track } from '../../rig/clip.js';
 import { cached, type RigAnalysis } from '../analysis.js';
 import type { TrackEvent, TrackSpan } from './track-displacement.js';
 import { gapOf } from './track-displacement.js';
-import { judgedClipsOf, rawQuaternionAt, sampleAt } from './track-keys.js';
+import { judgedClipsOf, rawQuaternionAt, sampleAt, wholeCurveOf } from './track-keys.js';
 
 /** A quaternion stored in bytes misses unit length by up to 0.8%. Beyond 2%, an engine visibly scales the skin. */
 const LENGTH_SLACK = 0.02;
@@ -27,6 +27,7 @@ export const brokenKeysOf = cached((analysis): BrokenKey[] =>
 );
 
 function findBrokenKeys(clip: Clip, track: Track): BrokenKey[] {
+  if (isPlainlySound(track)) return [];
   const found = new Map<number, BrokenKey>();
   for (const curve of track.stored) {
     const { times } = curve;
@@ -42,6 +43,20 @@ function findBrokenKeys(clip: Clip, track: Track): BrokenKey[] {
     }
   }
   return [...found.values()];
+}
+
+/** A quick answer for the usual track, whose straight curve plays its keys as they are stored. */
+function isPlainlySound(track: Track): boolean {
+  const curve = wholeCurveOf(track);
+  if (!curve || curve !== track.stored[0] || curve.inTangents.length > 0) return false;
+  const { times, values, width } = curve;
+  for (let key = 0, at = 0; key < times.length; key++) {
+    let squared = 0;
+    for (const end = at + width; at < end; at++) squared += values[at] ** 2;
+    if (!Number.isFinite(times[key] + squared)) return false;
+    if (width === 4 && Math.abs(Math.sqrt(squared) - 1) > LENGTH_SLACK) return false;
+  }
+  return true;
 }
 
 function flawOf({ times, values, width, inTangents, outTangents, tangentModes }: Curve, key: number): Flaw | null {

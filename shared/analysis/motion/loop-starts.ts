@@ -5,7 +5,7 @@ import type { Clip, Track } from '../../rig/clip.js';
 import { cached, type RigAnalysis } from '../analysis.js';
 import { isNamedLoop } from './clip-names.js';
 import { gapOf, type TrackEvent } from './track-displacement.js';
-import { judgedClipsOf, sampleAt } from './track-keys.js';
+import { changingTracksOf, judgedClipsOf, sampleAt } from './track-keys.js';
 
 const DEGREE = Math.PI / 180;
 /** More frames than this in another pose are a lead-in, and no stray keys. */
@@ -45,20 +45,20 @@ export interface StrayStart extends TrackEvent {
 export const strayStartsOf = cached((analysis): StrayStart[] =>
   judgedClipsOf(analysis).flatMap((clip) => {
     if ((clip.end - clip.start) * clip.frameRate < MIN_CLIP_FRAMES) return [];
+    const finders = changingTracksOf(analysis, clip).map((track) => seamFinder(analysis, clip, track));
     for (let frames = 1; frames <= MAX_FRAMES; frames++) {
-      const found = findStrayStart(analysis, clip, frames);
+      const seams = finders
+        .map((seamAfter) => seamAfter(frames))
+        .filter(({ jump, gap, pace }) => Math.max(jump, gap, pace) > MIN_MOVE);
+      const found = findStrayStart(analysis, clip, frames, seams);
       if (found.length > 0) return found;
     }
     return [];
   }),
 );
 
-function findStrayStart(analysis: RigAnalysis, clip: Clip, frames: number): StrayStart[] {
+function findStrayStart(analysis: RigAnalysis, clip: Clip, frames: number, seams: readonly Seam[]): StrayStart[] {
   const least = analysis.thresholds.popDegrees * DEGREE;
-  const seams = clip.tracks
-    .filter(({ property }) => property !== 'weights')
-    .map((track) => seamOf(analysis, clip, track, frames))
-    .filter(({ jump, gap, pace }) => Math.max(jump, gap, pace) > MIN_MOVE);
   const turning = seams.filter(({ track }) => track.property === 'rotation');
   const isPose = (count: number): boolean => count >= Math.max(MIN_JOINTS, MIN_FRACTION * turning.length);
   const total = (field: 'jump' | 'gap' | 'gapWithout' | 'pace'): number =>
@@ -84,22 +84,28 @@ function findStrayStart(analysis: RigAnalysis, clip: Clip, frames: number): Stra
   });
 }
 
-function seamOf(analysis: RigAnalysis, { start, end, frameRate }: Clip, track: Track, frames: number): Seam {
-  const early = [0, frames - 1, frames, frames + 1, frames + 2].map((frame) => start + frame / frameRate);
+/** The first frames, up to the third after any that may be suspect. The last three follow them among the samples. */
+const EARLY_FRAMES = Array.from({ length: MAX_FRAMES + 3 }, (_, frame) => frame);
+const [FIRST, LAST] = [0, EARLY_FRAMES.length + 2];
+
+/** Samples the track once, for any number of suspect frames. */
+function seamFinder(analysis: RigAnalysis, { start, end, frameRate }: Clip, track: Track): (frames: number) => Seam {
+  const early = EARLY_FRAMES.map((frame) => start + frame / frameRate);
   const values = sampleAt(analysis, track, [...early, end - 2 / frameRate, end - 1 / frameRate, end]);
-  const [FIRST, SUSPECT, NEXT, LAST] = [0, 1, 2, 7];
   const measure = gapOf(analysis, track);
   const gap = (a: number, b: number): number => measure(values, a, values, b);
   const rest = restValueOf(analysis.rig, track);
+  const isAtRest = (at: number): boolean => measure(values, at, rest, 0) < SAME;
   const valueAt = (at: number): Float64Array => values.subarray(at * rest.length, (at + 1) * rest.length);
-  return {
+  const [last, endPace] = [valueAt(LAST), Math.max(gap(LAST - 2, LAST - 1), gap(LAST - 1, LAST))];
+  return (next) => ({
     track,
-    jump: gap(SUSPECT, NEXT),
+    jump: gap(next - 1, next),
     gap: gap(FIRST, LAST),
-    gapWithout: gap(NEXT, LAST),
-    pace: Math.max(gap(NEXT, NEXT + 1), gap(NEXT + 1, NEXT + 2), gap(LAST - 2, LAST - 1), gap(LAST - 1, LAST)),
-    startsAtRest: [FIRST, SUSPECT].every((at) => measure(values, at, rest, 0) < SAME),
-    last: valueAt(LAST),
-    next: valueAt(NEXT),
-  };
+    gapWithout: gap(next, LAST),
+    pace: Math.max(gap(next, next + 1), gap(next + 1, next + 2), endPace),
+    startsAtRest: isAtRest(FIRST) && isAtRest(next - 1),
+    last,
+    next: valueAt(next),
+  });
 }

@@ -13,7 +13,7 @@ import { strayStartsOf } from './loop-starts.js';
 import { misscaledSpansOf } from './scale-faults.js';
 import type { TrackEvent } from './track-displacement.js';
 import { gapOf, overlapsAny } from './track-displacement.js';
-import { judgedClipsOf, keysOf, sampleAt } from './track-keys.js';
+import { changingTracksOf, judgedClipsOf, keysOf, sampleAt } from './track-keys.js';
 
 const DEGREE = Math.PI / 180;
 /** A track that never gets farther than this from its first value holds a pose. */
@@ -58,8 +58,8 @@ export const openLoopsOf = cached((analysis): OpenLoop[] => {
   const strays = overlapsAny(strayStartsOf(analysis));
   return judgedClipsOf(analysis).flatMap((clip) => {
     const judge = (span: Span, isStated: boolean): Omit<OpenLoop, 'name'> | null => {
-      const moving = clip.tracks
-        .filter((track) => track.property !== 'weights' && !explained(track, -Infinity, Infinity))
+      const moving = changingTracksOf(analysis, clip)
+        .filter((track) => !explained(track, -Infinity, Infinity))
         .filter((track) => !strays(track, span.start + 0.5 / clip.frameRate, span.end))
         .map((track) => endsOf(analysis, clip, span, track))
         .filter((ends) => ends.range > MIN_RANGE && !isRootMotion(analysis, ends));
@@ -116,12 +116,18 @@ function endsOf(analysis: RigAnalysis, clip: Clip, { start, end, frameRate }: Sp
   const { times, values, width } = keysOf(analysis, track);
   const from = Math.max(start, end - 1 / frameRate);
   const ends = sampleAt(analysis, track, [start, end, start + 1 / frameRate, from - 1 / frameRate, from]);
+  let range = 0;
+  for (let key = 0; key < times.length; key++) range = Math.max(range, gap(values, key, ends, 0));
   return {
-    ...{ clip, track, from, to: end, time: end },
+    clip,
+    track,
+    from,
+    to: end,
+    time: end,
     value: ends.subarray(0, width),
     gap: gap(ends, 0, ends, 1),
     pace: Math.max(gap(ends, 0, ends, 2), gap(ends, 3, ends, 4)),
-    range: times.reduce((most, _, key) => Math.max(most, gap(values, key, ends, 0)), 0),
+    range,
   };
 }
 

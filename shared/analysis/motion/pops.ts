@@ -8,7 +8,7 @@ import { openLoopsOf } from './loops.js';
 import { misscaledSpansOf } from './scale-faults.js';
 import type { TrackEvent } from './track-displacement.js';
 import { gapOf, overlapsAny } from './track-displacement.js';
-import { between, judgedClipsOf, keysOf, valueAt } from './track-keys.js';
+import { between, changingTracksOf, judgedClipsOf, keysOf, valueAt } from './track-keys.js';
 
 /** Seconds. A move that takes longer, about two frames at 24 a second, reads as motion. */
 const BRIEF = 0.09;
@@ -45,7 +45,7 @@ export const popsOf = cached((analysis): Pop[] => {
   const others = judgedClipsOf(analysis)
     .flatMap((clip) =>
       // A morph may well rise and fall within two frames: that is a blink.
-      clip.tracks.flatMap((track) => (track.property === 'weights' ? [] : findPops(analysis, clip, track))),
+      changingTracksOf(analysis, clip).flatMap((track) => findPops(analysis, clip, track)),
     )
     .filter(({ track, from, to, kind }) => !atStart(track, from, to) && !(kind === 'end' && atLoopEnd.has(track)));
   return [...starts, ...others].filter((pop) => !explained(pop.track, pop.from, pop.to) && isSeen(pop));

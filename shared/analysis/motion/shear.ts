@@ -13,7 +13,7 @@ import { type ClipTime, framesOf, withinSweepLimits } from '../sweep/frames.js';
 import { MIN_SCALE } from '../sweep/metrics/joint-scale.js';
 import { sweep } from '../sweep/sweep.js';
 import { movesSkinOf } from './body.js';
-import { judgedClipsOf, keysOf, valueAt } from './track-keys.js';
+import { judgedClipsOf, keysOf } from './track-keys.js';
 
 /** Axes within this ratio of each other shear what is below them by under 5°. */
 const EVEN = 1.09;
@@ -68,11 +68,14 @@ const SAME_ANGLE = 1e-6;
 
 function scalesUnevenly(analysis: RigAnalysis, track: Track): boolean {
   if (track.property !== 'scale') return false;
-  const keys = keysOf(analysis, track);
-  return keys.times.some((_, key) => {
-    const sizes = valueAt(keys, key).map(Math.abs);
-    return Math.max(...sizes) > EVEN * Math.min(...sizes);
-  });
+  const { values } = keysOf(analysis, track);
+  for (let at = 0; at < values.length; at += 3) {
+    const x = Math.abs(values[at]);
+    const y = Math.abs(values[at + 1]);
+    const z = Math.abs(values[at + 2]);
+    if (Math.max(x, y, z) > EVEN * Math.min(x, y, z)) return true;
+  }
+  return false;
 }
 
 /** Radians by which the two axes that are least square miss a right angle. Zero for a joint that is flattened to hide it. */

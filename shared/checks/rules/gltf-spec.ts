@@ -48,8 +48,7 @@ export const gltfSpec: Rule<'gltf-spec'> = {
     for (const draft of floatSlotsOf(analysis)) report(draft);
     if (typeof validation === 'string') return analysis.leaveOut(validation);
     const { messages } = await validation;
-    const isExplained = explainer(analysis);
-    const issues = messages.filter((issue) => issue.severity <= WARNING && !isExplained(issue));
+    const issues = messages.filter((issue) => issue.severity <= WARNING && !isExplained(analysis, issue));
     for (const [code, all] of groupBy(issues, (issue) => issue.code)) {
       const serious = all.find((issue) => canChangeDrawing(analysis, issue));
       const { message, pointer = '' } = serious ?? all[0];
@@ -106,27 +105,30 @@ function floatSlotsOf(analysis: RigAnalysis): Draft<'gltf-spec'>[] {
   ];
 }
 
-/** Some codes are explained only where they are about a joint list, weights, inverse binds or keys. */
-function explainer(analysis: RigAnalysis): (issue: Issue) => boolean {
-  const { skins = [], animations = [], meshes = [], extensionsUsed = [] } = analysis.asset.json;
+/** The accessors whose numbers other rules look at. */
+const checkedAccessorsOf = cached(({ asset }): Set<number | undefined> => {
+  const { skins = [], animations = [], meshes = [] } = asset.json;
   const samplers = animations.flatMap((animation) => animation.samplers ?? []);
   const attributes = meshes.flatMap((mesh) =>
     mesh.primitives.flatMap((primitive) => Object.entries(primitive.attributes)),
   );
-  const checked = new Set([
+  return new Set([
     ...skins.map((skin) => skin.inverseBindMatrices),
     ...samplers.flatMap(({ input, output }) => [input, output]),
     ...attributes.filter(([semantic]) => semantic.startsWith('WEIGHTS_')).map(([, accessor]) => accessor),
   ]);
-  return ({ code, pointer = '' }) => {
-    const [, list, index, field] = pointer.split('/');
-    // VRM 0.x is older than the rule that an extension's name has a prefix, and no file can do without it.
-    if (code === 'INVALID_EXTENSION_NAME_FORMAT') return extensionsUsed[Number(index)] === 'VRM';
-    if (code === 'DUPLICATE_ELEMENTS')
-      return list === 'skins' && skinDiagnosesOf(analysis)[Number(index)]?.repeats.size > 0;
-    if (code !== 'ACCESSOR_INVALID_FLOAT') return false;
-    return list === 'accessors'
-      ? checked.has(Number(index))
-      : field === 'inverseBindMatrices' || list === 'animations' || pointer.includes('/WEIGHTS_');
-  };
+});
+
+/** Some codes are explained only where they are about a joint list, weights, inverse binds or keys. */
+function isExplained(analysis: RigAnalysis, { code, pointer = '' }: Issue): boolean {
+  const { extensionsUsed = [] } = analysis.asset.json;
+  const [, list, index, field] = pointer.split('/');
+  // VRM 0.x is older than the rule that an extension's name has a prefix, and no file can do without it.
+  if (code === 'INVALID_EXTENSION_NAME_FORMAT') return extensionsUsed[Number(index)] === 'VRM';
+  if (code === 'DUPLICATE_ELEMENTS')
+    return list === 'skins' && skinDiagnosesOf(analysis)[Number(index)]?.repeats.size > 0;
+  if (code !== 'ACCESSOR_INVALID_FLOAT') return false;
+  return list === 'accessors'
+    ? checkedAccessorsOf(analysis).has(Number(index))
+    : field === 'inverseBindMatrices' || list === 'animations' || pointer.includes('/WEIGHTS_');
 }
