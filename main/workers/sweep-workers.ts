@@ -3,19 +3,17 @@ import type { Worker } from 'node:worker_threads';
 import type { AnalysisWorkers } from '../../shared/analysis/analysis.js';
 import type { SharedSweep } from '../../shared/analysis/sweep/sweep.js';
 import type { Validation, ValidatorInput } from '../../shared/analysis/validator/run.js';
-import { sumBy } from '../../shared/groups.js';
 import { spawnWorker } from './job-runner.js';
+import { type SharedClip, shareClip } from './shared-clips.js';
 
-export type SweepTask = { readonly sweep: SharedSweep } | { readonly input: ValidatorInput };
+export type SweepTask =
+  { readonly sweep: SharedSweep; readonly clips: readonly SharedClip[] } | { readonly input: ValidatorInput };
 
 /** Shared memory is slower to copy out of, so only an array too large to give each thread its own goes there. */
 const MAX_COPIED_BYTES = 4e6;
 
 /** Each worker holds its own posed copy of the skin, some 100 MB a million vertices, so a huge one has fewer. */
 const MAX_HELD_VERTICES = 2e6;
-
-/** The same for the keys of the clips that it plays, which are copied to it for each round of a sweep. */
-const MAX_HELD_KEY_VALUES = 2 ** 26;
 
 /** The worker threads of one check. Each starts when first needed. */
 export class SweepWorkers implements AnalysisWorkers {
@@ -37,15 +35,11 @@ export class SweepWorkers implements AnalysisWorkers {
       geometry: { ...withShared(part.geometry), influences: withShared(part.geometry.influences) },
     }));
     const plan = { ...sweep.plan, rig: { ...rig, parts } };
-    const task: SweepTask = { sweep: { ...sweep, plan, input: withShared(sweep.input) } };
+    const frames = sweep.frames.map(({ clip, time }) => ({ clip: clip && shareClip(clip).clip, time }));
+    const clips = [...new Set(sweep.frames.map(({ clip }) => clip))].flatMap((clip) => (clip ? shareClip(clip) : []));
+    const task: SweepTask = { sweep: { ...sweep, plan, frames, input: withShared(sweep.input) }, clips };
     const vertices = plan.sizes.reduce((sum, size) => sum + size, 0);
-    const tracks = [...new Set(sweep.frames.map(({ clip }) => clip))].flatMap((clip) => clip?.tracks ?? []);
-    const values = sumBy([...new Set(tracks.flatMap(({ curves }) => curves))], (curve) => curve.values.length);
-    const count = Math.min(
-      this.count,
-      Math.ceil(MAX_HELD_VERTICES / vertices),
-      Math.floor(MAX_HELD_KEY_VALUES / values),
-    );
+    const count = Math.min(this.count, Math.ceil(MAX_HELD_VERTICES / vertices));
     for (let at = 0; at < count; at++) this.#worker(at).postMessage(task);
   }
 

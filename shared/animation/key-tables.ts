@@ -14,7 +14,7 @@ interface Table {
   readonly quaternions: Int32Array;
 }
 
-interface Packed {
+export interface Packed {
   readonly tables: readonly Table[];
   /** The tracks that are in no table, in their order. */
   readonly unpacked: readonly Track[];
@@ -29,6 +29,9 @@ const packedClips = new WeakMap<readonly Track[], Packed>();
 export function packedOf(tracks: readonly Track[], offsetOf: (track: Track) => number): Packed {
   return packedClips.get(tracks) ?? pack(tracks, offsetOf);
 }
+
+/** Has the tracks play from tables that were made elsewhere, such as on another thread. */
+export const setPacked = (tracks: readonly Track[], packed: Packed): void => void packedClips.set(tracks, packed);
 
 function pack(tracks: readonly Track[], offsetOf: (track: Track) => number): Packed {
   const moving = tracks.filter((track) => track.property !== 'weights');

@@ -60,6 +60,9 @@ export function samplePose(rig: Rig, clip: Clip | null, seconds: number, pose: P
   }
 }
 
+/** The clip as `samplePose` plays it. */
+export const packedClipOf = ({ tracks }: Clip): ReturnType<typeof packedOf> => packedOf(tracks, offsetOf);
+
 /** Writes `Pose.hidden`. */
 export function sampleHidden({ nodes }: Rig, clip: Clip | null, seconds: number, hidden: Uint8Array): void {
   hidden.set(nodes.restHidden);

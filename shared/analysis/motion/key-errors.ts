@@ -23,11 +23,12 @@ interface BrokenKey extends TrackSpan {
 }
 
 export const brokenKeysOf = cached((analysis): BrokenKey[] =>
-  judgedClipsOf(analysis).flatMap((clip) => clip.tracks.flatMap((track) => findBrokenKeys(clip, track))),
+  judgedClipsOf(analysis).flatMap((clip) =>
+    clip.tracks.flatMap((track) => (isPlainlySound(analysis, track) ? [] : findBrokenKeys(clip, track))),
+  ),
 );
 
 function findBrokenKeys(clip: Clip, track: Track): BrokenKey[] {
-  if (isPlainlySound(track)) return [];
   const found = new Map<number, BrokenKey>();
   for (const curve of track.stored) {
     const { times } = curve;
@@ -46,15 +47,15 @@ function findBrokenKeys(clip: Clip, track: Track): BrokenKey[] {
 }
 
 /** A quick answer for the usual track, whose straight curve plays its keys as they are stored. */
-function isPlainlySound(track: Track): boolean {
-  const curve = wholeCurveOf(track);
+function isPlainlySound(analysis: RigAnalysis, track: Track): boolean {
+  const curve = wholeCurveOf(analysis, track);
   if (!curve || curve !== track.stored[0] || curve.inTangents.length > 0) return false;
   const { times, values, width } = curve;
   for (let key = 0, at = 0; key < times.length; key++) {
     let squared = 0;
     for (const end = at + width; at < end; at++) squared += values[at] ** 2;
     if (!Number.isFinite(times[key] + squared)) return false;
-    if (width === 4 && Math.abs(Math.sqrt(squared) - 1) > LENGTH_SLACK) return false;
+    if (track.property === 'rotation' && Math.abs(Math.sqrt(squared) - 1) > LENGTH_SLACK) return false;
   }
   return true;
 }
