@@ -16,11 +16,16 @@ export const isEmpty = (bounds: Bounds): boolean => bounds.min[0] > bounds.max[0
 export function enclose(bounds: Bounds, points: ArrayLike<number>): Bounds {
   const { min, max } = bounds;
   for (let at = 0; at < points.length; at += 3) {
-    if (!Number.isFinite(points[at] + points[at + 1] + points[at + 2])) continue;
-    for (let axis = 0; axis < 3; axis++) {
-      if (points[at + axis] < min[axis]) min[axis] = points[at + axis];
-      if (points[at + axis] > max[axis]) max[axis] = points[at + axis];
-    }
+    const x = points[at];
+    const y = points[at + 1];
+    const z = points[at + 2];
+    if (!Number.isFinite(x + y + z)) continue;
+    if (x < min[0]) min[0] = x;
+    if (y < min[1]) min[1] = y;
+    if (z < min[2]) min[2] = z;
+    if (x > max[0]) max[0] = x;
+    if (y > max[1]) max[1] = y;
+    if (z > max[2]) max[2] = z;
   }
   return bounds;
 }

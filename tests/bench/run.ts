@@ -1,6 +1,6 @@
 // Rigscope beside three.js and Babylon, in one run. docs/performance.md gives the method.
 //
-//   npm run bench -- [FILE...] [--only frames,check,browser,scaling,dressed,bind,curves,retarget,project]
+//   npm run bench -- [FILE...] [--only frames,check,browser,scaling,dressed,large,bind,curves,retarget,project]
 //   npm run bench -- --only scaling [--scale COMMAND,DIMENSION,...]
 //   npm run bench -- FOLDER [--against CHECKOUT]
 import { existsSync, statSync, writeFileSync } from 'node:fs';
@@ -15,6 +15,7 @@ import { benchCheck, benchDressed } from './check.js';
 import { benchCurves } from './curves.js';
 import { benchFolder } from './folder.js';
 import { benchFrames } from './frames.js';
+import { benchLarge } from './large.js';
 import { type Goal, runNode, type Subject } from './measure.js';
 import { benchProject } from './project.js';
 import { benchRetarget } from './retarget.js';
@@ -25,6 +26,7 @@ const ON_ANY_MODEL = { frames: benchFrames, check: benchCheck, browser: benchBro
 const ON_THEIR_OWN = {
   scaling: (folder: string) => benchScaling(folder, values.scale?.split(',')),
   dressed: benchDressed,
+  large: benchLarge,
   bind: benchBind,
   curves: benchCurves,
   retarget: benchRetarget,
