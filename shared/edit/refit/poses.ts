@@ -3,9 +3,12 @@
 import { cached, type RigAnalysis } from '../../analysis/analysis.js';
 import { correctedSkinsOf } from '../../analysis/bind/diagnosis.js';
 import { AT_REST, framesOf, motionOf, rangeOfMotion } from '../../analysis/sweep/frames.js';
-import { sampleEvenly } from '../../groups.js';
+import { createPose, samplePose, updateWorlds } from '../../animation/pose.js';
+import { getOrInsert, sampleEvenly } from '../../groups.js';
 import { jointMotionSteps } from '../../humanoid/joint-motion.js';
-import { createView, poseView } from '../../skin/view.js';
+import { matrixAt } from '../../math/transform.js';
+import { jointNodesOf } from '../../rig/hierarchy.js';
+import { createPalette, updatePalette } from '../../skin/palette.js';
 
 /** Frames are much like their neighbours, so more would cost time and change little. */
 const MAX_FRAMES = 160;
@@ -24,13 +27,21 @@ export interface Poses {
 
 const posesBySkin = cached(() => new Map<number, Poses>());
 
-export function posesOf(analysis: RigAnalysis, skin: number): Poses {
-  const poses = posesBySkin(analysis).get(skin) ?? samplePoses(analysis, skin);
-  posesBySkin(analysis).set(skin, poses);
-  return poses;
-}
+export const posesOf = (analysis: RigAnalysis, skin: number): Poses =>
+  getOrInsert(posesBySkin(analysis), skin, () => {
+    const { played, shares, places, poses } = jointPosesOf(analysis);
+    const own = correctedSkinsOf(analysis)[skin];
+    const renumbered = { ...own, joints: own.joints.map((node) => places.get(node) ?? 0) };
+    const palette = createPalette(own);
+    const palettes = poses.map((pose) => {
+      updatePalette(renumbered, pose, false, palette);
+      return palette.matrices.slice();
+    });
+    return { played, shares, palettes };
+  });
 
-function samplePoses(analysis: RigAnalysis, skin: number): Poses {
+/** The model is posed once for all its skins. Each pose keeps only the joints' world matrices, by their `places`. */
+const jointPosesOf = cached((analysis) => {
   const clips = motionOf(analysis);
   const hasClips = clips === analysis.rig.clips;
   const peaks = rangeOfMotion(analysis).flatMap((clip) =>
@@ -38,11 +49,17 @@ function samplePoses(analysis: RigAnalysis, skin: number): Poses {
   );
   const frames = [AT_REST, ...sampleEvenly(hasClips ? framesOf(clips) : peaks, MAX_FRAMES)];
   const extremes = hasClips ? sampleEvenly(peaks, MAX_EXTREMES) : [];
-  const view = createView({ ...analysis.rig, skins: [correctedSkinsOf(analysis)[skin]], parts: [] });
-  const palettes = [...frames, ...extremes].map(({ clip, time }) => {
-    poseView(view, clip, time);
-    return view.palettes[0].matrices.slice();
+  const { rig } = analysis;
+  const joints = [...jointNodesOf({ ...rig, skins: correctedSkinsOf(analysis) })];
+  const pose = createPose(rig);
+  const poses = [...frames, ...extremes].map(({ clip, time }) => {
+    samplePose(rig, clip, time, pose);
+    updateWorlds(rig, pose);
+    const worlds = new Float64Array(joints.length * 16);
+    for (const [place, node] of joints.entries()) worlds.set(matrixAt(pose.worlds, node), place * 16);
+    return { ...pose, worlds };
   });
-  const shares = new Float64Array(palettes.length).fill(RANGE_OF_MOTION_WEIGHT / extremes.length);
-  return { played: frames.length, shares: shares.fill(1 / frames.length, 0, frames.length), palettes };
-}
+  const shares = new Float64Array(poses.length).fill(RANGE_OF_MOTION_WEIGHT / extremes.length);
+  const places = new Map(joints.map((node, place) => [node, place]));
+  return { played: frames.length, shares: shares.fill(1 / frames.length, 0, frames.length), places, poses };
+});
