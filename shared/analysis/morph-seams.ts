@@ -41,18 +41,31 @@ export function findMorphSeams(analysis: RigAnalysis): MorphSeam[] {
   const least = seamMetres(analysis);
   const known = new Map<number, Offsets>();
   const offsetsOf = (vertex: number): Offsets => getOrInsert(known, vertex, () => offsetsAt(analysis, vertex));
+  const numbers = new Map<number, Map<string, number>>();
+  /** By name: the first of the node's morphs that has it. */
+  const numbersOf = (node: number): Map<string, number> =>
+    getOrInsert(
+      numbers,
+      node,
+      () =>
+        new Map(
+          morphNamesOf(rig, node)
+            .map((name, at) => [name, at] as const)
+            .reverse(),
+        ),
+    );
 
   /** The morphs that take the first vertex away from the second. */
   const gapsOf = ([a, b]: Pair): { name: string; metres: number }[] =>
     [...offsetsOf(a)].flatMap(([morph, offset]) => {
       const name = morphNamesOf(rig, nodeOf(a))[morph];
-      const namesake = nodeOf(a) === nodeOf(b) ? morph : morphNamesOf(rig, nodeOf(b)).indexOf(name);
+      const namesake = nodeOf(a) === nodeOf(b) ? morph : numbersOf(nodeOf(b)).get(name);
       const theirs = offsetsOf(b);
+      const metres = vec3.distance(offset, theirs.get(namesake ?? -1) ?? STILL);
+      if (!(metres >= least)) return [];
       // Another mesh may have the shape under another name or number, which the game then plays with this one.
       const matches = nodeOf(a) === nodeOf(b) ? [] : [...theirs.values()];
-      if (matches.some((other) => vec3.distance(offset, other) < least)) return [];
-      const metres = vec3.distance(offset, theirs.get(namesake) ?? STILL);
-      return metres >= least ? { name, metres } : [];
+      return matches.some((other) => vec3.distance(offset, other) < least) ? [] : { name, metres };
     });
 
   const surface = surfaceOf(analysis);
@@ -81,10 +94,13 @@ export function findMorphSeams(analysis: RigAnalysis): MorphSeam[] {
   const frames = [AT_REST, ...framesOf(clips)];
   // Where the skeleton parts the two sides as well, a clip's gap is not the morph's doing.
   const movesAsOne = ([a, b]: Pair): boolean => weightDistance(weights, a, b) < SAME_BLEND;
-  return [...groupBy(pairs, (pair) => `${pair.map(nodeOf).sort()}`).values()].flatMap((own): MorphSeam[] => {
+  const seams = [...groupBy(pairs, (pair) => `${pair.map(nodeOf).sort()}`).values()].map((own) => {
     const gaps = own.flatMap((pair) => gapsOf(pair).map((gap) => ({ ...gap, pair })));
-    const opened = gaps.length > 0 ? [...new Set(gaps.map(({ pair }) => pair))] : own;
-    const [played] = displacementIn(analysis, [opened.filter(movesAsOne)], [binding, binding], frames, true);
+    return { gaps, opened: gaps.length > 0 ? [...new Set(gaps.map(({ pair }) => pair))] : own };
+  });
+  const groups = seams.map(({ opened }) => opened.filter(movesAsOne));
+  return displacementIn(analysis, groups, [binding, binding], frames, true).flatMap((played, at): MorphSeam[] => {
+    const { gaps, opened } = seams[at];
     if (gaps.length === 0 && played.metres < least) return [];
     gaps.sort((a, b) => b.metres - a.metres);
     const full = { metres: gaps[0]?.metres, vertex: gaps[0]?.pair[0], clipTime: AT_REST };

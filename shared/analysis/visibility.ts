@@ -1,7 +1,7 @@
 // Whether a vertex can be seen from outside the character, or lies under another surface.
 
 import { vec3 } from 'gl-matrix';
-import { getOrInsert, sampleEvenly } from '../groups.js';
+import { getOrInsert, groupBy, sampleEvenly } from '../groups.js';
 import type { Point } from '../math/bounds.js';
 import { pointAt } from '../math/space.js';
 import { TriangleBvh } from '../math/triangle-bvh.js';
@@ -40,11 +40,35 @@ type IsExposed = (vertex: number) => boolean;
 
 const exposedAtRestOf = cached((analysis) => exposedIn(analysis, AT_REST));
 
-/** Whether other surfaces cover both ends of the pairs, at rest and in the pose in which they are farthest apart. */
-export function isHidden(analysis: RigAnalysis, pairs: readonly Pair[], { clipTime, vertex }: Displacement): boolean {
-  const vertices = [...pairs.filter(([first]) => first === vertex), ...sampleEvenly(pairs, MAX_PLACES)].flat();
-  if (vertices.some(exposedAtRestOf(analysis))) return false;
-  return !clipTime.clip || !vertices.some(exposedIn(analysis, clipTime));
+/** Vertices that part, and the pose in which they are farthest apart. */
+interface Gap {
+  readonly pairs: readonly Pair[];
+  readonly displacement: Displacement;
+}
+
+/**
+ * The flaws whose pairs have both ends under other surfaces, at rest and in that pose. Ask about all at once, since
+ * each pose skins the whole model.
+ */
+export function hiddenAmong<Flaw>(
+  analysis: RigAnalysis,
+  flaws: readonly Flaw[],
+  gapOf: (flaw: Flaw) => Gap,
+): Set<Flaw> {
+  const covered = flaws.flatMap((flaw) => {
+    const { pairs, displacement } = gapOf(flaw);
+    const farthest = pairs.filter(([first]) => first === displacement.vertex);
+    const vertices = [...farthest, ...sampleEvenly(pairs, MAX_PLACES)].flat();
+    return vertices.some(exposedAtRestOf(analysis)) ? [] : { ...displacement.clipTime, flaw, vertices };
+  });
+  const hidden = new Set<Flaw>();
+  for (const [clip, inClip] of groupBy(covered, ({ clip }) => clip)) {
+    for (const [time, together] of groupBy(inClip, ({ time }) => time)) {
+      const isExposed = clip ? exposedIn(analysis, { clip, time }) : exposedAtRestOf(analysis);
+      for (const { flaw, vertices } of together) if (!vertices.some(isExposed)) hidden.add(flaw);
+    }
+  }
+  return hidden;
 }
 
 /** Only the character's own opaque faces, of the vertex's level of detail, hide anything, and only from the side on which they are drawn. */

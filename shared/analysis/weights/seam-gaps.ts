@@ -1,11 +1,11 @@
 // How far seams open, and whether anyone would see it.
 
-import { groupBy, maxBy } from '../../groups.js';
+import { groupBy } from '../../groups.js';
 import type { RigAnalysis } from '../analysis.js';
 import { bindSpaceMeshOf } from '../bind-space-mesh.js';
 import { type Displacement, maxDisplacement, type Pair } from '../sweep/displacement.js';
 import { weightsBinding } from '../sweep/skinner.js';
-import { isHidden } from '../visibility.js';
+import { hiddenAmong } from '../visibility.js';
 import type { Seam } from './seams.js';
 import { straysOf } from './strays.js';
 
@@ -52,19 +52,25 @@ export function measureSeams(analysis: RigAnalysis, groups: readonly (readonly S
     const lists = seams.map(({ pairs }) => pairs);
     for (const [at, gap] of measure(lists, least, true).entries()) gaps.set(seams[at], gap);
   }
-  return groups.map((seams, at) => {
-    const gapOf = (seam: Seam): Displacement => gaps.get(seam) ?? widest[at];
-    const whyUnseen = (seam: Seam): Unseen | null => {
-      const least = leastGapOf(analysis, seam.points);
-      if (gapOf(seam).metres < least) return widest[at].metres < least || seams.length > 1 ? 'small' : 'unreachable';
-      // At an extreme that no clip reaches, a hairline is not worth going back for.
-      if (gapOf(seam).clipTime.clip?.origin === 'generated' && gapOf(seam).metres < HAIRLINE * seamMetres(analysis))
-        return 'small';
-      if (seam.layers && seam.points <= PINHOLE_POINTS) return 'layers';
-      return seam.rigid || !isHidden(analysis, seam.pairs, gapOf(seam)) ? null : 'hidden';
-    };
-    const seen = seams.toSorted((a, b) => gapOf(b).metres - gapOf(a).metres).find((seam) => !whyUnseen(seam));
-    if (seen) return { widest: widest[at], shown: gapOf(seen), unseen: null };
-    return { widest: widest[at], shown: widest[at], unseen: whyUnseen(maxBy(seams, (seam) => gapOf(seam).metres)) };
+  const judged = groups.map((seams, at) =>
+    seams.map((seam) => {
+      const displacement = gaps.get(seam) ?? widest[at];
+      const whyUnseen = (): Unseen | null => {
+        const least = leastGapOf(analysis, seam.points);
+        if (displacement.metres < least) return widest[at].metres < least || seams.length > 1 ? 'small' : 'unreachable';
+        // At an extreme that no clip reaches, a hairline is not worth going back for.
+        if (displacement.clipTime.clip?.origin === 'generated' && displacement.metres < HAIRLINE * seamMetres(analysis))
+          return 'small';
+        return seam.layers && seam.points <= PINHOLE_POINTS ? 'layers' : null;
+      };
+      return { ...seam, displacement, unseen: whyUnseen() };
+    }),
+  );
+  const open = judged.flat().filter(({ unseen, rigid }) => !unseen && !rigid);
+  for (const seam of hiddenAmong(analysis, open, (seam) => seam)) seam.unseen = 'hidden';
+  return judged.map((seams, at) => {
+    const widestFirst = seams.toSorted((a, b) => b.displacement.metres - a.displacement.metres);
+    const seen = widestFirst.find(({ unseen }) => !unseen);
+    return { widest: widest[at], shown: seen?.displacement ?? widest[at], unseen: seen ? null : widestFirst[0].unseen };
   });
 }

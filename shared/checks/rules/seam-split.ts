@@ -4,7 +4,7 @@ import { findMorphSeams, type MorphSeam } from '../../analysis/morph-seams.js';
 import { meshNameOf, nameOf } from '../../analysis/names.js';
 import { skinSurfaceOf, surfaceOf, withCoincident } from '../../analysis/surface.js';
 import type { Pair } from '../../analysis/sweep/displacement.js';
-import { isHidden } from '../../analysis/visibility.js';
+import { hiddenAmong } from '../../analysis/visibility.js';
 import { leastGapOf, measureSeams, type SeamGap, type Unseen } from '../../analysis/weights/seam-gaps.js';
 import { type Seam, seamsOf } from '../../analysis/weights/seams.js';
 import { straysOf } from '../../analysis/weights/strays.js';
@@ -33,7 +33,10 @@ export const seamSplit: Rule<'seam-split'> = {
     );
     const places = [...alike.values()];
     for (const [at, gap] of measureSeams(analysis, places).entries()) report(ofWeights(analysis, places[at], gap));
-    for (const seam of findMorphSeams(analysis)) report(ofMorphs(analysis, seam));
+    const morphSeams = findMorphSeams(analysis);
+    const wide = morphSeams.filter((seam) => !isSmall(analysis, seam));
+    const hidden = hiddenAmong(analysis, wide, (seam) => seam);
+    for (const seam of morphSeams) report(ofMorphs(analysis, seam, hidden.has(seam)));
   },
 };
 
@@ -71,13 +74,19 @@ function ofWeights(
   };
 }
 
-function ofMorphs(analysis: RigAnalysis, { pairs, morphs, displacement }: MorphSeam): Draft<'seam-split'> {
-  const { pointOf, vertices } = surfaceOf(analysis);
+const pointsOf = (analysis: RigAnalysis, { pairs }: MorphSeam): number[] => [
+  ...new Set(pairs.map(([vertex]) => surfaceOf(analysis).pointOf[vertex])),
+];
+
+const isSmall = (analysis: RigAnalysis, seam: MorphSeam): boolean =>
+  seam.displacement.metres < leastGapOf(analysis, pointsOf(analysis, seam).length);
+
+function ofMorphs(analysis: RigAnalysis, seam: MorphSeam, hidden: boolean): Draft<'seam-split'> {
+  const { pairs, morphs, displacement } = seam;
+  const { vertices } = surfaceOf(analysis);
   const moved = pairs.map(([vertex]) => vertex);
-  const points = [...new Set(moved.map((vertex) => pointOf[vertex]))];
+  const points = pointsOf(analysis, seam);
   const meshes = meshesOf(analysis, pairs);
-  const isSmall = displacement.metres < leastGapOf(analysis, points.length);
-  const hidden = !isSmall && isHidden(analysis, pairs, displacement);
   const part = mainPart(analysis, moved);
   // Where no clip plays the morph, it must be set for the gap to show.
   const morph = displacement.clipTime.clip
@@ -95,7 +104,7 @@ function ofMorphs(analysis: RigAnalysis, { pairs, morphs, displacement }: MorphS
     subject: [...meshes, 'Morphs'],
     message: `A seam ${where(meshes)} opens by ${width}. At ${counted(points.length, 'point')}, ${cause}.${hidden ? WHY_UNSEEN.hidden : ''}`,
     fix: 'Give both sides the shape, and key them together, or keep it off the border. Maya: wrap the other mesh to the morphed one, and add that as a blend shape target. Blender: a Surface Deform modifier, then Save as Shape Key.',
-    harmless: isSmall || hidden,
+    harmless: isSmall(analysis, seam) || hidden,
     magnitude: displacement.metres,
     nodes: jointsOf(straysOf(analysis).weights, moved).slice(0, 1),
     ...vertexFields(

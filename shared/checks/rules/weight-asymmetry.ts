@@ -4,7 +4,7 @@ import { nameOf } from '../../analysis/names.js';
 import { skinSurfaceOf, withCoincident } from '../../analysis/surface.js';
 import { type Displacement, maxDisplacement, type Pair, unmoved } from '../../analysis/sweep/displacement.js';
 import { weightsBinding } from '../../analysis/sweep/skinner.js';
-import { isHidden } from '../../analysis/visibility.js';
+import { hiddenAmong } from '../../analysis/visibility.js';
 import { type Asymmetry, asymmetriesOf, GROSS_DIFFERENCE } from '../../analysis/weights/asymmetries.js';
 import { seamsOf } from '../../analysis/weights/seams.js';
 import type { Mirror } from '../../analysis/weights/symmetry.js';
@@ -45,9 +45,11 @@ export const weightAsymmetry: Rule<'weight-asymmetry'> = {
     ]);
     const gross = patches.map((patch) => pairsOf(patch.filter(({ amount }) => amount >= GROSS_DIFFERENCE)));
     const moves = maxDisplacement(analysis, gross, bindings, { reachable: true });
-    const shows = (at: number): boolean =>
-      moves[at].metres >= NOTICEABLE * visibleMetres(analysis) && !isHidden(analysis, gross[at], moves[at]);
-    const shown = new Set(patches.filter((_, at) => gross[at].length > 0 && shows(at)).flat());
+    const noticeable = [...patches.keys()].filter(
+      (at) => gross[at].length > 0 && moves[at].metres >= NOTICEABLE * visibleMetres(analysis),
+    );
+    const hidden = hiddenAmong(analysis, noticeable, (at) => ({ pairs: gross[at], displacement: moves[at] }));
+    const shown = new Set(noticeable.flatMap((at) => (hidden.has(at) ? [] : patches[at])));
 
     // A point and its image are one finding's, even where they are in two meshes.
     const byPart = groupBy(asymmetries, ({ point }) => partOf[Math.min(point, mirror.images[point])]);
