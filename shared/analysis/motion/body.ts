@@ -15,10 +15,18 @@ import { withinSweepLimits } from '../sweep/frames.js';
 import { storedWeightsOf } from '../weights/flaws.js';
 import { judgedClipsOf } from './track-keys.js';
 
+/** The nodes that have skin, in rising order. */
+export const weightedNodesOf = cached((analysis): number[] => {
+  const { nodes } = storedWeightsOf(analysis);
+  const isWeighted = new Uint8Array(analysis.rig.nodes.count);
+  for (let at = 0; at < nodes.length; at++) isWeighted[nodes[at]] = 1;
+  return [...isWeighted.keys()].filter((node) => isWeighted[node]);
+});
+
 /** The nodes that have skin or a rigid mesh of their own. */
 const carriersOf = cached((analysis): Set<number> => {
   const rigid = analysis.rig.parts.filter(({ skin }) => skin < 0).map(({ node }) => node);
-  return new Set([...new Set(storedWeightsOf(analysis).nodes), ...rigid]);
+  return new Set([...weightedNodesOf(analysis), ...rigid]);
 });
 
 /** By node: the nearest node above it that has skin or a mesh of its own, or -1. */

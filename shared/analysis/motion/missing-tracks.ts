@@ -31,17 +31,17 @@ export interface MissingTracks {
 /** Radians, or their like: 5°. A joint that keeps less goes unnoticed. */
 const MIN_GAP = 0.09;
 
-const idOf = ({ node, property }: Track): string => `${node} ${property}`;
+const PROPERTIES = ['translation', 'rotation', 'scale', 'weights'];
+const idOf = ({ node, property }: Track): number => node * PROPERTIES.length + PROPERTIES.indexOf(property);
 
 export const missingTracksOf = cached((analysis): MissingTracks | null => {
   // Clips of morphs alone, and additive ones, are played on top of others.
   const movesNode = (track: Track): boolean => track.property !== 'weights' && hasKeys(track);
   const clips = judgedClipsOf(analysis).filter((clip) => clip.tracks.some(movesNode) && !isNamedAdditive(clip));
   if (clips.length < 2 || analysis.rig.skins.length === 0) return null;
+  const movesSkin = movesSkinOf(analysis);
   const tracks = clips.flatMap((clip) =>
-    clip.tracks
-      .filter((track) => movesNode(track) && movesSkinOf(analysis)[track.node])
-      .map((track) => ({ clip, track })),
+    clip.tracks.filter((track) => movesNode(track) && movesSkin[track.node]).map((track) => ({ clip, track })),
   );
   const extremes = [...groupBy(tracks, ({ track }) => idOf(track)).values()]
     .filter((users) => users.length < clips.length)
@@ -59,6 +59,7 @@ export const missingTracksOf = cached((analysis): MissingTracks | null => {
     })
     .filter(({ metres }) => metres > visibleMetres(analysis))
     .sort((a, b) => b.metres - a.metres);
+  if (extremes.length === 0) return null;
   const lacking = clips.flatMap((clip) => {
     const own = new Set(clip.tracks.map(idOf));
     const worst = extremes.find(({ id }) => !own.has(id));

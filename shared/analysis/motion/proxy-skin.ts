@@ -8,7 +8,7 @@ import { createSkinner, type Skinner, weightsBinding } from '../sweep/skinner.js
 import { soundWeightsOf } from '../weights/flaws.js';
 import { heaviestAt } from '../weights/weights.js';
 
-const DIRECTIONS = [
+const AXES = [
   [1, 0, 0],
   [0, 1, 0],
   [0, 0, 1],
@@ -16,9 +16,29 @@ const DIRECTIONS = [
   [1, 1, -1],
   [1, -1, 1],
   [-1, 1, 1],
-].flatMap((direction) => [direction, direction.map((part) => -part)]);
+];
 
 const ORIGIN = new Float32Array(3);
+
+/** The vertices that lie farthest along the axis, and farthest against it. */
+function endsAlong([x, y, z]: readonly number[], positions: ArrayLike<number>, vertices: readonly number[]): number[] {
+  const ends = [vertices[0], vertices[0]];
+  let most = -Infinity;
+  let least = Infinity;
+  for (let i = 0; i < vertices.length; i++) {
+    const at = vertices[i] * 3;
+    const reach = x * positions[at] + y * positions[at + 1] + z * positions[at + 2];
+    if (reach > most) {
+      most = reach;
+      ends[0] = vertices[i];
+    }
+    if (reach < least) {
+      least = reach;
+      ends[1] = vertices[i];
+    }
+  }
+  return ends;
+}
 
 /** The outermost of each joint, and the one that each morph moves most. */
 export const proxyVerticesOf = cached((analysis): number[] => {
@@ -29,17 +49,7 @@ export const proxyVerticesOf = cached((analysis): number[] => {
   const carrierOf = (vertex: number): number =>
     heaviestAt(weights, vertex) < 0 ? parts[partOf[vertex]].node : heaviestAt(weights, vertex);
   for (const vertices of groupBy(partOf.keys(), carrierOf).values()) {
-    for (const [x, y, z] of DIRECTIONS) {
-      let best = vertices[0];
-      let farthest = Number.NEGATIVE_INFINITY;
-      for (const vertex of vertices) {
-        const reach = x * positions[vertex * 3] + y * positions[vertex * 3 + 1] + z * positions[vertex * 3 + 2];
-        if (!(reach > farthest)) continue;
-        best = vertex;
-        farthest = reach;
-      }
-      chosen.add(best);
-    }
+    for (const axis of AXES) for (const vertex of endsAlong(axis, positions, vertices)) chosen.add(vertex);
   }
   for (const [part, { geometry }] of parts.entries()) {
     const { morphs } = geometry;
