@@ -5,26 +5,25 @@ import { getOrInsert, sumBy } from '../../shared/groups.js';
 import type { Clip } from '../../shared/rig/clip.js';
 
 /** `clip` lists only the tracks that are in no table, so it is good for nothing but posing. */
-export interface SharedClip {
+export interface SharedClip extends Omit<Packed, 'unpacked'> {
   readonly clip: Clip;
-  readonly tables: Packed['tables'];
 }
 
 const sharedClips = new WeakMap<Clip, SharedClip>();
 
 export const shareClip = (whole: Clip): SharedClip =>
   getOrInsert(sharedClips, whole, () => {
-    const { tables, unpacked } = packedClipOf(whole);
+    const { unpacked, ...tables } = packedClipOf(whole);
     const tracks = unpacked.map((track) => ({ ...track, stored: track.curves }));
-    const shared = inSharedMemory({ clip: { ...whole, tracks, namedCurves: undefined }, tables });
+    const shared = inSharedMemory({ clip: { ...whole, tracks, namedCurves: undefined }, ...tables });
     // This thread plays from the same tables, and lets go of its own.
-    setPacked(whole.tracks, { tables: shared.tables, unpacked });
+    setPacked(whole.tracks, { constants: shared.constants, tables: shared.tables, unpacked });
     return shared;
   });
 
 /** The receiving thread calls this before it plays the clip. */
-export function receiveClip({ clip, tables }: SharedClip): void {
-  setPacked(clip.tracks, { tables, unpacked: clip.tracks });
+export function receiveClip({ clip, constants, tables }: SharedClip): void {
+  setPacked(clip.tracks, { constants, tables, unpacked: clip.tracks });
 }
 
 /** Clips may share an array, and then share its copy. */

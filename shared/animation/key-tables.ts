@@ -1,26 +1,33 @@
 // A clip laid out for playing. Exporters bake most tracks on the same times, and those become one table with a row a
 // key. A frame then costs one look-up, and reads two rows in place of hundreds of scattered arrays.
-import { lookUpKey } from '../curve/lookup.js';
+import { walkToKey } from '../curve/lookup.js';
 import { slerp } from '../curve/slerp.js';
 import { groupBy } from '../groups.js';
 import type { Track } from '../rig/clip.js';
 
 interface Table {
   readonly times: Float32Array;
-  /** A row holds the linear xyz tracks, then the quaternion ones. */
+  /** Whether each row holds until the next. */
+  readonly isStepped: boolean;
+  /** A row holds the xyz tracks, then the quaternion ones. */
   readonly rows: Float32Array;
   /** By track: where in the output it writes. */
   readonly vectors: Int32Array;
   readonly quaternions: Int32Array;
+  /** The key that was last found. Most frames lie on the same one or the next. */
+  key: number;
 }
 
 export interface Packed {
+  /** Of the tracks that never change. It has one row. */
+  readonly constants: Table;
   readonly tables: readonly Table[];
   /** The tracks that are in no table, in their order. */
   readonly unpacked: readonly Track[];
 }
 
 const FEW_KEYS = 8;
+const ONE_KEY = new Float32Array(1);
 
 /** Beside the clips, so that they stay plain data. */
 const packedClips = new WeakMap<readonly Track[], Packed>();
@@ -42,21 +49,34 @@ function pack(tracks: readonly Track[], offsetOf: (track: Track) => number): Pac
   const isCheap = ({ curves: [{ times, values }] }: Track): boolean =>
     times.length <= FEW_KEYS || users.get(values)?.length === 1;
   const fitting = single.filter((track) => fitsTable(track) && isCheap(track));
-  const axes = groupBy(fitting, sameTimes());
+  const byChange = groupBy(fitting, (track) =>
+    isConstant(track) ? 'constant' : isStepped(track) ? 'stepped' : 'smooth',
+  );
+  const tablesOf = (alike: readonly Track[] = []): Table[] =>
+    [...groupBy(alike, sameTimes())].map(([times, own]) => createTable(times, own, offsetOf));
   const tabled = new Set(fitting);
   const packed = {
-    tables: [...axes].map(([times, own]) => createTable(times, own, offsetOf)),
+    constants: createTable(ONE_KEY, byChange.get('constant') ?? [], offsetOf),
+    tables: [...tablesOf(byChange.get('smooth')), ...tablesOf(byChange.get('stepped'))],
     unpacked: tracks.filter((track) => !tabled.has(track)),
   };
   packedClips.set(tracks, packed);
   return packed;
 }
 
-function fitsTable({ curves, eulerOrder, parentTurn }: Track): boolean {
+function fitsTable({ property, curves, eulerOrder, parentTurn }: Track): boolean {
   if (curves.length !== 1 || eulerOrder !== undefined || parentTurn) return false;
   const [{ interpolation, width, times, preWrap = 'clamp', postWrap = 'clamp' }] = curves;
-  const isStraight = interpolation === 'slerp' || (interpolation === 'linear' && width === 3);
-  return isStraight && times.length > 0 && preWrap === 'clamp' && postWrap === 'clamp';
+  const [straight, whole] = property === 'rotation' ? ['slerp', 4] : ['linear', 3];
+  const isPlain = width === whole && (interpolation === straight || interpolation === 'step');
+  return isPlain && times.length > 0 && preWrap === 'clamp' && postWrap === 'clamp';
+}
+
+const isStepped = ({ curves }: Track): boolean => curves[0].interpolation === 'step';
+
+function isConstant({ curves: [{ width, values }] }: Track): boolean {
+  for (let at = width; at < values.length; at++) if (values[at] !== values[at - width]) return false;
+  return true;
 }
 
 /** Gives tracks with equal times the same array, since many exporters store the times again for every track. */
@@ -78,38 +98,54 @@ function createTable(times: Float32Array, tracks: readonly Track[], offsetOf: (t
   let column = 0;
   for (const { curves } of [...vectors, ...quaternions]) {
     const { width, values } = curves[0];
-    for (let from = 0, to = column; from < values.length; to += stride) {
+    for (let from = 0, to = column; to < rows.length; to += stride) {
       for (let i = 0; i < width; i++) rows[to + i] = values[from++];
     }
     column += width;
   }
   return {
     times,
+    isStepped: tracks.every(isStepped),
     rows,
     vectors: Int32Array.from(vectors, offsetOf),
     quaternions: Int32Array.from(quaternions, offsetOf),
+    key: 0,
   };
 }
 
 const progress = new Float64Array(1);
 
 /** Writes what `evaluateCurve` would for each of the table's tracks. */
-export function sampleTable({ times, rows, vectors, quaternions }: Table, seconds: number, out: Float64Array): void {
+export function sampleTable(table: Table, seconds: number, out: Float64Array): void {
+  const { times, rows, vectors, quaternions } = table;
   const stride = vectors.length * 3 + quaternions.length * 4;
-  const key = seconds > times[0] ? lookUpKey(times, seconds) : 0;
-  const isBetween = seconds > times[key] && key < times.length - 1;
-  const s = isBetween ? (seconds - times[key]) / (times[key + 1] - times[key]) : 0;
-  const next = isBetween ? stride : 0;
+  const key = seconds > times[0] ? walkToKey(times, seconds, table.key) : 0;
+  table.key = key;
   let a = key * stride;
-  for (let i = 0; i < vectors.length; i++, a += 3) {
+  if (table.isStepped || !(seconds > times[key]) || key === times.length - 1) {
+    for (let i = 0; i < vectors.length; i++, a += 3) copyThree(rows, a, out, vectors[i]);
+    for (let i = 0; i < quaternions.length; i++, a += 4) {
+      copyThree(rows, a, out, quaternions[i]);
+      out[quaternions[i] + 3] = rows[a + 3];
+    }
+    return;
+  }
+  const s = (seconds - times[key]) / (times[key + 1] - times[key]);
+  for (let i = 0, b = a + stride; i < vectors.length; i++, a += 3, b += 3) {
     const to = vectors[i];
-    out[to] = rows[a] * (1 - s) + rows[a + next] * s;
-    out[to + 1] = rows[a + 1] * (1 - s) + rows[a + next + 1] * s;
-    out[to + 2] = rows[a + 2] * (1 - s) + rows[a + next + 2] * s;
+    const x = rows[a];
+    const y = rows[a + 1];
+    const z = rows[a + 2];
+    out[to] = x + (rows[b] - x) * s;
+    out[to + 1] = y + (rows[b + 1] - y) * s;
+    out[to + 2] = z + (rows[b + 2] - z) * s;
   }
   progress[0] = s;
-  for (let i = 0; i < quaternions.length; i++, a += 4) {
-    if (isBetween) slerp(rows, a, a + stride, progress, out, quaternions[i]);
-    else for (let k = 0; k < 4; k++) out[quaternions[i] + k] = rows[a + k];
-  }
+  if (quaternions.length > 0) slerp(rows, a, a + stride, progress, out, quaternions);
+}
+
+function copyThree(rows: Float32Array, from: number, out: Float64Array, to: number): void {
+  out[to] = rows[from];
+  out[to + 1] = rows[from + 1];
+  out[to + 2] = rows[from + 2];
 }

@@ -1,9 +1,10 @@
 import { valueAt } from '../curve/evaluate.js';
-import { IDENTITY_MATRIX, ROTATION, SCALE, SHEAR, TRANSFORM_SIZE, TRANSLATION } from '../math/transform.js';
+import { ROTATION, SCALE, TRANSFORM_SIZE, TRANSLATION } from '../math/transform.js';
 import { type Clip, sampleTrack, type Track } from '../rig/clip.js';
-import type { Rig } from '../rig/rig.js';
+import type { Constraints, Nodes, Rig } from '../rig/rig.js';
 import { solveConstraint } from './constraints.js';
-import { packedOf, sampleTable } from './key-tables.js';
+import { matrixKernel } from './kernel/matrices.js';
+import { type Packed, packedOf, sampleTable } from './key-tables.js';
 
 /** The state of every node, by node number. Doubles, so that long chains do not gather rounding error. */
 export interface Pose {
@@ -44,14 +45,47 @@ export function createPose(rig: Rig): Pose {
   return pose;
 }
 
+/** What is the same in every frame of one clip on one hierarchy. In many clips, that is most tracks. */
+interface Base {
+  tracks: readonly Track[];
+  packed: Packed;
+  readonly locals: Float64Array;
+  readonly hidden: Uint8Array;
+}
+
+/** For the clip that was last sampled, so that memory does not grow with the clips. */
+const bases = new WeakMap<Nodes, Base>();
+const NO_TRACKS: readonly Track[] = [];
+
+function baseOf(rig: Rig, tracks: readonly Track[]): Base {
+  const base = bases.get(rig.nodes) ?? createBase(rig);
+  if (base.tracks !== tracks) {
+    base.packed = packedOf(tracks, offsetOf);
+    base.tracks = tracks;
+    base.locals.set(rig.nodes.restLocals);
+    sampleTable(base.packed.constants, 0, base.locals);
+  }
+  return base;
+}
+
+function createBase(rig: Rig): Base {
+  const { restLocals, count } = rig.nodes;
+  const hidden = new Uint8Array(count);
+  sampleHidden(rig, null, 0, hidden);
+  const base = { tracks: NO_TRACKS, packed: packedOf(NO_TRACKS, offsetOf), locals: restLocals.slice(), hidden };
+  bases.set(rig.nodes, base);
+  return base;
+}
+
 /** Sets all but `worlds` to the clip at that time, and to rest where it has no track or there is no clip. */
 export function samplePose(rig: Rig, clip: Clip | null, seconds: number, pose: Pose): void {
-  const { locals, morphs } = pose;
-  locals.set(rig.nodes.restLocals);
-  morphs.set(rig.nodes.restMorphs);
-  sampleHidden(rig, clip, seconds, pose.hidden);
-  if (!clip) return;
-  const { tables, unpacked } = packedOf(clip.tracks, offsetOf);
+  const { locals, morphs, hidden } = pose;
+  const base = baseOf(rig, clip?.tracks ?? NO_TRACKS);
+  locals.set(base.locals);
+  if (morphs.length > 0) morphs.set(rig.nodes.restMorphs);
+  if (clip?.visibility) sampleHidden(rig, clip, seconds, hidden);
+  else hidden.set(base.hidden);
+  const { tables, unpacked } = base.packed;
   for (let i = 0; i < tables.length; i++) sampleTable(tables[i], seconds, locals);
   for (let i = 0; i < unpacked.length; i++) {
     const track = unpacked[i];
@@ -61,7 +95,7 @@ export function samplePose(rig: Rig, clip: Clip | null, seconds: number, pose: P
 }
 
 /** The clip as `samplePose` plays it. */
-export const packedClipOf = ({ tracks }: Clip): ReturnType<typeof packedOf> => packedOf(tracks, offsetOf);
+export const packedClipOf = ({ tracks }: Clip): Packed => packedOf(tracks, offsetOf);
 
 /** Writes `Pose.hidden`. */
 export function sampleHidden({ nodes }: Rig, clip: Clip | null, seconds: number, hidden: Uint8Array): void {
@@ -80,77 +114,26 @@ const offsetOf = ({ node, property }: Track): number =>
 
 /** Brings `worlds` up to date with `locals`, in which constraints first replace the rotations of their nodes. */
 export function updateWorlds(rig: Rig, pose: Pose): void {
-  const { solved, order } = rig.constraints;
-  let done = 0;
-  for (let i = 0; i < solved.length; i++) {
-    composeRun(rig, pose, order, done, solved[i].after);
-    done = solved[i].after;
-    solveConstraint(rig.nodes, solved[i], pose.locals, pose.worlds);
-  }
-  composeRun(rig, pose, order, done, order.length);
+  compose(rig.nodes, rig.constraints.order, rig.constraints.solved, pose);
 }
 
 /** As `updateWorlds` without constraints, for a pose that the file states, such as the bind pose. */
 export function composeWorlds(rig: Rig, pose: Pose): void {
-  composeRun(rig, pose, rig.nodes.order, 0, rig.nodes.count);
+  compose(rig.nodes, rig.nodes.order, NO_CONSTRAINTS, pose);
 }
 
-/**
- * Each world matrix is its parent's × `composeMatrix` of its local transform. That is written out here, because this
- * runs for every node of every frame and is several times faster with its numbers in registers.
- */
-function composeRun(rig: Rig, { locals, worlds }: Pose, order: Uint32Array, first: number, end: number): void {
-  const { parents } = rig.nodes;
-  for (let i = first; i < end; i++) {
-    const node = order[i];
-    const from = node * TRANSFORM_SIZE;
-    const x = locals[from + ROTATION];
-    const y = locals[from + ROTATION + 1];
-    const z = locals[from + ROTATION + 2];
-    const w = locals[from + ROTATION + 3];
-    const lengthSquared = x * x + y * y + z * z + w * w;
-    const k = lengthSquared > 0 ? 2 / lengthSquared : 0;
-    const sx = locals[from + SCALE];
-    const sy = locals[from + SCALE + 1];
-    const sz = locals[from + SCALE + 2];
-    // The local matrix has the columns a, b, c and t.
-    const ax = (1 - k * (y * y + z * z)) * sx;
-    const ay = k * (x * y + z * w) * sx;
-    const az = k * (x * z - y * w) * sx;
-    let bx = k * (x * y - z * w) * sy;
-    let by = (1 - k * (x * x + z * z)) * sy;
-    let bz = k * (y * z + x * w) * sy;
-    let cx = k * (x * z + y * w) * sz;
-    let cy = k * (y * z - x * w) * sz;
-    let cz = (1 - k * (x * x + y * y)) * sz;
-    const xy = locals[from + SHEAR];
-    const xz = locals[from + SHEAR + 1];
-    const yz = locals[from + SHEAR + 2];
-    if (xy !== 0 || xz !== 0 || yz !== 0) {
-      cx += ax * xz + bx * yz;
-      cy += ay * xz + by * yz;
-      cz += az * xz + bz * yz;
-      bx += ax * xy;
-      by += ay * xy;
-      bz += az * xy;
-    }
-    const tx = locals[from + TRANSLATION];
-    const ty = locals[from + TRANSLATION + 1];
-    const tz = locals[from + TRANSLATION + 2];
+const NO_CONSTRAINTS: Constraints['solved'] = [];
 
-    const parent = parents[node];
-    const above = parent < 0 ? IDENTITY_MATRIX : worlds;
-    const start = parent < 0 ? 0 : parent * 16;
-    for (let row = 0, to = node * 16; row < 3; row++, to++) {
-      const p = above[start + row];
-      const q = above[start + row + 4];
-      const r = above[start + row + 8];
-      worlds[to] = p * ax + q * ay + r * az;
-      worlds[to + 4] = p * bx + q * by + r * bz;
-      worlds[to + 8] = p * cx + q * cy + r * cz;
-      worlds[to + 12] = p * tx + q * ty + r * tz + above[start + row + 12];
-    }
-    worlds[node * 16 + 3] = worlds[node * 16 + 7] = worlds[node * 16 + 11] = 0;
-    worlds[node * 16 + 15] = 1;
+function compose(nodes: Nodes, order: Uint32Array, solved: Constraints['solved'], pose: Pose): void {
+  const kernel = matrixKernel(nodes.count);
+  kernel.loadNodes(order, nodes.parents, pose.locals);
+  let done = 0;
+  for (let i = 0; i < solved.length; i++) {
+    kernel.compose(done, solved[i].after);
+    done = solved[i].after;
+    solveConstraint(nodes, solved[i], kernel.locals.all, kernel.worlds.all);
   }
+  kernel.compose(done, order.length);
+  kernel.worlds.copyTo(pose.worlds);
+  if (solved.length > 0) kernel.locals.copyTo(pose.locals);
 }

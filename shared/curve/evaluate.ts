@@ -12,6 +12,7 @@ const localTime = new Float64Array(1);
 const progress = new Float64Array(1);
 /** The weights of the segment's first and second handle. */
 const handleWeights = new Float64Array(2);
+const offsets = new Int32Array(1);
 const scalar = new Float64Array(1);
 
 /** The value of a curve of width 1. */
@@ -34,10 +35,10 @@ export function evaluateCurve(curve: Curve, seconds: number, out: FloatArray, of
   const start = times[0];
   const end = times[last];
   localTime[0] = seconds;
-  if (!(seconds >= start && seconds < end)) wrapTime(curve);
+  if (!(seconds >= start && seconds < end) && (curve.preWrap || curve.postWrap)) wrapTime(curve);
   const time = localTime[0];
   const inside = time > start && time < end;
-  const key = inside ? lookUpKey(times, time) : time > start ? last : 0;
+  const key = inside ? lookUpKey(times, localTime) : time > start ? last : 0;
   const a = key * width;
   if (!inside || interpolation === 'step' || time === times[key]) {
     for (let i = 0; i < width; i++) out[offset + i] = values[a + i];
@@ -45,9 +46,10 @@ export function evaluateCurve(curve: Curve, seconds: number, out: FloatArray, of
   }
   const s = (time - times[key]) / (times[key + 1] - times[key]);
   progress[0] = s;
+  offsets[0] = offset;
   if (interpolation === 'cubic') bezier(curve, key, out, offset);
-  else if (interpolation === 'slerp') slerp(values, a, a + 4, progress, out, offset);
-  else for (let i = 0; i < width; i++) out[offset + i] = values[a + i] * (1 - s) + values[a + width + i] * s;
+  else if (interpolation === 'slerp') slerp(values, a, a + 4, progress, out, offsets);
+  else for (let i = 0; i < width; i++) out[offset + i] = values[a + i] + (values[a + width + i] - values[a + i]) * s;
 }
 
 /** Brings a time from outside a repeating curve's keys to within them. */

@@ -27,8 +27,12 @@ const MIN_GRID_KEYS = 8;
 /** Beside the curves, so that they stay plain data and those with the same times share a grid. */
 const grids = new WeakMap<Float32Array, Grid>();
 
-/** The same answer as `findKey`. Only the first call on an array allocates; its times must never change after. */
-export function lookUpKey(times: Float32Array, seconds: number): number {
+/**
+ * The same answer as `findKey` for `time[0]`, which is in an array since V8 allocates to pass a computed number. Only
+ * the first call on some times allocates; they must never change after.
+ */
+export function lookUpKey(times: Float32Array, time: Float64Array): number {
+  const seconds = time[0];
   const last = times.length - 1;
   let low = 0;
   let high = last;
@@ -47,6 +51,20 @@ export function lookUpKey(times: Float32Array, seconds: number): number {
   }
   // Arithmetic, since a branch here could not be predicted.
   return low + (high - low) * +(times[high] <= seconds);
+}
+
+/** Up to this many keys on, walking is quicker than the grid. */
+const MAX_WALK = 3;
+const distant = new Float64Array(1);
+
+/** The same again, and quicker while playing on from the key `latest`, or starting over. */
+export function walkToKey(times: Float32Array, seconds: number, latest: number): number {
+  const first = seconds >= times[latest] ? latest : 0;
+  for (let key = first; key <= first + MAX_WALK; key++) {
+    if (key === times.length - 1 || !(seconds >= times[key + 1])) return key;
+  }
+  distant[0] = seconds;
+  return lookUpKey(times, distant);
 }
 
 function buildGrid(times: Float32Array): Grid {

@@ -12,53 +12,61 @@ function inverseRoot(squared: number): number {
 }
 
 /**
- * The shorter arc between the quaternions at `a` and `b`, which need not be of unit length. `progress[0]` says how far
- * along, since V8 allocates to pass a computed number.
+ * The shorter arcs from the quaternions that start at `first` to those at `second`, one for each of the `offsets` in
+ * `out`. They need not be of unit length. `progress[0]` says how far along, since V8 allocates to pass a computed number.
  */
 export function slerp(
   values: Float32Array,
-  a: number,
-  b: number,
+  first: number,
+  second: number,
   progress: Float64Array,
   out: FloatArray,
-  offset: number,
+  offsets: Int32Array,
 ): void {
   const s = progress[0];
-  const ax = values[a];
-  const ay = values[a + 1];
-  const az = values[a + 2];
-  const aw = values[a + 3];
-  const bx = values[b];
-  const by = values[b + 1];
-  const bz = values[b + 2];
-  const bw = values[b + 3];
-  const dot = ax * bx + ay * by + az * bz + aw * bw;
-  const toUnitA = inverseRoot(ax * ax + ay * ay + az * az + aw * aw);
-  const toUnitB = inverseRoot(bx * bx + by * by + bz * bz + bw * bw);
-  const cosine = Math.abs(dot) * toUnitA * toUnitB;
-  let weightA = 1 - s;
-  let weightB = s;
-  if (cosine > SERIES_MIN_COSINE) {
-    // sin(sθ) ÷ sin θ as a power series in cos θ − 1. Baked keys reach double precision in three or four terms.
-    for (let n = 1, termA = weightA, termB = weightB; termA + termB > 1e-13; n++) {
-      const step = (1 - cosine) * SERIES[n];
-      termA *= (n * n - (1 - s) * (1 - s)) * step;
-      termB *= (n * n - s * s) * step;
-      weightA += termA;
-      weightB += termB;
+  for (let i = 0, a = first, b = second; i < offsets.length; i++, a += 4, b += 4) {
+    const offset = offsets[i];
+    const ax = values[a];
+    const ay = values[a + 1];
+    const az = values[a + 2];
+    const aw = values[a + 3];
+    const bx = values[b];
+    const by = values[b + 1];
+    const bz = values[b + 2];
+    const bw = values[b + 3];
+    // A key that is held stays exactly as it is.
+    if (ax === bx && ay === by && az === bz && aw === bw) {
+      for (let k = 0; k < 4; k++) out[offset + k] = values[a + k];
+      continue;
     }
-  } else {
-    const angle = Math.acos(cosine);
-    const sine = Math.sin(angle);
-    weightA = Math.sin(weightA * angle) / sine;
-    weightB = Math.sin(weightB * angle) / sine;
+    const dot = ax * bx + ay * by + az * bz + aw * bw;
+    const toUnitA = inverseRoot(ax * ax + ay * ay + az * az + aw * aw);
+    const toUnitB = inverseRoot(bx * bx + by * by + bz * bz + bw * bw);
+    const cosine = Math.abs(dot) * toUnitA * toUnitB;
+    let weightA = 1 - s;
+    let weightB = s;
+    if (cosine > SERIES_MIN_COSINE) {
+      // sin(sθ) ÷ sin θ as a power series in cos θ − 1. Baked keys reach double precision in three or four terms.
+      for (let n = 1, termA = weightA, termB = weightB; termA + termB > 1e-13; n++) {
+        const step = (1 - cosine) * SERIES[n];
+        termA *= (n * n - (1 - s) * (1 - s)) * step;
+        termB *= (n * n - s * s) * step;
+        weightA += termA;
+        weightB += termB;
+      }
+    } else {
+      const angle = Math.acos(cosine);
+      const sine = Math.sin(angle);
+      weightA = Math.sin(weightA * angle) / sine;
+      weightB = Math.sin(weightB * angle) / sine;
+    }
+    weightA *= toUnitA;
+    weightB *= dot < 0 ? -toUnitB : toUnitB;
+    out[offset] = ax * weightA + bx * weightB;
+    out[offset + 1] = ay * weightA + by * weightB;
+    out[offset + 2] = az * weightA + bz * weightB;
+    out[offset + 3] = aw * weightA + bw * weightB;
   }
-  weightA *= toUnitA;
-  weightB *= dot < 0 ? -toUnitB : toUnitB;
-  out[offset] = ax * weightA + bx * weightB;
-  out[offset + 1] = ay * weightA + by * weightB;
-  out[offset + 2] = az * weightA + bz * weightB;
-  out[offset + 3] = aw * weightA + bw * weightB;
 }
 
 /** Negates quaternion keys in place until neighbours agree in sign, for players that do not pick the shorter arc. */

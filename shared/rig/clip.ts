@@ -1,4 +1,3 @@
-import { quat } from 'gl-matrix';
 import type { TakeRange } from '../asset/asset.js';
 import { type Curve, NO_TANGENTS, playable } from '../curve/curve.js';
 import { evaluateCurve } from '../curve/evaluate.js';
@@ -180,7 +179,6 @@ export function withCurve({ authored: _authored, stored: _stored, ...named }: Na
 }
 
 const angles = new Float64Array(3);
-const turn = new Float64Array(4);
 
 /** Writes the property's value at `out[offset]`. Components whose curve has no playable key are left alone. */
 export function sampleTrack(track: Track, seconds: number, out: FloatArray, offset: number): void {
@@ -194,11 +192,19 @@ export function sampleTrack(track: Track, seconds: number, out: FloatArray, offs
       at += curve.width;
     }
   }
-  if (track.parentTurn !== undefined) {
-    for (let i = 0; i < 4; i++) turn[i] = out[offset + i];
-    quat.multiply(turn, track.parentTurn, turn);
-    for (let i = 0; i < 4; i++) out[offset + i] = turn[i];
-  }
+  if (track.parentTurn !== undefined) premultiply(track.parentTurn, out, offset);
+}
+
+/** `quat.multiply`, which allocates once it has met many kinds of array. */
+function premultiply(by: readonly number[], out: FloatArray, at: number): void {
+  const x = out[at];
+  const y = out[at + 1];
+  const z = out[at + 2];
+  const w = out[at + 3];
+  out[at] = by[0] * w + by[3] * x + by[1] * z - by[2] * y;
+  out[at + 1] = by[1] * w + by[3] * y + by[2] * x - by[0] * z;
+  out[at + 2] = by[2] * w + by[3] * z + by[0] * y - by[1] * x;
+  out[at + 3] = by[3] * w - by[0] * x - by[1] * y - by[2] * z;
 }
 
 export const hasKeys = (track: Track): boolean => track.curves.some((curve) => curve.times.length > 0);

@@ -1,7 +1,7 @@
 // Dual quaternions carry only rotation and translation. So each palette matrix is split as rigid × stretch:
 // stretches (scale, shear and mirroring) blend linearly and apply first, then the blended rigid motion.
 import { mat3, quat } from 'gl-matrix';
-import { composeMatrix, determinantAt, IDENTITY_TRANSFORM, ROTATION, TRANSLATION } from '../math/transform.js';
+import { composeMatrix, IDENTITY_TRANSFORM, ROTATION, TRANSLATION } from '../math/transform.js';
 import type { Influences } from '../rig/rig.js';
 
 /** A slot's numbers: the real quaternion, the dual quaternion, and the stretch's three columns, each padded to four. */
@@ -10,7 +10,7 @@ const DUAL = 4;
 const STRETCH = 8;
 
 const rotation = new Float64Array(9);
-const inverse = new Float64Array(9);
+const cofactors = new Float64Array(9);
 const real = new Float64Array(4);
 
 /** Splits the 4×4 matrix in `slot` of `matrices` into the same slot of `duals`. */
@@ -22,7 +22,7 @@ export function splitMatrix(matrices: Float32Array, slot: number, duals: Float32
   const x = matrices[from + 12] / 2;
   const y = matrices[from + 13] / 2;
   const z = matrices[from + 14] / 2;
-  duals.set(real, to);
+  for (let i = 0; i < 4; i++) duals[to + i] = real[i];
   duals[to + DUAL] = x * real[3] + y * real[2] - z * real[1];
   duals[to + DUAL + 1] = y * real[3] + z * real[0] - x * real[2];
   duals[to + DUAL + 2] = z * real[3] + x * real[1] - y * real[0];
@@ -40,19 +40,26 @@ export function splitMatrix(matrices: Float32Array, slot: number, duals: Float32
 
 /** Polar decomposition by Newton's iteration, into `rotation`. A singular matrix has no rotation of its own. */
 function findNearestRotation(matrices: Float32Array, from: number): void {
-  // Negating a mirroring matrix leaves a proper rotation, and the same choice for every joint of a mirrored rig.
-  const sign = Math.sign(determinantAt(matrices, from));
-  for (let i = 0; i < 9; i++) rotation[i] = sign * matrices[from + i + Math.floor(i / 3)];
+  for (let column = 0; column < 3; column++) {
+    for (let row = 0; row < 3; row++) rotation[column * 3 + row] = matrices[from + column * 4 + row];
+  }
   for (let step = 0; step < 30; step++) {
-    const scale = Math.cbrt(mat3.determinant(rotation));
-    if (!(scale > 0) || !mat3.invert(inverse, rotation)) {
+    // The inverse transpose times the determinant: each column is the cross product of the other two.
+    for (let at = 0, a = 3, b = 6; at < 9; a = b, b = at, at += 3) {
+      cofactors[at] = rotation[a + 1] * rotation[b + 2] - rotation[a + 2] * rotation[b + 1];
+      cofactors[at + 1] = rotation[a + 2] * rotation[b] - rotation[a] * rotation[b + 2];
+      cofactors[at + 2] = rotation[a] * rotation[b + 1] - rotation[a + 1] * rotation[b];
+    }
+    const determinant = rotation[0] * cofactors[0] + rotation[1] * cofactors[1] + rotation[2] * cofactors[2];
+    if (!(Math.abs(determinant) > 0)) {
       mat3.identity(rotation);
       return;
     }
-    mat3.transpose(inverse, inverse);
+    // This negates a mirroring matrix, which leaves a proper rotation, and the same for every joint of a mirrored rig.
+    const toUnit = 1 / Math.cbrt(determinant);
     let change = 0;
     for (let i = 0; i < 9; i++) {
-      const next = (rotation[i] / scale + inverse[i] * scale) / 2;
+      const next = ((rotation[i] + cofactors[i] * toUnit) * toUnit) / 2;
       change += Math.abs(next - rotation[i]);
       rotation[i] = next;
     }

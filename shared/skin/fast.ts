@@ -2,10 +2,10 @@
 // nothing stays there to go stale.
 import { getOrInsert } from '../groups.js';
 import type { Influences, Morphs } from '../rig/rig.js';
+import { instantiate } from '../wasm.js';
 import { DUAL_SIZE } from './dual-quaternion.js';
 import { groupInfluences, mostWordsOf } from './influence-groups.js';
 import { SKIN_BASE64 } from './kernel/binary.js';
-import { instantiate } from './kernel/wasm.js';
 import { skinPositions } from './skin.js';
 import type { View } from './view.js';
 

@@ -4,7 +4,7 @@ import type { Point } from '../math/bounds.js';
 import { multiplyAffine } from '../math/transform.js';
 import type { Clip } from '../rig/clip.js';
 import type { Influences, Rig } from '../rig/rig.js';
-import { createPalette, type Palette, updatePalette } from './palette.js';
+import { createPalette, type Palette, writePalettes } from './palette.js';
 import { AS_AUTHORED, type Target } from './target.js';
 
 /** `file` is the file's own method: linear for glTF, while other formats may choose or blend per vertex. */
@@ -75,10 +75,7 @@ const placement = new Float64Array(16);
 
 /** Brings palettes up to date with world matrices that were written directly. */
 export function updatePalettes(view: View): void {
-  const { rig, pose } = view;
-  for (let skin = 0; skin < rig.skins.length; skin++) {
-    updatePalette(rig.skins[skin], pose, view.usesDuals, view.palettes[skin]);
-  }
+  writePalettes(view.rig.skins, view.pose.worlds, view.usesDuals, view.palettes);
 }
 
 /** Puts the view at a time in a clip, or at rest without one. */

@@ -46,13 +46,17 @@ function benchLookup() {
   report('curve playback, 100,000 keys over 10', large / small, { most: 2 }, both(large, small, 'ns'));
 
   const scattered = timesOver(many, random);
+  const time = new Float64Array(1);
   const [bisecting, looking] = bestOf(
     9,
     milliseconds(() => {
       for (let i = 0; i < SAMPLES; i++) out[0] += findKey(many.times, scattered[i]);
     }),
     milliseconds(() => {
-      for (let i = 0; i < SAMPLES; i++) out[0] += lookUpKey(many.times, scattered[i]);
+      for (let i = 0; i < SAMPLES; i++) {
+        time[0] = scattered[i];
+        out[0] += lookUpKey(many.times, time);
+      }
     }),
   );
   report('random access, times binary search', bisecting / looking, { least: 3 }, both(looking, bisecting, 'ns'));

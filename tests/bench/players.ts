@@ -8,8 +8,10 @@ import '@babylonjs/loaders/glTF/2.0/index.js';
 import { MeshoptDecoder } from 'meshoptimizer';
 import { AnimationMixer, MeshBasicMaterial, Vector3 } from 'three';
 import { GLTFLoader } from 'three/examples/jsm/loaders/GLTFLoader.js';
+import type { Rig } from '../../shared/rig/rig.js';
 import { fastPositions } from '../../shared/skin/fast.js';
-import { createView, poseView } from '../../shared/skin/view.js';
+import type { Target } from '../../shared/skin/target.js';
+import { createView, type Method, poseView } from '../../shared/skin/view.js';
 import { memoryFile, rigOfFile } from '../fixtures/load.js';
 
 Logger.LogLevels = Logger.ErrorLogLevel;
@@ -24,9 +26,10 @@ export interface Player {
   skin(): ArrayLike<number>[];
 }
 
-export async function rigscopePlayer(glb: Uint8Array, method = 'linear') {
-  const rig = await rigOfFile(memoryFile('model.glb', glb));
-  const view = createView(rig, method);
+export const rigscopePlayer = async (glb: Uint8Array) => rigPlayer(await rigOfFile(memoryFile('model.glb', glb)));
+
+export function rigPlayer(rig: Rig, method: Method = 'linear', target?: Target) {
+  const view = createView(rig, method, target);
   const clip = rig.clips[0] ?? null;
   const outs = rig.parts.map(({ geometry }) => new Float32Array(geometry.positions.length));
   // A frozen array holds numbers ready to pass, so that what is allocated is the library's and not this caller's.

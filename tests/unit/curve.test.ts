@@ -6,7 +6,7 @@ import { packCurves } from '../../shared/curve/compute-shader.js';
 import { playable } from '../../shared/curve/curve.js';
 import { valueAt } from '../../shared/curve/evaluate.js';
 import { controlPoints, curveOf, keysOf } from '../../shared/curve/keys.js';
-import { findKey, lookUpKey } from '../../shared/curve/lookup.js';
+import { findKey, lookUpKey, walkToKey } from '../../shared/curve/lookup.js';
 import { editCurve } from '../../shared/curve/operations.js';
 import { EULER_ORDERS, eulerToQuaternion, quaternionToEuler } from '../../shared/math/euler.js';
 import { anyCurve, PROBE_TIMES } from '../fixtures/curves.js';
@@ -85,7 +85,9 @@ describe('evaluation', () => {
         });
         const queries = [...times].flatMap((t, at) => [t, t - 1e-9, t + 1e-9, (t + times[at + 1]) / 2, t * 0.7]);
         const all = [...queries, -Infinity, Infinity];
-        expect(all.map((t) => lookUpKey(times, t))).toEqual(all.map((t) => findKey(times, t)));
+        const keys = all.map((t) => findKey(times, t));
+        expect(all.map((t) => lookUpKey(times, Float64Array.of(t)))).toEqual(keys);
+        if (times.length > 0) expect(all.map((t, at) => walkToKey(times, t, keys.at(at - 1)))).toEqual(keys);
       }),
     );
   });

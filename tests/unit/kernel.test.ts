@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { quat, vec3 } from 'gl-matrix';
 import { expect, test } from 'vitest';
-import { compileKernel, KERNEL_MODULE } from '../../scripts/build-kernel.js';
+import { compileKernels, KERNEL_MODULES } from '../../scripts/build-kernel.js';
 import { ROTATION, TRANSFORM_SIZE } from '../../shared/math/transform.js';
 import { fastPositions, getKernel } from '../../shared/skin/fast.js';
 import { EdgeScreen } from '../../shared/skin/kernel/edge-screen.js';
@@ -63,10 +63,11 @@ function seeded(seed) {
 
 const tube = await rigOf(buildTube({ joints: 5, rings: 3, sides: 3, secondSkin: true, socket: true }));
 
-test('the committed kernel is what its source compiles to', async () => {
-  expect(readFileSync(KERNEL_MODULE, 'utf8').replaceAll('\r\n', '\n'), 'Run `npm run kernel`.').toBe(
-    await compileKernel(),
-  );
+test('the committed kernels are what their source compiles to', async () => {
+  for (const module of KERNEL_MODULES) {
+    const committed = readFileSync(module, 'utf8').replaceAll('\r\n', '\n');
+    expect(committed, 'Run `npm run kernel`.').toBe(await compileKernels(module));
+  }
 }, 60_000);
 
 test('the kernel matches the reference for any method, pose, morphs and influence count', () => {

@@ -5,8 +5,8 @@ import { expect, test } from 'vitest';
 import { PROPERTY_OFFSETS } from '../../shared/animation/pose.js';
 import { NO_TANGENTS } from '../../shared/curve/curve.js';
 import { slerp } from '../../shared/curve/slerp.js';
-import { composeMatrix, matrixAt, TRANSFORM_SIZE } from '../../shared/math/transform.js';
-import { createClip, createTrack, sampleTrack } from '../../shared/rig/clip.js';
+import { composeMatrix, IDENTITY_MATRIX, matrixAt, TRANSFORM_SIZE } from '../../shared/math/transform.js';
+import { createClip, createTrack, sampleTrack, straightTrack } from '../../shared/rig/clip.js';
 import { createView, poseView, updateView } from '../../shared/skin/view.js';
 import { rigOf } from '../fixtures/load.js';
 import { buildTube } from '../fixtures/tube.js';
@@ -25,13 +25,14 @@ test('a pose holds what its tracks give one by one, whichever of them share a ta
       property: fc.constantFrom('translation', 'rotation', 'scale'),
       times: fc.constantFrom(...AXES),
       values: numbers(24, -1, 1),
+      isConstant: fc.boolean(),
       extra: fc.constantFrom({}, {}, {}, { interpolation: 'step' }, { postWrap: 'loop' }),
     })
-    .map(({ node, property, times, values, extra }) => {
+    .map(({ node, property, times, values, isConstant, extra }) => {
       const [interpolation, width] = property === 'rotation' ? ['slerp', 4] : ['linear', 3];
       const keys = {
         times: Float32Array.from(times),
-        values: Float32Array.from(values.slice(0, times.length * width)),
+        values: Float32Array.from({ length: times.length * width }, (_, at) => values[isConstant ? at % width : at]),
       };
       const curve = { interpolation, width, ...keys, inTangents: NO_TANGENTS, outTangents: NO_TANGENTS, ...extra };
       return createTrack(node, property, [curve]);
@@ -39,11 +40,13 @@ test('a pose holds what its tracks give one by one, whichever of them share a ta
   const time = fc.oneof(number(-1, 3), fc.constantFrom(0, 0.5, 1, 2, Number.NaN, Infinity));
   const view = createView(rig);
   fc.assert(
-    fc.property(fc.array(track, { maxLength: 12, size: 'max' }), fc.array(time), (tracks, times) => {
-      const clip = createClip('Clip', 'file', tracks, 30);
-      for (const seconds of times) {
+    fc.property(fc.array(track, { maxLength: 12, size: 'max' }), fc.array(time), (all, times) => {
+      // They take turns with the rest pose, so that none may leave anything behind.
+      const clips = [all, all.slice(3)].map((tracks) => createClip('Clip', 'file', tracks, 30));
+      for (const [at, seconds] of times.entries()) {
+        const clip = [clips[0], clips[0], clips[1], null][at % 4];
         const expected = rig.nodes.restLocals.slice();
-        for (const one of tracks) {
+        for (const one of clip?.tracks ?? []) {
           sampleTrack(one, seconds, expected, one.node * TRANSFORM_SIZE + PROPERTY_OFFSETS[one.property]);
         }
         poseView(view, clip, seconds);
@@ -77,14 +80,39 @@ test('world matrices and palettes are the products that they stand for', () => {
   );
 });
 
+test('a rig of more nodes and slots than the kernel has room for poses, and leaves a small one as it was', async () => {
+  const small = createView(rig);
+  poseView(small, rig.clips[0], 1);
+  const before = structuredClone([small.pose, small.palettes]);
+  const large = createView(await rigOf(buildTube({ joints: 1100, rings: 2, sides: 3 })));
+  // It rests in its bind pose.
+  const identities = large.palettes[0].matrices.map((_, at) => IDENTITY_MATRIX[at % 16]);
+  expect(identities.length).toBe(1100 * 16);
+  expect(farthest(large.palettes[0].matrices, identities)).toBeLessThan(1e-4);
+  poseView(small, rig.clips[0], 1);
+  expect([small.pose, small.palettes]).toEqual(before);
+});
+
 test('slerp turns at a steady rate, by its series for near keys and by sines for far ones', () => {
   fc.assert(
     fc.property(numbers(3, -180, 180), number(0.01, 179), number(0, 1), (angles, degrees, share) => {
       const from = quat.fromEuler([], ...angles);
       const turned = (by) => quat.rotateY([], from, (by * degrees * Math.PI) / 180);
       const out = new Float64Array(4);
-      slerp(Float64Array.of(...from, ...quat.scale([], turned(1), -2)), 0, 4, Float64Array.of(share), out, 0);
+      const keys = Float64Array.of(...from, ...quat.scale([], turned(1), -2));
+      slerp(keys, 0, 4, Float64Array.of(share), out, Int32Array.of(0));
       expect(farthest(out, turned(share))).toBeLessThan(1e-12);
+    }),
+  );
+});
+
+test('a rotation above the node multiplies the sampled one from the left', () => {
+  fc.assert(
+    fc.property(numbers(4, -1, 1), numbers(4, -1, 1), (parentTurn, key) => {
+      const values = Float32Array.from(key);
+      const out = new Float64Array(5);
+      sampleTrack({ ...straightTrack(0, 'rotation', Float32Array.of(0), values), parentTurn }, 0, out, 1);
+      expect(farthest(out, [0, ...quat.multiply([], parentTurn, values)])).toBeLessThan(1e-12);
     }),
   );
 });

@@ -3,12 +3,13 @@
 import { cached, type RigAnalysis } from '../../analysis/analysis.js';
 import { correctedSkinsOf } from '../../analysis/bind/diagnosis.js';
 import { AT_REST, framesOf, motionOf, rangeOfMotion } from '../../analysis/sweep/frames.js';
+import { pickRows } from '../../analysis/sweep/skinner.js';
 import { createPose, samplePose, updateWorlds } from '../../animation/pose.js';
 import { getOrInsert, sampleEvenly } from '../../groups.js';
 import { jointMotionSteps } from '../../humanoid/joint-motion.js';
 import { matrixAt } from '../../math/transform.js';
 import { jointNodesOf } from '../../rig/hierarchy.js';
-import { createPalette, updatePalette } from '../../skin/palette.js';
+import { createPalette, writePalettes } from '../../skin/palette.js';
 
 /** Frames are much like their neighbours, so more would cost time and change little. */
 const MAX_FRAMES = 160;
@@ -31,10 +32,11 @@ export const posesOf = (analysis: RigAnalysis, skin: number): Poses =>
   getOrInsert(posesBySkin(analysis), skin, () => {
     const { played, shares, places, poses } = jointPosesOf(analysis);
     const own = correctedSkinsOf(analysis)[skin];
-    const renumbered = { ...own, joints: own.joints.map((node) => places.get(node) ?? 0) };
+    const rows = Array.from(own.joints, (node) => places.get(node) ?? 0);
+    const renumbered = { ...own, joints: Uint32Array.from(rows.keys()) };
     const palette = createPalette(own);
     const palettes = poses.map((pose) => {
-      updatePalette(renumbered, pose, false, palette);
+      writePalettes([renumbered], pickRows(pose.worlds, 16, rows), false, [palette]);
       return palette.matrices.slice();
     });
     return { played, shares, palettes };

@@ -1,5 +1,5 @@
+import { instantiate } from '../../wasm.js';
 import { EDGES_BASE64 } from './binary.js';
-import { instantiate } from './wasm.js';
 
 /** Group g has the edges from starts[g] up to starts[g + 1]. Each has two vertices, and a length at rest. */
 export interface Edges {

@@ -1,5 +1,5 @@
 import { strToU8 } from 'fflate';
-import { getOrInsert } from '../../groups.js';
+import { getOrInsert } from './groups.js';
 
 /** Every JavaScript runtime has it, though the language itself does not define it. */
 declare const WebAssembly: {
@@ -11,7 +11,7 @@ declare const WebAssembly: {
 const PAGE_BYTES = 65536;
 const modules = new Map<string, object>();
 
-/** One of binary.ts, with a memory of its own. That never grows, and is freed when the result is. */
+/** A kernel from a binary.ts, with a memory of its own. That never grows, and is freed when the result is. */
 export function instantiate<Exports>(base64: string, bytes: number): { exports: Exports; buffer: ArrayBuffer } {
   const module = getOrInsert(modules, base64, () => new WebAssembly.Module(strToU8(atob(base64), true)));
   const pages = Math.ceil(bytes / PAGE_BYTES);
