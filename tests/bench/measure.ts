@@ -26,8 +26,14 @@ export const bytesAllocated = (work: () => unknown, calls: number) => () => {
   return bytes < 0 ? Infinity : bytes / calls;
 };
 
-const USAGE = `import { isMainThread } from 'node:worker_threads';
-if (isMainThread) process.on('exit', () => console.error('\\n' + JSON.stringify(process.resourceUsage())));`;
+/** On Linux, `maxRSS` starts from the size of the process that forked this one, and `VmHWM` does not. */
+const USAGE = `import { readFileSync } from 'node:fs';
+import { isMainThread } from 'node:worker_threads';
+if (isMainThread) process.on('exit', () => {
+  const usage = process.resourceUsage();
+  if (process.platform === 'linux') usage.maxRSS = Number(/VmHWM:\\s*(\\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]);
+  console.error('\\n' + JSON.stringify(usage));
+});`;
 
 /** Runs a whole Node process. Times are in milliseconds, and peak memory in megabytes. */
 export function runNode(...args: string[]) {
