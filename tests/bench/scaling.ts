@@ -16,13 +16,13 @@ const GOAL = { most: 12 };
 /** A run on this is all start-up. */
 const SMALLEST: Size = { vertices: 500, joints: 20, keys: 26 };
 
-/** At `scale` 1, the dimension takes about as long as start-up, and the others far less. */
+/** Each is as large as a run of about five minutes allows, and the rest of the rig is kept small. */
 const DIMENSIONS: Record<string, (scale: number) => Size> = {
   vertices: (scale) => ({ vertices: 25_000 * scale, joints: 50, keys: 26 }),
-  joints: (scale) => ({ vertices: 5000, joints: 250 * scale, keys: 26 }),
-  morphs: (scale) => ({ ...SMALLEST, vertices: 5000, morphs: 200 * scale }),
-  clips: (scale) => ({ ...SMALLEST, vertices: 2000, clips: 25 * scale }),
-  keys: (scale) => ({ ...SMALLEST, vertices: 2000, keys: 1000 * scale }),
+  joints: (scale) => ({ vertices: 5000, joints: 400 * scale, keys: 26 }),
+  morphs: (scale) => ({ ...SMALLEST, vertices: 5000, morphs: 1000 * scale }),
+  clips: (scale) => ({ ...SMALLEST, vertices: 2000, clips: 60 * scale }),
+  keys: (scale) => ({ ...SMALLEST, vertices: 2000, keys: 3000 * scale }),
   // Each brings its own vertices and skin.
   meshes: (scale) => ({ ...SMALLEST, vertices: 10_000 * scale, meshes: 100 * scale }),
   files: (scale) => ({ ...SMALLEST, files: 4 * scale }),
@@ -80,7 +80,8 @@ const COMMANDS: Record<string, (folder: string, size: Size) => ReturnType<typeof
   },
 };
 
-const TAKE_FOLDERS = ['check', 'snapshot'];
+/** The dimensions that only some commands are run on. */
+const ONLY_FOR = { keys: ['check'], files: ['check', 'snapshot'] };
 
 /** `names` are commands and dimensions. Where it has none of either kind, all of that kind are run. */
 export function benchScaling(scratch: string, names: readonly string[] = []) {
@@ -98,10 +99,11 @@ export function benchScaling(scratch: string, names: readonly string[] = []) {
   };
   for (const command of commands) {
     const startUp = COMMANDS[command](emptied(), SMALLEST);
-    for (const dimension of dimensions.filter((name) => name !== 'files' || TAKE_FOLDERS.includes(command))) {
+    for (const dimension of dimensions.filter((name) => ONLY_FOR[name]?.includes(command) ?? true)) {
       const [small, large] = [1, GROWTH].map((scale) => COMMANDS[command](emptied(), DIMENSIONS[dimension](scale)));
       const compare = (what: string, key: keyof typeof small, unit: string) => {
-        const detail = `${figure(large[key])} and ${figure(small[key])} ${unit}; start-up takes ${figure(startUp[key])}`;
+        const [least, from, to] = [startUp, small, large].map((run) => figure(run[key]));
+        const detail = `${to} and ${from} ${unit}, of which start-up takes ${least}`;
         report(`${command} at ${GROWTH}× the ${dimension}, ${what}`, large[key] / small[key], GOAL, detail);
       };
       const aside = command === 'snapshot' ? ' without the browser' : '';
