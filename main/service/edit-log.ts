@@ -1,7 +1,7 @@
-import type { Config } from '../../shared/config/config.js';
 import type { ClipEdit } from '../../shared/edit/clip-edit.js';
 import type { RigPatch } from '../../shared/edit/patch.js';
 import { InputError } from '../../shared/errors.js';
+import type { RepairOptions } from '../../shared/repairs/guard.js';
 import type { RepairRequest } from '../../shared/repairs/offers.js';
 import type { FileSource } from '../files/dropped-file.js';
 import type { ClipListEdit, RemovePiece } from './protocol.js';
@@ -23,7 +23,7 @@ export type ReplayableEdit =
   | {
       readonly type: 'repair';
       readonly request: RepairRequest;
-      readonly options: Pick<Config, 'target' | 'thresholds' | 'severities'>;
+      readonly options: RepairOptions;
     };
 
 export type LoggedEdit = ReplayableEdit & { readonly number: number };

@@ -28,7 +28,7 @@ export async function stepAfter(context: JobContext, before: Revision, edit: Log
       const { applyRepair } = await import('../../shared/repairs/apply.js');
       const { findWorstChange } = await import('../../shared/analysis/target-difference.js');
       const { moved, ...repaired } = await applyRepair(opened, edit.request, edit.options);
-      const { target } = edit.options;
+      const { target = null } = edit.options;
       const movedInTarget = target && findWorstChange(opened, repaired.opened.rig, target);
       return { ...step, ...repaired, moved: amongClips(opened.rig, moved), movedInTarget };
     }

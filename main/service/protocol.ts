@@ -189,13 +189,18 @@ export interface RemovePiece {
   readonly name: string;
 }
 
-/** A patch over the unchanged source. A repair's `target` is the id of the engine that its finding was made for. */
+/** A patch over the unchanged source. A repair's `target` and `off` are those of the check that made its finding. */
 export type Edit =
   | ClipListEdit
   | RemovePiece
   | { readonly type: 'clip'; readonly edit: ClipEdit }
   | { readonly type: 'bind' }
-  | { readonly type: 'repair'; readonly request: RepairRequest; readonly target: string };
+  | {
+      readonly type: 'repair';
+      readonly request: RepairRequest;
+      readonly target: string;
+      readonly off?: readonly number[];
+    };
 
 /** What the last applied edit did. It is empty except for a repair and for Bind. */
 export interface EditOutcome {

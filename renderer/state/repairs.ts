@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import type { Edit, EditOutcome } from '../../main/service/protocol.js';
 import type { RepairOffer } from '../../shared/repairs/offers.js';
 import type { ReportedFinding } from '../../shared/report/report.js';
+import { meshesOffIn } from '../../shared/rig/shown-meshes.js';
 import { makeEdit } from './edits.js';
 import { keyOf } from './finding-order.js';
 import { goToFinding } from './findings.js';
@@ -23,9 +24,9 @@ interface RepairState {
 
 export const useRepair = create<RepairState>(() => ({ busy: false, last: null, refusals: new Map() }));
 
-/** What a repair is judged on. After another edit, or for another target, it may do no harm. */
+/** What a repair is judged on. After another edit, or for another target or outfit, it may do no harm. */
 export const groundsOf = ({ character, target }: State): string =>
-  `${character?.document.id} ${character?.document.revision} ${target?.id}`;
+  `${character?.document.id} ${character?.document.revision} ${target?.id} ${character && meshesOffIn(character.rig)}`;
 
 export const attemptOf = (grounds: string, finding: ReportedFinding, { label }: RepairOffer): string =>
   `${grounds} ${keyOf(finding)} ${label}`;
@@ -38,7 +39,9 @@ export async function repair(finding: ReportedFinding, offer: RepairOffer): Prom
   const attempt = attemptOf(groundsOf(getState()), finding, offer);
   const onRefused = (reason: string): void =>
     useRepair.setState(({ refusals }) => ({ refusals: new Map(refusals).set(attempt, reason) }));
-  const edit = { type: 'repair', request: offer.request, target } as const;
+  const { character } = getState();
+  const off = character ? meshesOffIn(character.rig) : [];
+  const edit = { type: 'repair', request: offer.request, target, off } as const;
   const result = await editAndCompare(offer.label.toLowerCase(), edit, onRefused);
   // The finding's own pose and view show its cause. Where that is not in a clip, the worst frame shows more.
   if (result && (result.movedInTarget || finding.pose !== 'clip')) goToWorstOfRepair();

@@ -1,6 +1,6 @@
 import type { RigAnalysis } from '../analysis/analysis.js';
 import { createAnalysis } from '../analysis/analysis.js';
-import { bindSpaceMeshOf, visibleMetres } from '../analysis/bind-space-mesh.js';
+import { bindSpaceMeshOf, numberVertices, visibleMetres } from '../analysis/bind-space-mesh.js';
 import { gapOf, trackDisplacement } from '../analysis/motion/track-displacement.js';
 import { keysOf, sampleAt } from '../analysis/motion/track-keys.js';
 import { type Displacement, maxDisplacement, unmoved } from '../analysis/sweep/displacement.js';
@@ -14,6 +14,7 @@ import { InputError } from '../errors.js';
 import { maxBy, sampleEvenly } from '../groups.js';
 import { withAllParts } from '../rig/levels.js';
 import type { OpenedFile, Rig } from '../rig/rig.js';
+import { withoutMeshes } from '../rig/shown-meshes.js';
 import { objectionTo, placeKindOf, type Refusal, type RepairOptions } from './guard.js';
 import type { RepairRequest } from './offers.js';
 import { repairOf } from './offers.js';
@@ -42,24 +43,43 @@ export async function applyRepairs(
   const [{ rule }] = requests;
   const placeKind = placeKindOf(requests[0]);
   const places = requests.flatMap((request) => request.members ?? request);
-  const analysis = createAnalysis(opened, options);
+  const off = (repairOf(rule).followsOutfit && options.off) || [];
+  const shown = (file: OpenedFile): OpenedFile =>
+    off.length > 0 ? { ...file, rig: withoutMeshes(file.rig, off) } : file;
+  const source = shown(opened);
+  const analysis = createAnalysis(source, options);
   const patches: RepairPatch[] = [];
-  let [repaired, objection]: [OpenedFile, Refusal | null] = [opened, null];
+  let [repaired, worn, objection]: [OpenedFile, OpenedFile, Refusal | null] = [opened, source, null];
   while (patches.length < MAX_PASSES) {
-    const patch = repairOf(rule).patch(repaired === opened ? analysis : createAnalysis(repaired, options), places);
-    const next = patch.changes.length > 0 ? await applyPatch(repaired, patch) : repaired;
+    const patch = repairOf(rule).patch(repaired === opened ? analysis : createAnalysis(worn, options), places);
+    const next = patch.changes.length > 0 ? await applyPatch(repaired, withAllOn(worn.rig, patch)) : repaired;
     if (next === repaired) break;
-    repaired = next;
+    [repaired, worn] = [next, shown(next)];
     patches.push(patch);
-    const moves = patches.map((each) => measureMoved(analysis, each, next.rig));
+    const moves = patches.map((each) => measureMoved(analysis, each, worn.rig));
     const moved = maxBy(moves, (each) => each?.metres ?? 0);
     const distances = { movedMetres: moved?.metres ?? 0, visibleMetres: visibleMetres(analysis) };
     const editedClips = patches.flatMap(({ curves }) => [...(curves?.keys() ?? [])]);
-    objection = await objectionTo({ rule, placeKind, source: opened, repaired, editedClips, ...distances }, options);
+    const whole = off.length > 0 ? { source: opened, repaired } : undefined;
+    objection = await objectionTo(
+      { rule, placeKind, source, repaired: worn, whole, editedClips, ...distances },
+      options,
+    );
     if (!objection) return { opened: repaired, changes: patches.flatMap(({ changes }) => changes), moved };
   }
   if (objection) throw objection;
   return { opened, changes: [], moved: null };
+}
+
+/** A patch made for the meshes that are on, with its vertices numbered over all meshes. */
+function withAllOn(rig: Rig, patch: RigPatch): RigPatch {
+  if (!rig.switchedOff || !patch.influences) return patch;
+  const [on, all] = [rig, withoutMeshes(rig, [])].map((each) => withAllParts(each).parts);
+  const [{ starts, partOf }, whole] = [on, all].map(numberVertices);
+  const startOf = new Map(all.map((part, at) => [part, whole.starts[at]]));
+  const renumbered = (vertex: number): number =>
+    vertex - starts[partOf[vertex]] + (startOf.get(on[partOf[vertex]]) ?? 0);
+  return { ...patch, influences: new Map([...patch.influences].map(([vertex, row]) => [renumbered(vertex), row])) };
 }
 
 export const applyRepair = (opened: OpenedFile, request: RepairRequest, options?: RepairOptions): Promise<Repaired> =>

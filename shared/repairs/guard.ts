@@ -11,7 +11,10 @@ import { getOrInsert, groupBy, maxOf, sumBy } from '../groups.js';
 import type { OpenedFile } from '../rig/rig.js';
 import { type RepairRule, repairOf } from './offers.js';
 
-export type RepairOptions = Pick<CheckOptions, 'target' | 'thresholds' | 'severities'>;
+export interface RepairOptions extends Pick<CheckOptions, 'target' | 'thresholds' | 'severities'> {
+  /** The mesh nodes that were switched off for the check. */
+  readonly off?: readonly number[];
+}
 
 /** A finding's distance shifts a little with any change nearby. At this many times what it was, it has been made worse. */
 const WORSE = 1.5;
@@ -37,6 +40,8 @@ export interface Trial {
   readonly placeKind: PlaceKind | undefined;
   readonly source: OpenedFile;
   readonly repaired: OpenedFile;
+  /** Where those two have meshes switched off: the same with all on. */
+  readonly whole?: Pick<Trial, 'source' | 'repaired'>;
   readonly editedClips: readonly number[];
   /** How far it moves the skin, and the least change that anyone would see. */
   readonly movedMetres: number;
@@ -64,16 +69,20 @@ export class Refusal extends InputError {
 
 /** Null if the repair may be made. */
 export async function objectionTo(trial: Trial, options: RepairOptions): Promise<Refusal | null> {
-  const { rule, placeKind, source, repaired, editedClips, movedMetres, visibleMetres } = trial;
+  const { rule, placeKind, source, repaired, whole, editedClips, movedMetres, visibleMetres } = trial;
   const [before, after] = [await check(source, rule, options), await check(repaired, rule, options)];
   const { approximates, uncoversClip } = repairOf(rule);
   const wasHidden = ({ severity, clip }: Finding): boolean =>
     severity === 'warning' && clip !== undefined && editedClips.includes(clip);
   // Levels of detail that share a flaw part when it is mended in one, until the others have its weights too.
   const isNextStep = (finding: Finding): boolean => finding.rule === 'lod-mismatch' && rule !== finding.rule;
-  const harms = harmDone(before, after, visibleMetres).filter(
-    (finding) => !(uncoversClip && wasHidden(finding)) && !isNextStep(finding),
-  );
+  const found = harmDone(before, after, visibleMetres);
+  if (whole) {
+    // A mesh that is off may share a seam with one that is on. Only the rule itself cannot judge them all together.
+    const [was, is] = [await check(whole.source, rule, options), await check(whole.repaired, rule, options)];
+    found.push(...harmDone(was, is, visibleMetres).filter((finding) => finding.rule !== rule));
+  }
+  const harms = found.filter((finding) => !(uncoversClip && wasHidden(finding)) && !isNextStep(finding));
   if (harms.length > 0) return new Refusal(`it would cause this (${harms[0].rule}): ${harms[0].message}`, harms);
   const broken = after.skipped.find(
     ({ rule, incomplete }) => incomplete && !before.skipped.some((old) => old.rule === rule),

@@ -26,6 +26,7 @@ export const pokeThrough = defineRepair({
     kind === 'motion'
       ? [guess('Reweight the cover', 'Changes the weights of the cover alone, round the places that show.')]
       : [],
+  followsOutfit: true,
   patch(analysis, requests) {
     const { rig, target } = analysis;
     const { shown } = skeletonOf(analysis);

@@ -26,6 +26,8 @@ export interface Repair<Request> {
   readonly approximates?: true;
   /** Other rules leave the clips of its findings alone, so a warning that then appears in them was there already. */
   readonly uncoversClip?: true;
+  /** Its findings depend on which meshes are switched on, so it is made for those. It may change only weights. */
+  readonly followsOutfit?: true;
   /** Takes several findings of its rule at once, so that they share one analysis. Refuses with an InputError. */
   patch(analysis: RigAnalysis, requests: readonly Request[]): RepairPatch;
 }

@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
+import { applyRepair } from '../../shared/repairs/apply.js';
+import { offersFor } from '../../shared/repairs/offers.js';
+import { findMeshNodes, withoutMeshes } from '../../shared/rig/shown-meshes.js';
 import { findProfile } from '../../shared/skin/targets/engines.js';
-import { addLegging, kneelingDoll, pokingDoll } from '../fixtures/dressed-doll.js';
+import { addLegging, kneelingDoll, pokingDoll, withPokingLegging } from '../fixtures/dressed-doll.js';
 import { expectRepaired, findingsOf, openGlb, pressFix } from '../fixtures/repairs.js';
 
 const RULE = 'poke-through';
@@ -35,6 +38,20 @@ test('the cover alone is reweighted, near the fault, with its seam shut, and hol
     // No steeper along the leg than the leg's own weights, which pass over six rings.
     if (vertex >= 17) expect(apart(is[vertex], is[vertex - 17])).toBeLessThan(0.25);
   }
+});
+
+test('a cover is fitted to the meshes that are on, and one that is off stays as it was', async () => {
+  const doll = kneelingDoll();
+  // They come first, so the cover's vertices have other numbers without them.
+  addLegging(doll, { mesh: 'Tights', gap: () => 0.004 });
+  const opened = await withPokingLegging(doll).open();
+  const off = findMeshNodes(opened.rig, ['Tights']);
+  const pokesOf = (file) => findingsOf({ ...file, rig: withoutMeshes(file.rig, off) }, RULE);
+  const [finding] = await pokesOf(opened);
+  const { opened: repaired } = await applyRepair(opened, offersFor(finding)[0].request, { off });
+  expect(await pokesOf(repaired)).toEqual([]);
+  expect(repaired.rig.parts[1].node).toBe(off[0]);
+  expect(blendsOf(repaired, 1)).toEqual(blendsOf(opened, 1));
 });
 
 test('layers of one mesh are told apart, and a rig without clips is fitted to its range of motion', async () => {

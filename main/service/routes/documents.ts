@@ -17,7 +17,7 @@ import { bodyOf, configOf, type DocumentEnv, sendPacket } from './common.js';
 
 const EDIT = z.discriminatedUnion('type', [
   z.object({ type: z.literal('clip'), edit: z.unknown() }),
-  z.object({ type: z.literal('repair'), request: z.unknown(), target: z.string() }),
+  z.object({ type: z.literal('repair'), request: z.unknown(), target: z.string(), off: z.optional(z.array(z.int())) }),
   z.object({ type: z.literal('bind') }),
   z.object({ type: z.literal('rename-clip'), clipKey: z.string(), name: z.string().check(z.regex(/\S/)) }),
   z.object({ type: z.literal('remove-piece'), name: z.string() }),
@@ -37,7 +37,8 @@ async function parseEdit(document: Document, edit: z.infer<typeof EDIT>): Promis
   if (edit.type === 'clip') return { type: 'clip', edit: parseClipEdit(edit.edit) };
   if (edit.type !== 'repair') return edit;
   const { config } = await configOf(document);
-  return { type: 'repair', request: parseRepairRequest(edit.request), options: ruleOptionsOf(config, edit.target) };
+  const options = { ...ruleOptionsOf(config, edit.target), off: edit.off };
+  return { type: 'repair', request: parseRepairRequest(edit.request), options };
 }
 
 async function step(
