@@ -21,6 +21,13 @@ const MATRIX: usize = 16 * 8;
   return add(add(mul(a, x), mul(b, y)), mul(c, z));
 }
 
+/** 0 for zero. A unit quaternion is off only by rounding, and then a short series is exact and quicker than dividing. */
+@inline function twoOver(lengthSquared: v128): v128 {
+  const two = f64x2.splat(2), off = sub(lengthSquared, f64x2.splat(1));
+  if (abs(f64x2.extract_lane(off, 0)) < 1e-6) return add(two, mul(add(off, off), sub(lengthSquared, two)));
+  return v128.and(f64x2.div(two, lengthSquared), f64x2.gt(lengthSquared, f64x2.splat(0)));
+}
+
 @inline function storeDoubles(at: usize, xy: v128, z: v128, w: f64): void {
   v128.store(at, xy);
   v128.store(at + 16, f64x2.replace_lane(z, 1, w));
@@ -38,8 +45,7 @@ export function compose(first: usize, end: usize, parents: usize, locals: usize,
     const z = v128.load64_splat(local + ROTATION + 16), w = v128.load64_splat(local + ROTATION + 24);
     const xx = mul(x, x), yy = mul(y, y), zz = mul(z, z), xy = mul(x, y), xz = mul(x, z), yz = mul(y, z);
     const xw = mul(x, w), yw = mul(y, w), zw = mul(z, w);
-    const lengthSquared = f64x2.extract_lane(add(add(xx, yy), add(zz, mul(w, w))), 0);
-    const k = f64x2.splat(lengthSquared > 0 ? 2 / lengthSquared : 0);
+    const k = twoOver(add(add(xx, yy), add(zz, mul(w, w))));
     const sx = v128.load64_splat(local + SCALE), sy = v128.load64_splat(local + SCALE + 8);
     const sz = v128.load64_splat(local + SCALE + 16);
     const ka = mul(k, sx), kb = mul(k, sy), kc = mul(k, sz);

@@ -4,7 +4,7 @@
 // matrices stay in registers.
 
 /** Vertices in one batch: few enough that the batch is still in the processor's cache when the kernel reads it. */
-export const BATCH: usize = 4096;
+export const BATCH: usize = 2048;
 /** Room for this many slots and morphs, and for this many morph entries and words of groups at a time. */
 export const ROOM: usize = 65536;
 
