@@ -56,6 +56,29 @@ test('gizmos move, turn and scale a joint, and each drag is one step to undo', a
   });
 });
 
+test('of many morph sliders only those in view exist, and the one in use', async ({ window, open, page }) => {
+  const builder = buildTube({ morph: true });
+  builder.json.animations = undefined;
+  const [mesh] = builder.json.meshes;
+  mesh.primitives[0].targets = Array(200).fill(mesh.primitives[0].targets[0]);
+  Object.assign(mesh, {
+    weights: undefined,
+    extras: { targetNames: Array.from({ length: 200 }, (_, at) => `M${at}`) },
+  });
+  await open('face.glb', builder.toGlb());
+  await window.tab('Morphs');
+  const slider = (name) => page.getByRole('slider', { name, exact: true });
+  await window.field('M0 weight').fill('0.4');
+  await page.locator('.list', { has: slider('M0') }).evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await expect(slider('M199')).toBeInViewport();
+  await expect(slider('M100')).toHaveCount(0);
+  await slider('M199').press('End');
+  await page.getByRole('searchbox', { name: 'Search morphs' }).fill('M0');
+  await expect(slider('M0')).toHaveValue('0.4');
+  await page.locator('.section-heading', { hasText: 'Tube' }).click();
+  await expect(slider('M0')).toHaveCount(0);
+});
+
 test('typed values and morph sliders pose on top of any frame', async ({ window, open, page }) => {
   const tube = buildTube({ morph: true, rootScale: [0.5, 0.5, 0.5] });
   await open('tube.glb', tube.toGlb());

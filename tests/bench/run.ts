@@ -1,6 +1,6 @@
 // Rigscope beside three.js and Babylon, in one run. docs/performance.md gives the method.
 //
-//   npm run bench -- [FILE...] [--only frames,check,browser,scaling,dressed,large,bind,curves,retarget,project]
+//   npm run bench -- [FILE...] [--only frames,check,browser,scaling,dressed,large,bind,curves,retarget,project,morphs]
 //   npm run bench -- --only scaling [--scale COMMAND,DIMENSION,...]
 //   npm run bench -- FOLDER [--against CHECKOUT]
 import { existsSync, statSync, writeFileSync } from 'node:fs';
@@ -17,6 +17,7 @@ import { benchFolder } from './folder.js';
 import { benchFrames } from './frames.js';
 import { benchLarge } from './large.js';
 import { type Goal, runNode, type Subject } from './measure.js';
+import { benchMorphs } from './morphs.js';
 import { benchProject } from './project.js';
 import { benchRetarget } from './retarget.js';
 import { buildRig, STANDARD } from './rig.js';
@@ -31,6 +32,7 @@ const ON_THEIR_OWN = {
   curves: benchCurves,
   retarget: benchRetarget,
   project: benchProject,
+  morphs: benchMorphs,
 };
 const ON_A_FOLDER = { folder: benchFolder };
 const PARTS = Object.keys({ ...ON_ANY_MODEL, ...ON_A_FOLDER, ...ON_THEIR_OWN });

@@ -24,7 +24,8 @@ export function MorphSliders({ character: { rig } }: { character: Character }): 
         <SearchField label="Search morphs" value={query} onChange={setQuery} />
         <IconButton icon={RotateCcw} label="Reset morphs" disabled={!posed} onClick={resetMorphs} />
       </div>
-      <VirtualSections sections={sections} empty="No morph has that name." />
+      {/* A new search starts at the top, with nothing folded. */}
+      <VirtualSections key={query} sections={sections} empty="No morph has that name." />
     </>
   );
 }
