@@ -47,8 +47,11 @@ export function packDocument(context: JobContext): Uint8Array<ArrayBuffer> {
   ];
   const edits = steps.filter(({ edit }) => !('source' in edit)).length;
   const { master, unboundClips, fault } = context.project;
-  const project = { master, unboundClips, fault };
-  return pack({ opened: revisionOf(context).opened, project, revision, hashes, edits } satisfies PackedDocument);
+  const { opened, clipSources } = revisionOf(context);
+  // A file that fits nothing of the bare model may fit a piece.
+  const bound = new Set(clipSources.flatMap(({ file, attachedBy }) => (attachedBy < 0 ? file.name : [])));
+  const project = { master, unboundClips: unboundClips.filter(({ name }) => !bound.has(name)), fault };
+  return pack({ opened, project, revision, hashes, edits } satisfies PackedDocument);
 }
 
 /** Runs in the worker of the character that the packed file was dropped on. */

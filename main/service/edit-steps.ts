@@ -5,7 +5,7 @@ import { appendClips, renameClip, withFrameRate } from '../../shared/edit/clip-l
 import { InputError } from '../../shared/errors.js';
 import { attachClips } from '../../shared/io/attach-clips.js';
 import type { Moved } from '../../shared/repairs/apply.js';
-import type { Rig } from '../../shared/rig/rig.js';
+import type { OpenedFile, Rig } from '../../shared/rig/rig.js';
 import type { LoggedEdit } from './edit-log.js';
 import {
   type ClipFile,
@@ -16,6 +16,7 @@ import {
   type Revision,
 } from './job-context.js';
 import type { ClipListEdit, EditOutcome } from './protocol.js';
+import { refitClips } from './refit-clips.js';
 
 export const EMPTY_OUTCOME: EditOutcome = { changes: [], moved: null, movedInTarget: null };
 
@@ -23,6 +24,10 @@ export async function stepAfter(context: JobContext, before: Revision, edit: Log
   const { opened, clipSources } = before;
   const step: EditStep = { edit, opened, clipSources, ...EMPTY_OUTCOME };
   const withRig = (rig: Rig): EditStep => ({ ...step, opened: { ...opened, rig } });
+  const wearing = async (dressed: OpenedFile): Promise<EditStep> => ({
+    ...step,
+    ...(await refitClips(context, before, dressed)),
+  });
   switch (edit.type) {
     case 'repair': {
       const { applyRepair } = await import('../../shared/repairs/apply.js');
@@ -59,13 +64,13 @@ export async function stepAfter(context: JobContext, before: Revision, edit: Log
     case 'dress': {
       const { dress } = await import('../../shared/io/dress/dress.js');
       const { opened: piece, notices } = context.pieceFiles.get(edit.number) as PieceFile;
-      return piece ? { ...step, opened: await dress(opened, piece) } : withRig(appendClips(opened.rig, [], notices));
+      return piece ? wearing(await dress(opened, piece)) : withRig(appendClips(opened.rig, [], notices));
     }
     case 'remove-piece': {
       const { undress } = await import('../../shared/io/dress/undress.js');
       const piece = opened.asset.source.pieces?.find(({ name }) => name === edit.name);
       // After a reload, its file may have been left out.
-      return piece ? { ...step, opened: await undress(opened, piece) } : step;
+      return piece ? wearing(await undress(opened, piece)) : step;
     }
     default:
       return { ...step, ...changeClipList(before, edit), clipKey: edit.clipKey };

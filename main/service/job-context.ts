@@ -61,6 +61,8 @@ export interface ClipSource {
   readonly file: ModelFile;
   /** The number of the edit that attached the clip, 0 for the model's own, and less for the config's. */
   readonly attachedBy: number;
+  /** As they came from the file. The clip has others once its keys are edited. */
+  readonly tracks: Clip['tracks'];
 }
 
 export interface Revision {
@@ -78,9 +80,9 @@ export interface EditStep extends Revision, EditOutcome {
 
 export function clipSourcesOf(attachedBy: number, file: ModelFile, clips: readonly Clip[]): ClipSource[] {
   const namesakes = new Map<string, number>();
-  return clips.map(({ name }) => {
+  return clips.map(({ name, tracks }) => {
     namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
-    return { key: `${attachedBy} ${namesakes.get(name)} ${name}`, file, attachedBy };
+    return { key: `${attachedBy} ${namesakes.get(name)} ${name}`, file, attachedBy, tracks };
   });
 }
 

@@ -2,16 +2,20 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { loadRig } from '../../main/files/load-rig.js';
 import { saveDocument } from '../../main/service/save-document.js';
 import { startDocumentWorker } from '../../main/service/spare-workers.js';
+import { runChecks } from '../../shared/checks/run-checks.js';
 import { openFile } from '../../shared/io/open.js';
 import { unpack } from '../../shared/io/packet.js';
 import { skinPositions } from '../../shared/skin/skin.js';
 import { createView, poseView } from '../../shared/skin/view.js';
 import { animText } from '../fixtures/anim.js';
 import { scratchFolder } from '../fixtures/cli.js';
+import { Doll } from '../fixtures/doll.js';
 import { fbxArm } from '../fixtures/fbx.js';
 import { memoryFile, rigOfFile } from '../fixtures/load.js';
+import { withCuff } from '../fixtures/pieces.js';
 import { clipFile, startService, writeFiles } from '../fixtures/service.js';
 import { buildTube } from '../fixtures/tube.js';
 
@@ -168,6 +172,36 @@ test('a .anim is saved with its new name and rate, which settles the work on it'
     { name: 'Hop: high', frameRate: 12 },
   ]);
   expect((await post('saved', file.edits)).unsaved).toBe(false);
+});
+
+test("the config's clips move a piece's own joints, as they do in check, for as long as it is worn", async () => {
+  const clipOf = (clipName, keeps) => {
+    const doll = Object.assign(withCuff(new Doll()), { clipName, vertices: [] });
+    const swing = { ...doll.tracks.find(({ path }) => path === 'rotation'), name: 'Cuff' };
+    doll.tracks = [...(keeps ? doll.tracks : []), swing];
+    return doll.toBuilder().toGlb();
+  };
+  const { folder, service, document, post, rig } = await open({
+    'body.glb': new Doll().toBuilder().toGlb(),
+    'sleeve.glb': withCuff().toBuilder().toGlb(),
+    'run.glb': clipOf('Run', true),
+    'flap.glb': clipOf('Flap', false),
+    'rigscope.config.json': JSON.stringify({ version: 1, clips: ['run.glb', 'flap.glb'] }),
+  });
+  const [body, sleeve] = ['body.glb', 'sleeve.glb'].map((name) => join(folder, name));
+  const gist = ({ clips, notices }, findings) => [
+    clips.map(({ name, tracks }) => [name, tracks.map(({ node }) => node)]),
+    notices,
+    findings.map(({ rule, subject }) => `${rule} ${subject}`),
+  ];
+  const shown = async () => gist(await rig(), (await post('check', { target: 'authored' })).report.findings);
+  const bare = await shown();
+  await service.documents.openPaths([sleeve], { onto: document.id, as: 'pieces' });
+  const dressed = await loadRig(body, [], { pieces: [sleeve] });
+  expect(dressed.rig.clips).toHaveLength(3);
+  expect(await shown()).toEqual(gist(dressed.rig, (await runChecks(dressed)).findings));
+  await post('edits', { type: 'remove-piece', name: 'sleeve.glb' });
+  expect(await shown()).toEqual(bare);
 });
 
 test('a save names what its format has no place for, and what it lacks stays unsaved', async () => {
