@@ -11,7 +11,7 @@ export interface RowSection {
   readonly rows: readonly { readonly key: string; readonly content: ReactNode }[];
 }
 
-/** Sections that fold, of any number of rows of controls. Only the rows in view exist, and the one with the focus. */
+/** Sections that fold, of any number of rows of controls. Only the rows in view exist, and those round the focus. */
 export function VirtualSections({ sections, empty }: { sections: readonly RowSection[]; empty: string }): ReactNode {
   const ref = useRef<HTMLDivElement>(null);
   const [folded, setFolded] = useState<readonly string[]>([]);
@@ -30,15 +30,15 @@ export function VirtualSections({ sections, empty }: { sections: readonly RowSec
     [sections, folded],
   );
   const getItemKey = useCallback((index: number) => rows[index].key, [rows]);
-  const kept = rows.findIndex(({ key }) => key === focused);
+  const focus = rows.findIndex(({ key }) => key === focused);
+  // Tab needs a row to go to, and can be quicker than the scrolling that it causes.
+  const kept = focus < 0 ? [] : [focus - 1, focus, focus + 1].filter((index) => index in rows);
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => ref.current,
     getItemKey,
     estimateSize: (index) => (rows[index].isHeading ? HEADING_HEIGHT : ROW_HEIGHT),
-    rangeExtractor: (range) =>
-      [...new Set([...defaultRangeExtractor(range), ...(kept < 0 ? [] : [kept])])].sort((a, b) => a - b),
-    // Tab needs a row to go to.
+    rangeExtractor: (range) => [...new Set([...defaultRangeExtractor(range), ...kept])].sort((a, b) => a - b),
     overscan: 2,
   });
   return (

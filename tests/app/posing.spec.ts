@@ -68,8 +68,12 @@ test('of many morph sliders only those in view exist, and the one in use', async
   await open('face.glb', builder.toGlb());
   await window.tab('Morphs');
   const slider = (name) => page.getByRole('slider', { name, exact: true });
+  await slider('M15').focus();
+  for (let step = 0; step < 30; step++) await page.keyboard.press('Tab');
+  await expect(slider('M30')).toBeFocused();
+  await page.locator('.list:has(.morph)').evaluate((list) => list.scrollTo(0, 0));
   await window.field('M0 weight').fill('0.4');
-  await page.locator('.list', { has: slider('M0') }).evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await page.locator('.list:has(.morph)').evaluate((list) => list.scrollTo(0, list.scrollHeight));
   await expect(slider('M199')).toBeInViewport();
   await expect(slider('M100')).toHaveCount(0);
   await slider('M199').press('End');
