@@ -49,7 +49,7 @@ export interface Finding {
   readonly pose: FindingPose;
   /** On a finding that stands for several with one cause: all of them, worst first. Its other fields are the first's. */
   readonly members?: readonly Finding[];
-  /** What else a waiver can name to cover it: its group, or a wider finding that it is part of. */
+  /** What else a waiver can name to cover it: its group, a wider finding that it is part of, or its equal in the same place. */
   readonly aliases?: readonly Pick<Finding, 'subject' | 'magnitude'>[];
 }
 

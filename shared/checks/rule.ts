@@ -11,8 +11,8 @@ export type Draft<Id extends RuleId = RuleId> = Omit<
   readonly subject: readonly string[];
   /** The subject under which to show it together with the rule's other findings that have this cause and severity. */
   readonly group?: readonly string[];
-  /** A wider finding that stored waivers may name, and that this one is part of. */
-  readonly partOf?: { readonly subject: readonly string[]; readonly magnitude: number };
+  /** What else stored waivers may name: a wider finding that this one is part of, or its equal in the same place. */
+  readonly aliases?: readonly { readonly subject: readonly string[]; readonly magnitude: number }[];
   /** Makes it info, whatever the rule's severity. */
   readonly harmless?: boolean;
   /** It is broken at a glance. That makes it an error, unless the user has set the rule's severity. */

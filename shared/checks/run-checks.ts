@@ -147,7 +147,7 @@ function finish(
     (a, b) =>
       isUndrawn(a) - isUndrawn(b) || tidy(b.magnitude) - tidy(a.magnitude) || tidy(b.metres ?? 0) - tidy(a.metres ?? 0),
   );
-  const made = sorted.flatMap(({ group, partOf, ...draft }) => {
+  const made = sorted.flatMap(({ group, aliases: others = [], ...draft }) => {
     const { harmless, severe, kind = rule, subject: names, nodes, magnitude, metres, ...rest } = draft;
     // A mesh that several nodes draw has its flaws once.
     const place = rest.vertices && `${kind}/${rest.mesh}/${rest.primitive}/${rest.vertices}`;
@@ -156,7 +156,7 @@ function finish(
     const subject = names.join(' / ');
     const namesakes = (subjects.get(subject) ?? 0) + 1;
     subjects.set(subject, namesakes);
-    const aliases = [group && { subject: group, magnitude }, partOf].flatMap((alias) =>
+    const aliases = [group && { subject: group, magnitude }, ...others].flatMap((alias) =>
       alias ? { subject: alias.subject.join(' / '), magnitude: tidy(alias.magnitude) } : [],
     );
     const controlPoints = controlPointsOf(analysis.rig, draft);

@@ -25,6 +25,9 @@ const GROSS = 25;
 /** Nobody chose the poses of the range of motion, and a sound armpit or neck reaches two thirds of this in them. */
 const GROSS_UNPLAYED = 50;
 
+/** Within this ratio, rounding decides which span is the worst, as between the two armpits of a symmetric body. */
+const TIED = 0.99;
+
 /** The joints between which weight passes along some edges, the deeper first. */
 type Span = readonly [number, number];
 
@@ -66,8 +69,8 @@ export function isTear(analysis: RigAnalysis, { nodes, extent, growth, clipTime 
 export const isSevereTear = (analysis: RigAnalysis, span: StretchedSpan): boolean =>
   span.clipTime.clip?.origin === 'generated' && isTear(analysis, { ...span, growth: span.growth / 2 });
 
-/** The worst of each place on the body: in the clips, or else in the range of motion. */
-export function findStretches(analysis: RigAnalysis): StretchedSpan[] {
+/** The worst of each place on the body, and those that tie with it: in the clips, or else in the range of motion. */
+export function findStretches(analysis: RigAnalysis): (StretchedSpan & { readonly tied: readonly Span[] })[] {
   const { binding, frames } = deformationOf(analysis);
   const { spans, vertices, input } = listSpans(analysis);
   if (spans.length === 0) return [];
@@ -108,11 +111,11 @@ export function findStretches(analysis: RigAnalysis): StretchedSpan[] {
   return places.map((all) => {
     const tears = all.filter((span) => isTear(analysis, span));
     const played = tears.filter(({ clipTime }) => clipTime.clip?.origin !== 'generated');
-    return maxBy(
-      [tears.filter((span) => isSevereTear(analysis, span)), played, tears, all].find(({ length }) => length > 0) ??
-        all,
-      ({ extent }) => extent,
-    );
+    const severe = tears.filter((span) => isSevereTear(analysis, span));
+    const rivals = [severe, played, tears].find(({ length }) => length > 0) ?? all;
+    const worst = maxBy(rivals, ({ extent }) => extent);
+    const tied = rivals.filter(({ nodes, extent }) => nodes !== worst.nodes && extent >= TIED * worst.extent);
+    return { ...worst, tied: [...new Set(tied.map(({ nodes }) => nodes))] };
   });
 }
 

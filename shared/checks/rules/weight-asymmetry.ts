@@ -62,7 +62,7 @@ export const weightAsymmetry: Rule<'weight-asymmetry'> = {
     const all = withCoincident(analysis, pairsOf(asymmetries).flat());
     const partOfAll = { subject: partSubject(analysis, mainPart(analysis, all)), magnitude: all.length };
     for (const [at, { part, own, harmless }] of places.entries()) {
-      report({ ...describe(analysis, mirror, part, own, displacements[at]), harmless, partOf: partOfAll });
+      report({ ...describe(analysis, mirror, part, own, displacements[at]), harmless, aliases: [partOfAll] });
     }
   },
 };

@@ -90,6 +90,25 @@ describe('stretch', () => {
     expect(finding).toMatchObject({ frame: 15, nodes: ['Hand.L', 'Elbow.L'].map((name) => doll.nodeNumber(name)) });
   });
 
+  test.each(['L', 'R'])(
+    'a waiver of either side covers a tear that ties, where %s is worse by a hair',
+    async (worse) => {
+      const doll = new Doll();
+      doll.tracks = [];
+      for (const [side, x] of Object.entries({ L: 1, R: -1 })) {
+        for (const vertex of doll.patch('Hips', 3).filter(({ position }) => position[0] * x > 0.01))
+          doll.weigh(vertex, { [`Arm.${side}`]: 1 });
+        const pull = swell(side === worse ? 1.5001 : 1.5);
+        const values = frames.map((frame) => [x * (0.15 + pull(frame)), 0.1, 0]);
+        doll.key(`Arm.${side}`, 'translation', frames, values);
+      }
+      const [{ subject, aliases, magnitude }, ...others] = (await check(doll)).of('stretch');
+      expect(others).toEqual([]);
+      expect(subject).toBe(`Arm.${worse} / Chest`);
+      expect(aliases).toEqual([{ subject: `Arm.${worse === 'L' ? 'R' : 'L'} / Chest`, magnitude }]);
+    },
+  );
+
   test('a little give, and a limb that is scaled up, are sound', async () => {
     const doll = pulled(0.1);
     doll.key(
