@@ -9,7 +9,6 @@ import { type ReportedTarget, reportedTarget } from '../../shared/skin/targets/p
 import type { RuleOptions } from '../files/find-config.js';
 import { type Input, withInputs } from '../files/inputs.js';
 import type { LoadOptions } from '../files/load-rig.js';
-import { SweepWorkers } from '../workers/sweep-workers.js';
 
 /** The default limit. Each thread holds a whole model, so a large machine does not use every core. */
 export const MAX_THREADS = 8;
@@ -33,6 +32,7 @@ export async function checkOpened(
   { threads = 1, ...options }: CheckOptions & { readonly threads?: number },
 ): Promise<CheckOutcome> {
   const { runChecks } = await import('../../shared/checks/run-checks.js');
+  const { SweepWorkers } = await import('../workers/sweep-workers.js');
   const workers = threads > 1 ? new SweepWorkers(threads - 1) : undefined;
   const result = await runChecks(opened, { helpers: workers, ...options }).finally(() => workers?.stop());
   const clipNames = opened.rig.clips.map(({ name }) => name);

@@ -1,7 +1,6 @@
 // Turns the PATH... of a command into model files, the same way on every system.
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { posix, resolve, sep } from 'node:path';
-import { glob } from 'tinyglobby';
 import { InputError, messageOf } from '../../shared/errors.js';
 import { MODEL_EXTENSIONS } from '../../shared/io/formats.js';
 import { extensionOf } from '../../shared/text.js';
@@ -77,6 +76,7 @@ async function expand(path: string): Promise<string[]> {
   if (!search) return path === '' ? [] : [path.replaceAll(sep, '/')];
   const { base, pattern } = search;
   if (pattern === null) return walk(base, new Set());
+  const { glob } = await import('tinyglobby');
   const matches = await glob(pattern, {
     cwd: base,
     onlyFiles: false,
