@@ -2,6 +2,8 @@ import type { FloatArray } from '../math/transform.js';
 
 /** Keys whose cosine is above this, under 50° of rotation apart, take the series below. */
 const SERIES_MIN_COSINE = 0.9;
+/** Above this, under 12° apart as most baked keys are, four terms of it leave less than 1e-13. */
+const FOUR_TERMS_MIN_COSINE = 0.9945;
 /** 1 ÷ n(2n + 1), for as many terms as keys that near can need. */
 const SERIES = Float64Array.from({ length: 16 }, (_, n) => 1 / (n * (2 * n + 1)));
 
@@ -24,6 +26,16 @@ export function slerp(
   offsets: Int32Array,
 ): void {
   const s = progress[0];
+  const r = 1 - s;
+  // sin(sθ) ÷ sin θ is a power series in 1 − cos θ. These are its first factors, for either key's weight.
+  const a1 = r * (1 - r * r) * (1 / 3);
+  const a2 = a1 * (4 - r * r) * (1 / 10);
+  const a3 = a2 * (9 - r * r) * (1 / 21);
+  const a4 = a3 * (16 - r * r) * (1 / 36);
+  const b1 = s * (1 - s * s) * (1 / 3);
+  const b2 = b1 * (4 - s * s) * (1 / 10);
+  const b3 = b2 * (9 - s * s) * (1 / 21);
+  const b4 = b3 * (16 - s * s) * (1 / 36);
   for (let i = 0, a = first, b = second; i < offsets.length; i++, a += 4, b += 4) {
     const offset = offsets[i];
     const ax = values[a];
@@ -43,13 +55,18 @@ export function slerp(
     const toUnitA = inverseRoot(ax * ax + ay * ay + az * az + aw * aw);
     const toUnitB = inverseRoot(bx * bx + by * by + bz * bz + bw * bw);
     const cosine = Math.abs(dot) * toUnitA * toUnitB;
-    let weightA = 1 - s;
+    let weightA = r;
     let weightB = s;
     if (cosine > SERIES_MIN_COSINE) {
-      // sin(sθ) ÷ sin θ as a power series in cos θ − 1. Baked keys reach double precision in three or four terms.
-      for (let n = 1, termA = weightA, termB = weightB; termA + termB > 1e-13; n++) {
-        const step = (1 - cosine) * SERIES[n];
-        termA *= (n * n - (1 - s) * (1 - s)) * step;
+      const d = 1 - cosine;
+      const dd = d * d;
+      weightA += d * a1 + dd * (a2 + d * a3 + dd * a4);
+      weightB += d * b1 + dd * (b2 + d * b3 + dd * b4);
+      let termA = cosine > FOUR_TERMS_MIN_COSINE ? 0 : dd * dd * a4;
+      let termB = cosine > FOUR_TERMS_MIN_COSINE ? 0 : dd * dd * b4;
+      for (let n = 5; termA + termB > 1e-13; n++) {
+        const step = d * SERIES[n];
+        termA *= (n * n - r * r) * step;
         termB *= (n * n - s * s) * step;
         weightA += termA;
         weightB += termB;

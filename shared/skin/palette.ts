@@ -28,7 +28,7 @@ export function writePalettes(
   let most = worlds.length / 16;
   for (let skin = 0; skin < skins.length; skin++) most = Math.max(most, skins[skin].joints.length);
   const kernel = matrixKernel(most);
-  kernel.worlds.all.set(worlds);
+  kernel.loadWorlds(worlds);
   for (let skin = 0; skin < skins.length; skin++) {
     const { matrices, duals } = palettes[skin];
     kernel.writePalette(skins[skin], matrices);

@@ -1,3 +1,4 @@
+import { composedWorlds } from '../animation/kernel/matrices.js';
 import { composeWorlds, createPose, type Pose, samplePose, updateWorlds } from '../animation/pose.js';
 import { getOrInsert } from '../groups.js';
 import type { Point } from '../math/bounds.js';
@@ -46,7 +47,7 @@ export function createView(rig: Rig, method: Method = 'file', target: Target = A
 /** Brings world matrices and palettes up to date with the pose's local transforms. */
 export function updateView(view: View): void {
   updateWorlds(view.rig, view.pose);
-  updatePalettes(view);
+  writePalettes(view.rig.skins, composedWorlds(), view.usesDuals, view.palettes);
 }
 
 /** As `updateView` without constraints, which could move the skin out of its bind pose. */

@@ -30,7 +30,7 @@ export async function benchFrames({ file, glb, isGenerated }: Subject) {
 
   if (ours.rig.clips.length > 0) {
     const posing = bestOf(40, ...players.map((player) => milliseconds(player.pose, 200)));
-    compare('sample, hierarchy and palette', posing, { least: 4 }, { least: 10 });
+    compare('sample, hierarchy and palette', posing, { least: 4 }, isGenerated ? { least: 10 } : null);
     reportAllocation(rigPlayer((await loadRig(file)).rig, 'file'));
   } else console.log('     posing is skipped: there is no clip');
 

@@ -89,6 +89,13 @@ test('a rig of more nodes and slots than the kernel has room for poses, and leav
   const identities = large.palettes[0].matrices.map((_, at) => IDENTITY_MATRIX[at % 16]);
   expect(identities.length).toBe(1100 * 16);
   expect(farthest(large.palettes[0].matrices, identities)).toBeLessThan(1e-4);
+  // A joint list may repeat its nodes, and so outgrow the kernel after the hierarchy has been through it.
+  const [{ joints, inverseBinds }] = rig.skins;
+  const repeated = (array) =>
+    array.constructor.from({ length: array.length * 2000 }, (_, at) => array[at % array.length]);
+  const skins = [{ ...rig.skins[0], joints: repeated(joints), inverseBinds: repeated(inverseBinds) }];
+  const { matrices } = createView({ ...rig, skins, parts: [] }).palettes[0];
+  expect(farthest(matrices, repeated(createView(rig).palettes[0].matrices))).toBe(0);
   poseView(small, rig.clips[0], 1);
   expect([small.pose, small.palettes]).toEqual(before);
 });

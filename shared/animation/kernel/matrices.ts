@@ -1,4 +1,4 @@
-// The matrices of a pose, through the kernel. Each call copies in all that it reads, so nothing there can go stale.
+// The matrices of a pose, through the kernel. Each use copies in all that it reads, so nothing there can go stale.
 import { startsOf } from '../../groups.js';
 import { IDENTITY_MATRIX, TRANSFORM_SIZE } from '../../math/transform.js';
 import type { Skin } from '../../rig/rig.js';
@@ -62,6 +62,10 @@ class MatrixKernel {
     this.locals.all.set(locals);
   }
 
+  loadWorlds(worlds: Float64Array): void {
+    if (worlds !== this.worlds.all) this.worlds.all.set(worlds);
+  }
+
   /** Sets `worlds` for the loaded order's nodes from `first` up to `end`. */
   compose(first: number, end: number): void {
     const { list, parents, locals, worlds } = this;
@@ -85,3 +89,6 @@ export function matrixKernel(count: number): MatrixKernel {
   if (!kernel || kernel.capacity < count) kernel = new MatrixKernel(Math.max(LEAST_CAPACITY, count * 2));
   return kernel;
 }
+
+/** The world matrices that have just been composed, where they still lie. Palettes made from these need no copy. */
+export const composedWorlds = (): Float64Array => matrixKernel(0).worlds.all;
