@@ -31,6 +31,8 @@ const SUIT = { name: 'Suit', radius: 0.064, lag: 0.15 };
 const FLAWS = { lag: 0.02, weightSum: 0.9, popDegrees: 60 };
 /** Each morph swells this share of its mesh's vertices, by up to this many metres. */
 const MORPH = { share: 0.02, swell: 0.004 };
+/** Of one mesh. Tubes that are cut into many get fewer sides, to have this many. */
+const MIN_RINGS = 5;
 /** Where each chain of joints starts and the unit direction that it runs in, a metre long. The first is the body. */
 const CHAINS = [
   { from: [0, 1, 0], along: [0, 1, 0] },
@@ -63,7 +65,12 @@ export function buildRig(size: RigSize): Uint8Array {
     builder.add('skins', { joints: [...nodes.keys()], inverseBindMatrices }),
   );
   const holders = (dressed ? [BODY, SUIT] : [BODY]).flatMap((layer, _, { length }) => {
-    const tubes = makeTubes(vertices / length, links, flawed ? { ...layer, lag: layer.lag + FLAWS.lag } : layer);
+    const tubes = makeTubes(
+      vertices / length,
+      links,
+      meshes,
+      flawed ? { ...layer, lag: layer.lag + FLAWS.lag } : layer,
+    );
     const material = builder.add('materials', { pbrMetallicRoughness: { metallicFactor: 0, roughnessFactor: 0.6 } });
     return skins.map((skin) => {
       const name = meshes > 1 ? `${layer.name}${skin}` : layer.name;
@@ -106,9 +113,9 @@ export function buildRig(size: RigSize): Uint8Array {
 }
 
 /** Ring after ring. Every vertex has four non-zero weights, on the joints nearest along its chain. */
-function makeTubes(vertices: number, links: number, { radius, lag }) {
+function makeTubes(vertices: number, links: number, meshes: number, { radius, lag }) {
   const each = vertices / CHAINS.length;
-  let sides = Math.round(Math.sqrt(each / 2));
+  let sides = Math.min(Math.round(Math.sqrt(each / 2)), Math.floor(vertices / meshes / MIN_RINGS));
   while (each % sides !== 0 || sides % 2 !== 0) sides--;
   const rings = each / sides;
   const [positions, normals] = [new Float32Array(vertices * 3), new Float32Array(vertices * 3)];

@@ -1,7 +1,7 @@
 // Rigscope beside three.js and Babylon, in one run. docs/performance.md gives the method.
 //
 //   npm run bench -- [FILE...] [--only frames,check,browser,scaling,dressed,large,bind,curves,retarget,project,morphs]
-//   npm run bench -- --only scaling [--scale COMMAND,DIMENSION,...]
+//   npm run bench -- --only scaling [--scale fix,meshes,4]
 //   npm run bench -- FOLDER [--against CHECKOUT]
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';

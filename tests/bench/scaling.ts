@@ -83,10 +83,16 @@ const COMMANDS: Record<string, (folder: string, size: Size) => ReturnType<typeof
 /** The dimensions that only some commands are run on. */
 const ONLY_FOR = { keys: ['check'], files: ['check', 'snapshot'] };
 
-/** `names` are commands and dimensions. Where it has none of either kind, all of that kind are run. */
-export function benchScaling(scratch: string, names: readonly string[] = []) {
+/**
+ * `choices` name commands and dimensions. Where there is none of either kind, all of that kind are run. A number among
+ * them makes every rig that many times as large, so that start-up hides less of the growth.
+ */
+export function benchScaling(scratch: string, choices: readonly string[] = []) {
+  const base = Number(choices.find(Number) ?? 1);
+  const names = choices.filter((choice) => !Number(choice));
   const known = Object.keys({ ...COMMANDS, ...DIMENSIONS });
-  if (names.some((name) => !known.includes(name))) throw new Error(`--scale takes some of ${known.join(', ')}.`);
+  if (names.some((name) => !known.includes(name)))
+    throw new Error(`--scale takes some of ${known.join(', ')}, and a number.`);
   const [commands, dimensions] = [COMMANDS, DIMENSIONS].map((table) => {
     const named = names.filter((name) => name in table);
     return named.length > 0 ? named : Object.keys(table);
@@ -100,7 +106,9 @@ export function benchScaling(scratch: string, names: readonly string[] = []) {
   for (const command of commands) {
     const startUp = COMMANDS[command](emptied(), SMALLEST);
     for (const dimension of dimensions.filter((name) => ONLY_FOR[name]?.includes(command) ?? true)) {
-      const [small, large] = [1, GROWTH].map((scale) => COMMANDS[command](emptied(), DIMENSIONS[dimension](scale)));
+      const [small, large] = [base, base * GROWTH].map((scale) =>
+        COMMANDS[command](emptied(), DIMENSIONS[dimension](scale)),
+      );
       const compare = (what: string, key: keyof typeof small, unit: string) => {
         const [least, from, to] = [startUp, small, large].map((run) => figure(run[key]));
         const detail = `${to} and ${from} ${unit}, of which start-up takes ${least}`;
