@@ -5,9 +5,9 @@ import { tracksByNode } from '../../analysis/motion/track-keys.js';
 import { InputError } from '../../errors.js';
 import { groupBy, groupByOverlap, maxBy, maxOf, median, sampleEvenly } from '../../groups.js';
 import { readJointName } from '../../humanoid/joint-names.js';
-import { diagonalOf, emptyBounds, enclose, type Point } from '../../math/bounds.js';
+import { type Bounds, diagonalOf, emptyBounds, enclose, type Point } from '../../math/bounds.js';
 import { distanceAt, originAt, pointAt } from '../../math/space.js';
-import { nearestAbove, withAncestors, withDescendants } from '../../rig/hierarchy.js';
+import { nearestAbove, placesInOrder, withAncestors, withDescendants } from '../../rig/hierarchy.js';
 import { lacksWeights } from './lacks-weights.js';
 
 export interface UnboundMesh {
@@ -32,7 +32,7 @@ export function findUnboundMeshes(analysis: RigAnalysis): UnboundMesh[] {
   const skeletons = findSkeletons(analysis);
   if (skeletons.length === 0)
     throw new InputError(`${rig.name} has no skeleton. Add it to a character, and bind it there.`);
-  const joints = skeletons.flat();
+  const joints = skeletons.flatMap((skeleton) => skeleton.joints);
   const [carried, aboveJoints] = [withDescendants(rig, joints), withAncestors(rig, joints)];
   const animated = withDescendants(
     rig,
@@ -45,8 +45,7 @@ export function findUnboundMeshes(analysis: RigAnalysis): UnboundMesh[] {
   return [...groupBy(bare, (part) => parts[part].node)].map(([node, own]): UnboundMesh => {
     const skin = nodes.skins[node];
     const probes = probesOf(analysis, own);
-    const gaps = skeletons.map((skeleton) => gapOf(analysis, probes, skeleton));
-    const nearest = maxBy([...gaps.keys()], (at) => -gaps[at]);
+    const { skeleton, gap } = nearestSkeleton(skeletons, probes);
     const isShared = byMesh
       .get(nodes.meshes[node])
       ?.some((other) => other.node !== node && (skin < 0 || nodes.skins[other.node] !== skin));
@@ -55,24 +54,33 @@ export function findUnboundMeshes(analysis: RigAnalysis): UnboundMesh[] {
       if (skin < 0 && animated[node]) return 'animated';
       // A skin without any stored weights shows what was meant, wherever the mesh is.
       const isMeant = skin >= 0 && parts[own[0]].skin < 0;
-      if (!isMeant && isScenery(analysis, probes, skeletons[nearest], gaps[nearest])) return 'scenery';
+      if (!isMeant && isScenery(analysis, probes, skeleton, gap)) return 'scenery';
       return isShared ? 'instanced' : null;
     };
-    return { node, parts: own, joints: skeletons[nearest], left: whyLeft() };
+    return { node, parts: own, joints: skeleton.joints, left: whyLeft() };
   });
 }
 
+/** Parents first, with their places in the bind pose. */
+interface PlacedJoints {
+  readonly joints: readonly number[];
+  readonly heads: readonly Point[];
+  readonly bounds: Bounds;
+}
+
 /** The joints of each character: skins in one tree make one skeleton. */
-function findSkeletons(analysis: RigAnalysis): number[][] {
+function findSkeletons(analysis: RigAnalysis): PlacedJoints[] {
   const { rig } = analysis;
-  const { order, parents } = rig.nodes;
+  const { parents } = rig.nodes;
+  const ranks = placesInOrder(rig);
   const tops = nearestAbove(rig, (node) => parents[node] < 0);
   const topOf = (node: number): number => (parents[node] < 0 ? node : tops[node]);
   const listed = rig.skins.map(({ joints }) => [...joints]).filter(({ length }) => length > 0);
   const lists = listed.length > 0 ? listed : [...groupBy(looseJoints(analysis), topOf).values()];
   return groupByOverlap(lists, (joints) => joints.map(topOf)).map((group) => {
-    const members = new Set(group.flat());
-    return [...order].filter((node) => members.has(node));
+    const joints = [...new Set(group.flat())].sort((a, b) => ranks[a] - ranks[b]);
+    const heads = joints.map((node) => originAt(bindSpaceMeshOf(analysis).worlds, node));
+    return { joints, heads, bounds: enclose(emptyBounds(), heads.flat()) };
   });
 }
 
@@ -116,19 +124,33 @@ function probesOf(analysis: RigAnalysis, parts: readonly number[]): readonly Poi
 }
 
 /** In metres: the usual distance from the points to the nearest joint. */
-function gapOf(analysis: RigAnalysis, probes: readonly Point[], joints: readonly number[]): number {
-  const heads = joints.map((node) => originAt(bindSpaceMeshOf(analysis).worlds, node));
-  return median(probes.map((probe) => -maxOf(heads, (head) => -distanceAt(probe, 0, head, 0), -Infinity)));
+const gapOf = (probes: readonly Point[], { heads }: PlacedJoints): number =>
+  median(probes.map((probe) => -maxOf(heads, (head) => -distanceAt(probe, 0, head, 0), -Infinity)));
+
+/** In a crowd, the skeletons' boxes rule out nearly all of them. */
+function nearestSkeleton(
+  skeletons: readonly PlacedJoints[],
+  probes: readonly Point[],
+): { skeleton: PlacedJoints; gap: number } {
+  const box = enclose(emptyBounds(), probes.flat());
+  const leastGapOf = ({ bounds }: PlacedJoints): number =>
+    maxOf([0, 1, 2], (axis) => Math.max(bounds.min[axis] - box.max[axis], box.min[axis] - bounds.max[axis]));
+  const limit = gapOf(
+    probes,
+    maxBy(skeletons, (skeleton) => -leastGapOf(skeleton)),
+  );
+  // Rounding must not rule out the one that set the limit.
+  const near = skeletons.filter((skeleton) => !(leastGapOf(skeleton) > 2 * limit));
+  return maxBy(
+    near.map((skeleton) => ({ skeleton, gap: gapOf(probes, skeleton) })),
+    ({ gap }) => -gap,
+  );
 }
 
 /** It lies away from the character or, as a floor or a plinth does, wholly under it. */
-function isScenery(analysis: RigAnalysis, probes: readonly Point[], joints: readonly number[], gap: number): boolean {
-  const { worlds, size } = bindSpaceMeshOf(analysis);
+function isScenery(analysis: RigAnalysis, probes: readonly Point[], { bounds }: PlacedJoints, gap: number): boolean {
+  const { size } = bindSpaceMeshOf(analysis);
   const { parts } = analysis.rig;
-  const bounds = enclose(
-    emptyBounds(),
-    joints.flatMap((node) => originAt(worlds, node)),
-  );
   const hasBody = parts.some(({ skin }) => skin >= 0);
   // The only mesh of a file is its character, however small the skeleton inside it.
   if (parts.every(({ node }) => node === parts[0].node)) return gap > size;
