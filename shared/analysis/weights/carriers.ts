@@ -9,7 +9,7 @@ import { bindSpaceMeshOf, visibleMetres } from '../bind-space-mesh.js';
 import { surfaceOf } from '../surface.js';
 import { soundWeightsOf } from './flaws.js';
 import type { Weights } from './weights.js';
-import { addWeight, type Blend, blendAt, WeightsBuilder } from './weights.js';
+import { type Blend, blendAt, blendOnTriangle, WeightsBuilder } from './weights.js';
 
 /** The sound weights, with each vertex of a rigid part wholly on its node. */
 export const carrierWeightsOf = cached((analysis): Weights => {
@@ -27,16 +27,8 @@ export const carrierWeightsOf = cached((analysis): Weights => {
 });
 
 /** The weights at a point of a triangle of `surfaceOf`. */
-export function blendAtHit(analysis: RigAnalysis, weights: Weights, { triangle, corners }: Hit): Blend {
-  const { triangles } = surfaceOf(analysis);
-  const blend: Blend = new Map();
-  for (const [corner, fraction] of corners.entries()) {
-    if (fraction <= 0) continue;
-    for (const [node, weight] of blendAt(weights, triangles[triangle * 3 + corner]))
-      addWeight(blend, node, weight * fraction);
-  }
-  return blend;
-}
+export const blendAtHit = (analysis: RigAnalysis, weights: Weights, hit: Hit): Blend =>
+  blendOnTriangle(surfaceOf(analysis).triangles, hit, (vertex) => blendAt(weights, vertex));
 
 /** The node with most weight, or -1. */
 export const mainNodeOf = (blend: Blend): number => maxBy([...blend], ([, weight]) => weight)?.[0] ?? -1;

@@ -1,5 +1,6 @@
 // Skin weights by node and not by slot, so that meshes under different skins can be compared.
 import { maxBy } from '../../groups.js';
+import type { Hit } from '../../math/triangle-bvh.js';
 
 /** One vertex's weights, by node. */
 export type Blend = Map<number, number>;
@@ -113,6 +114,20 @@ export function blendAt({ starts, nodes, values }: Weights, vertex: number): Ble
 
 export function addWeight(blend: Blend, node: number, weight: number): void {
   blend.set(node, (blend.get(node) ?? 0) + weight);
+}
+
+/** The weights at a point of one of these triangles, from those of its corners. */
+export function blendOnTriangle(
+  triangles: ArrayLike<number>,
+  { triangle, corners }: Hit,
+  blendOf: (vertex: number) => Blend,
+): Blend {
+  const blend: Blend = new Map();
+  for (const [corner, fraction] of corners.entries()) {
+    if (fraction > 0)
+      for (const [node, weight] of blendOf(triangles[triangle * 3 + corner])) addWeight(blend, node, weight * fraction);
+  }
+  return blend;
 }
 
 export function meanBlend(blends: readonly Blend[]): Blend {

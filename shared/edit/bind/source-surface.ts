@@ -1,6 +1,6 @@
 // What a weighted surface says of a point: where the two match in place and facing, the point takes its weights.
 import { vec3 } from 'gl-matrix';
-import { addWeight, type Blend } from '../../analysis/weights/weights.js';
+import { type Blend, blendOnTriangle } from '../../analysis/weights/weights.js';
 import type { Point } from '../../math/bounds.js';
 import { pointAt } from '../../math/space.js';
 import { faceNormal } from '../../math/triangle.js';
@@ -48,17 +48,11 @@ export class SourceSurface {
       (triangle) => (accept?.(triangles[triangle * 3]) ?? true) && vec3.dot(normals[triangle], normal) >= least,
     );
     if (!hit) return null;
-    const corners = triangles.subarray(hit.triangle * 3, hit.triangle * 3 + 3);
     const height = Math.abs(
-      vec3.dot(vec3.sub([0, 0, 0], position, pointAt(positions, corners[0])), normals[hit.triangle]),
+      vec3.dot(vec3.sub([0, 0, 0], position, pointAt(positions, triangles[hit.triangle * 3])), normals[hit.triangle]),
     );
     const aside = Math.sqrt(Math.max(0, hit.distance ** 2 - height ** 2));
     if (aside > SLOPE * height + SLACK * distance) return null;
-    const blend: Blend = new Map();
-    for (const [corner, fraction] of hit.corners.entries()) {
-      if (fraction > 0)
-        for (const [node, weight] of this.blendOf(corners[corner])) addWeight(blend, node, weight * fraction);
-    }
-    return { blend, blur: BLUR * height + aside };
+    return { blend: blendOnTriangle(triangles, hit, this.blendOf), blur: BLUR * height + aside };
   }
 }

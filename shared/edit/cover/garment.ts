@@ -8,7 +8,7 @@ import { deformationOf } from '../../analysis/deformation/deformation.js';
 import { mainNodeOf } from '../../analysis/weights/carriers.js';
 import { weldByWeights } from '../../analysis/weights/seams.js';
 import { areDistant } from '../../analysis/weights/strays.js';
-import { addWeight, type Blend, blendAt, blendDistance } from '../../analysis/weights/weights.js';
+import { addWeight, type Blend, blendAt, blendDistance, blendOnTriangle } from '../../analysis/weights/weights.js';
 import { getOrInsert, groupBy, type Lists, listAt, sumBy } from '../../groups.js';
 import { distanceAt, pointAt } from '../../math/space.js';
 import { type Hit, TriangleBvh } from '../../math/triangle-bvh.js';
@@ -106,12 +106,9 @@ export function garmentOf(analysis: RigAnalysis, cover: Cover, outerPieces: Read
   return garment;
 }
 
-function describeHit(analysis: RigAnalysis, triangles: Uint32Array, { triangle, corners, distance }: Hit): Beneath {
-  const blend: Blend = new Map();
-  for (const [corner, fraction] of corners.entries()) {
-    for (const [node, weight] of blendAt(deformationOf(analysis).weights, triangles[triangle * 3 + corner]))
-      if (fraction > 0) addWeight(blend, node, weight * fraction);
-  }
+function describeHit(analysis: RigAnalysis, triangles: Uint32Array, hit: Hit): Beneath {
+  const { triangle, corners, distance } = hit;
+  const blend = blendOnTriangle(triangles, hit, (vertex) => blendAt(deformationOf(analysis).weights, vertex));
   return { vertex: triangles[triangle * 3 + corners.indexOf(Math.max(...corners))], gap: distance, blend };
 }
 
