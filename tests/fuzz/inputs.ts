@@ -108,12 +108,14 @@ function inputOf({ name, model }: Recipe, damaged: Content) {
 
 export const SOUND_FILES = RECIPES.map((each) => ({ name: each.name, file: inputOf(each, each.sound).file }));
 
-export const recipeFor = (seed: number, dice = new Dice(seed)): Recipe => dice.pick(BY_SHARE);
+/** So many seeds in a row share a recipe. The Wasm decoders force full collections, which would else slow all inputs. */
+export const SEEDS_IN_A_ROW = 100;
+
+export const recipeFor = (seed: number): Recipe => new Dice(Math.floor(seed / SEEDS_IN_A_ROW)).pick(BY_SHARE);
 
 export function inputFor(seed: number) {
-  const dice = new Dice(seed);
-  const chosen = recipeFor(seed, dice);
-  return inputOf(chosen, chosen.mutate(dice));
+  const chosen = recipeFor(seed);
+  return inputOf(chosen, chosen.mutate(new Dice(seed)));
 }
 
 /** A check takes as long as some forty readings, and writing an FBX as three. */

@@ -21,8 +21,14 @@ const MAX_MEGABYTES = 1000;
 /** The inputs that a child reports on at once. Each message wakes the parent. */
 const BATCH = 50;
 
-/** Nearly all garbage dies with its input, so a large young generation is collected seldom and cheaply. */
-const COLLECTOR_FLAGS = ['--min-semi-space-size=32', '--max-semi-space-size=32', '--single-threaded-gc'];
+/** Full collections must be rare: each drops optimised code, which V8 then compiles again. */
+const COLLECTOR_FLAGS = [
+  '--min-semi-space-size=16',
+  '--retain-maps-for-n-gc=1000',
+  '--initial-old-space-size=400',
+  '--no-flush-bytecode',
+  '--single-threaded-gc',
+];
 
 /** A seed that repeats an earlier input has no `stages`. */
 type Outcome = { stages?: Stage[]; find?: string };

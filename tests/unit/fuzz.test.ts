@@ -8,8 +8,11 @@ import { extensionOf } from '../../shared/text.js';
 import { scratchFolder } from '../fixtures/cli.js';
 import { memoryFile } from '../fixtures/load.js';
 import { EDITS, exercise } from '../fuzz/exercise.js';
-import { depthFor, inputFor, SOUND_FILES, saveInput } from '../fuzz/inputs.js';
+import { depthFor, inputFor, SEEDS_IN_A_ROW, SOUND_FILES, saveInput } from '../fuzz/inputs.js';
 import { COLLADA } from '../fuzz/seeds.js';
+
+/** Each from another row, to meet many recipes. */
+const seeds = (count) => Array.from({ length: count }, (_, at) => at * (SEEDS_IN_A_ROW + 1));
 
 test.each(SOUND_FILES)('$name, which the fuzzer damages, is sound', async ({ file }) => {
   expect(await exercise(file)).toEqual(['opened']);
@@ -36,7 +39,7 @@ test('an error that no reader meant to throw is a find', async () => {
 
 test('a damaged file opens and poses, or is refused with its cause', async () => {
   let opened = 0;
-  for (let seed = 0; seed < 550; seed++) {
+  for (const seed of seeds(550)) {
     const stages = await exercise(inputFor(seed).file, depthFor(seed)).catch((cause) =>
       Promise.reject(new Error(`Seed ${seed}`, { cause })),
     );
@@ -54,7 +57,7 @@ test('a saved input reads from disk as it did in the fuzzer, and a clip finds it
       ({ asset }) => [...asset.buffers, ...asset.images].map((bytes) => bytes?.length),
       () => 'refused',
     );
-  for (let seed = 0; seed < 55; seed++) {
+  for (const seed of seeds(55)) {
     expect(await outcome(await openModelFile(saveInput(`${folder}/${seed}`, seed)))).toEqual(
       await outcome(inputFor(seed).file),
     );
