@@ -1,8 +1,13 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { InputError } from '../../shared/errors.js';
 import { printable } from '../../shared/text.js';
 import { guardStreams } from './guard-streams.js';
+
+// A check runs thousands of functions, each briefly and on every thread, so compiling them costs as much as running
+// them. Inlining only the smallest halves that cost, and the code is as fast.
+setFlagsFromString('--max-inlined-bytecode-size-cumulative=0 --no-turbo-inline-array-builtins');
 
 /** Each file in commands/ adds the command of its name. */
 const commands = import.meta.glob<(program: Command) => void>('./commands/*.ts', { import: 'register' });
