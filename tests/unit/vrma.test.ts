@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { createPose, samplePose } from '../../shared/animation/pose.js';
+import { humanoidOf } from '../../shared/humanoid/map/humanoid.js';
 import { attachClips } from '../../shared/io/attach-clips.js';
 import { memoryFile, rigOf, rigOfFile } from '../fixtures/load.js';
 import { vrma, vrmWithFace } from '../fixtures/vrma.js';
@@ -11,6 +12,21 @@ test("a .vrma's table gives its bones", async () => {
   const { source, nodes, notices } = await rigOfFile(file({}));
   expect(source.humanBones).toMatchObject({ basis: 'table', nodes: { leftHand: nodes.names.indexOf('leftHand') } });
   expect(notices).toEqual([]);
+});
+
+test.each([
+  ['rightRingProximal', 'hips', 'rightRingProximal'],
+  ['leftLowerArm', 'chest', 'chest'],
+  ['upperChest', 'chest', 'upperChest'],
+])('a table that puts %s on the node of %s is read without %s, and plays', async (bone, other, dropped) => {
+  const builder = vrma({}, 0.1);
+  const { humanBones } = builder.json.extensions.VRMC_vrm_animation.humanoid;
+  humanBones[bone] = humanBones[other];
+  const { bones, basis } = humanoidOf(await rigOf(builder));
+  expect(basis).toBe('table');
+  expect(Object.keys(humanBones).filter((name) => !(name in bones))).toEqual([dropped]);
+  const { clips } = await attachClips(character, memoryFile('wave.vrma', builder.toGlb()));
+  expect(clips.at(-1).tracks.length).toBeGreaterThan(0);
 });
 
 test("its expressions drive the VRM's morphs, clamped and overridden as the VRM says", async () => {

@@ -5,7 +5,7 @@ import { storedBindPose } from '../../animation/bind-pose.js';
 import { createPose } from '../../animation/pose.js';
 import { getOrInsert } from '../../groups.js';
 import type { Rig } from '../../rig/rig.js';
-import { type HumanBones, isHumanBone, REQUIRED_BONES, SIDES } from '../human-bones.js';
+import { HUMAN_BONES, type HumanBones, REQUIRED_BONES, SIDES } from '../human-bones.js';
 import { limbsByNames, namesMoreLegs } from './by-names.js';
 import { limbsByShape } from './by-shape.js';
 import { mapSide } from './extremities.js';
@@ -14,7 +14,7 @@ import { isUpright, type Limbs } from './limbs.js';
 import { mapTrunk } from './trunk.js';
 
 export interface Humanoid {
-  /** It has all of `REQUIRED_BONES`, each on a node of its own. */
+  /** It has all of `REQUIRED_BONES`. Each bone is on a node of its own. */
   readonly bones: HumanBones;
   readonly basis: keyof typeof BASIS_LABELS;
 }
@@ -46,8 +46,17 @@ export const laidOver = (bones: HumanBones | undefined, changes: Readonly<Record
 /** The same without the config's corrections. */
 export function foundHumanoidOf(rig: Rig): Humanoid | null {
   const stated = rig.source.humanBones;
-  const bones = Object.fromEntries(Object.entries(stated?.nodes ?? {}).filter(([name]) => isHumanBone(name)));
+  const bones = distinctBonesOf(stated?.nodes ?? {});
   return stated && isComplete(bones) ? { bones, basis: stated.basis } : humanoidBySkeleton(rig);
+}
+
+/**
+ * A stated table's known bones, one to a node, since a node that was two bones would carry itself. It stays the required
+ * one, or else the first.
+ */
+function distinctBonesOf(bones: HumanBones): HumanBones {
+  const owners = new Map([...REQUIRED_BONES, ...HUMAN_BONES].toReversed().map((bone) => [bones[bone], bone]));
+  return Object.fromEntries(Object.entries(bones).filter(([bone, node]) => owners.get(node) === bone));
 }
 
 const isComplete = (bones: HumanBones): boolean =>
