@@ -93,7 +93,8 @@ function assertSameCamera(ours: number[], theirs: number[]) {
   assert(same, `The two pages have different cameras:\n${ours}\n${theirs}`);
 }
 
-export async function benchBrowser({ glb, isGenerated }: Subject, folder: string) {
+export async function benchBrowser({ glb, needsDecoder }: Subject, folder: string) {
+  if (needsDecoder) return console.log('     the browser is skipped: Babylon would download a decoder');
   const rig = await rigOfFile(memoryFile('model.glb', readFileSync(glb)));
   const clip = openingClipOf(rig.clips);
   if (rig.parts.length === 0 || !clip || clip.end === clip.start) return;
@@ -151,11 +152,6 @@ export async function benchBrowser({ glb, isGenerated }: Subject, folder: string
     ['playback frame', 'frame'],
   ]) {
     const [a, b] = [ours, theirs].map((runs) => Math.min(...runs.map((run) => run[key])));
-    report(
-      `${what}, times stock Babylon`,
-      b / a,
-      isGenerated ? { least: 1 } : null,
-      `${figure(a)} and ${figure(b)} ms`,
-    );
+    report(`${what}, times stock Babylon`, b / a, { least: 1 }, `${figure(a)} and ${figure(b)} ms`);
   }
 }

@@ -15,10 +15,12 @@ const VERTICES_A_ROUND = 50_000;
 /** three.js reads no more influences than these. */
 const THREE_INFLUENCES = 4;
 
-export async function benchFrames({ file, glb, isGenerated }: Subject) {
+export async function benchFrames({ file, glb, isGenerated, needsDecoder }: Subject) {
   const bytes = readFileSync(glb);
   const ours = await rigscopePlayer(bytes);
-  const players = [ours, await threePlayer(bytes), await babylonPlayer(bytes)];
+  const players = [ours, await threePlayer(bytes)];
+  if (needsDecoder) console.log('     Babylon is left out: it would download a decoder');
+  else players.push(await babylonPlayer(bytes));
 
   if (isGenerated) {
     // This shows that all do the same work. In other files, the peers may split and place meshes differently.
@@ -41,7 +43,8 @@ export async function benchFrames({ file, glb, isGenerated }: Subject) {
 
 function compare(what: string, [ours, three, babylon]: number[], overThree: Goal, overBabylon: Goal) {
   report(`${what}, times three.js`, three / ours, overThree, `${figure(ours)} and ${figure(three)} ms`);
-  report(`${what}, times Babylon`, babylon / ours, overBabylon, `${figure(ours)} and ${figure(babylon)} ms`);
+  if (babylon)
+    report(`${what}, times Babylon`, babylon / ours, overBabylon, `${figure(ours)} and ${figure(babylon)} ms`);
 }
 
 function reportAllocation({ pose }: Player) {
@@ -56,11 +59,15 @@ function reportAllocation({ pose }: Player) {
 function benchSkinning(rig: Rig, peers: Player[], repeats: number) {
   const hasMore = rig.parts.some(({ geometry }) => geometry.influences.perVertex > THREE_INFLUENCES);
   const target = hasMore ? createTarget(findProfile('three')) : undefined;
-  const players = [rigPlayer(rig, 'linear', target), ...peers, rigPlayer(rig, 'dual-quaternion', target)];
-  if (hasMore) players.push(rigPlayer(rig));
+  const players = [
+    rigPlayer(rig, 'dual-quaternion', target),
+    rigPlayer(rig),
+    rigPlayer(rig, 'linear', target),
+    ...peers,
+  ];
   for (const player of players) player.pose();
-  const times = bestOf(60, ...players.map((player) => milliseconds(player.skin, repeats)));
-  const [, three, , dual, all] = times;
+  const [dual, all, ...times] = bestOf(60, ...players.map((player) => milliseconds(player.skin, repeats)));
+  const [, three] = times;
   compare(hasMore ? 'CPU skinning of the influences that three.js keeps' : 'CPU skinning', times, { least: 20 }, null);
   report('dual quaternions, times three.js’s linear', three / dual, { least: 10 }, `${figure(dual)} ms`);
   if (hasMore) report('CPU skinning of all influences, times three.js’s four', three / all, null, `${figure(all)} ms`);

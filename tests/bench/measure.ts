@@ -70,6 +70,8 @@ export interface Subject {
   /** The same model as one GLB, which every contestant can read. */
   readonly glb: string;
   readonly isGenerated: boolean;
+  /** It is compressed in a way for which stock Babylon goes to the network. */
+  readonly needsDecoder?: boolean;
   /** For the whole `check`, over three.js's skinning alone. It depends on how many frames there are to pay for the start. */
   readonly checkGoal: Goal;
 }

@@ -7,6 +7,7 @@ import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { loadRig } from '../../main/files/load-rig.js';
 import { messageOf } from '../../shared/errors.js';
 import { CLI, scratchFolder } from '../fixtures/cli.js';
 import { benchBind } from './bind.js';
@@ -68,7 +69,9 @@ async function runParts(parts, ...inputs) {
 
 async function runOnFile(file: string, checkGoal: Goal) {
   runNode(CLI, 'convert', file, '--out', glb);
-  await runParts(ON_ANY_MODEL, { file, glb, isGenerated: false, checkGoal } satisfies Subject, folder);
+  const { asset } = await loadRig(glb);
+  const needsDecoder = asset.json.extensionsUsed?.some((name) => /draco|meshopt|basisu/.test(name));
+  await runParts(ON_ANY_MODEL, { file, glb, isGenerated: false, needsDecoder, checkGoal } satisfies Subject, folder);
 }
 
 console.log(`Node ${process.versions.node}, ${availableParallelism()} cores, ${cpus()[0].model}, ${process.arch}`);
