@@ -21,7 +21,8 @@ export function farthestFromBindPose(analysis: RigAnalysis): { metres: number; n
     const part = partOf[vertex];
     const slot = heaviest[part][vertex - starts[part]];
     const metres = distanceAt(skinner.positions[0], at, positions, vertex);
-    if (slot >= 0 && metres > farthest.metres) farthest = { metres, node: skins[parts[part].skin].joints[slot] };
+    if (slot >= 0 && metres > farthest.metres && metres < Infinity)
+      farthest = { metres, node: skins[parts[part].skin].joints[slot] };
   }
   return farthest;
 }

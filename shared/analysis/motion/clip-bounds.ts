@@ -48,6 +48,8 @@ export const clipBoundsOf = cached((analysis): ClipBounds | null => {
   // The outermost vertices of each joint find the frames that reach farthest, and the whole skin is measured at those.
   const proxy = skinnerOf(proxyVerticesOf(analysis));
   const atRest = reachesOf(boundsAt(proxy, AT_REST));
+  // No vertex has a finite place at rest, so there is no box to leave.
+  if (!atRest.every(Number.isFinite)) return null;
   const farthest = atRest.map(() => ({ metres: 0, clipTime: AT_REST }));
   const clips = new Set<Clip>();
   const misplaced = new Set(

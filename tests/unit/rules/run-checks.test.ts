@@ -192,7 +192,19 @@ describe('odd files', () => {
         const { findings } = await check({ asset: opened.asset, rig }, ANY_SIZE);
         expect(findings.filter((finding) => /NaN|Infinity|null|undefined/.test(JSON.stringify(finding)))).toEqual([]);
       }),
-      { numRuns: 60 },
+      // A root that is nowhere at rest, and skin that overflows float32.
+      {
+        numRuns: 60,
+        examples: [
+          [[[4, 1215223545, 1, Number.NaN]]],
+          [
+            [
+              [2130706414, 854082820, 16, 3e38],
+              [0, 0, 1, Number.NaN],
+            ],
+          ],
+        ],
+      },
     );
   });
 });
