@@ -3,10 +3,18 @@
 import { vec3 } from 'gl-matrix';
 import { worldPosition } from '../../shared/inspect/explain-joint.js';
 import { vertexPosition } from '../../shared/inspect/explain-vertex.js';
-import { nodeBounds, sampledBounds, sampledPoints } from '../../shared/inspect/extent.js';
-import { type Bounds, centreOf, diagonalOf, emptyBounds, enclose, isEmpty } from '../../shared/math/bounds.js';
+import { motionPoints, nodeBounds, sampledBounds, sampledPoints } from '../../shared/inspect/extent.js';
+import {
+  type Bounds,
+  centreOf,
+  diagonalOf,
+  emptyBounds,
+  enclose,
+  isEmpty,
+  type Point,
+} from '../../shared/math/bounds.js';
 import { frontYawOf } from '../../shared/rig/rig.js';
-import { createView, poseView } from '../../shared/skin/view.js';
+import type { View } from '../../shared/skin/view.js';
 import {
   AXIS_VIEWS,
   type AxisView,
@@ -53,23 +61,15 @@ export function frameAll(): void {
   setState({ orbit: toStored(state, framedOn(state.orbit, points, paneAspectOf(state))), framingAll: true });
 }
 
-/** Enough poses, and vertices of each, to outline a clip's motion within the margin that framing leaves. */
-const [MOTION_POSES, MOTION_VERTICES] = [24, 400];
-
 /** Every pose of the clip, as the camera sees it: in place while that follows the body. */
 export function frameMotion(): void {
   reframe = frameMotion;
   const state = getState();
   const column = inspectedOf(state)?.column;
   if (!column?.clip) return;
-  const { start, end } = column.clip;
-  const view = createView(column.character.rig);
-  const points = Array.from({ length: MOTION_POSES + 1 }, (_, step) => {
-    poseView(view, column.clip, start + ((end - start) * step) / MOTION_POSES);
-    const travel = state.settings.follow ? rootMotionOf({ column, view }) : [0, 0, 0];
-    return sampledPoints(view, hiddenOf(state), MOTION_VERTICES).map((value, at) => value - travel[at % 3]);
-  });
-  setState({ orbit: framedOn(state.orbit, points.flat(), paneAspectOf(state)), framingAll: true });
+  const travelOf = state.settings.follow ? (view: View): Point => rootMotionOf({ column, view }) : undefined;
+  const points = motionPoints(column.character.rig, column.clip, hiddenOf(state), travelOf);
+  setState({ orbit: framedOn(state.orbit, points, paneAspectOf(state)), framingAll: true });
 }
 
 /** As a fraction of the model's size: a view whose half height is less shows a part of the body. */

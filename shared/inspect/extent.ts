@@ -1,8 +1,10 @@
 // Points and boxes to aim a camera at. They sample a dense mesh, so that framing takes bounded time.
 import { sumBy } from '../groups.js';
-import { type Bounds, emptyBounds, enclose, isEmpty } from '../math/bounds.js';
+import { type Bounds, emptyBounds, enclose, isEmpty, type Point } from '../math/bounds.js';
+import type { Clip } from '../rig/clip.js';
 import { withDescendants } from '../rig/hierarchy.js';
-import type { View } from '../skin/view.js';
+import type { Rig } from '../rig/rig.js';
+import { createView, poseView, type View } from '../skin/view.js';
 import { worldPosition } from './explain-joint.js';
 import { vertexPosition } from './explain-vertex.js';
 
@@ -33,6 +35,24 @@ export function sampledPoints(view: View, hidden: Uint8Array | null = null, most
   const points = sampleVertices(view, (part) => (isHidden(rig.parts[part].node) ? null : () => true), most);
   if (points.some(Number.isFinite)) return points;
   return [...rig.nodes.order].flatMap((node) => (hidden?.[node] ? [] : worldPosition(pose, node)));
+}
+
+/** Enough poses, and vertices of each, to outline a clip's motion within the margin that framing leaves. */
+const [MOTION_POSES, MOTION_VERTICES] = [24, 400];
+
+/** The same over a whole clip, less what `travelOf` gives for each pose. */
+export function motionPoints(
+  rig: Rig,
+  clip: Clip,
+  hidden: Uint8Array | null = null,
+  travelOf: (view: View) => Point = () => [0, 0, 0],
+): number[] {
+  const view = createView(rig);
+  return Array.from({ length: MOTION_POSES + 1 }, (_, step) => {
+    poseView(view, clip, clip.start + ((clip.end - clip.start) * step) / MOTION_POSES);
+    const travel = travelOf(view);
+    return sampledPoints(view, hidden, MOTION_VERTICES).map((value, at) => value - travel[at % 3]);
+  }).flat();
 }
 
 export function sampledBounds(view: View, hidden: Uint8Array | null = null): Bounds {

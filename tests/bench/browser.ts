@@ -12,8 +12,7 @@ import { findBrowser } from '../../main/browser/find-browser.js';
 import { OFFLINE_SWITCHES } from '../../main/headless/launch.js';
 import { framedOn, HOME_ORBIT } from '../../renderer/viewport/camera.js';
 import { openingClipOf } from '../../renderer/viewport/character.js';
-import { sampledPoints } from '../../shared/inspect/extent.js';
-import { createView, poseView } from '../../shared/skin/view.js';
+import { motionPoints } from '../../shared/inspect/extent.js';
 import { CLI } from '../fixtures/cli.js';
 import { memoryFile, rigOfFile } from '../fixtures/load.js';
 import { Window } from '../fixtures/window.js';
@@ -99,8 +98,6 @@ export async function benchBrowser({ glb, needsDecoder }: Subject, folder: strin
   const clip = openingClipOf(rig.clips);
   if (rig.parts.length === 0 || !clip || clip.end === clip.start) return;
   const corners = Math.max(...rig.parts.map(({ geometry }) => geometry.indices.length));
-  const view = createView(rig);
-  poseView(view, clip, clip.start);
 
   // A new browser each time, so that neither page finds its shaders compiled already.
   const play = async (url: string) => {
@@ -139,7 +136,7 @@ export async function benchBrowser({ glb, needsDecoder }: Subject, folder: strin
       const { service, url } = await startRigscope(join(folder, 'settings'));
       ours.push(await play(url).finally(() => service.kill()));
       const { width, height } = ours[round].size;
-      const orbit = framedOn(HOME_ORBIT, sampledPoints(view), width / height);
+      const orbit = framedOn(HOME_ORBIT, motionPoints(rig, clip), width / height);
       const shot = JSON.stringify({ width, height, orbit, clip: rig.clips.indexOf(clip) });
       theirs.push(await play(`http://127.0.0.1:${server.address().port}/?${new URLSearchParams({ shot })}`));
       assertSameCamera(ours[round].camera, theirs[round].camera);
