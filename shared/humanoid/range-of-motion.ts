@@ -2,7 +2,7 @@
 // motion of the whole body.
 
 import { getOrInsert } from '../groups.js';
-import { type Clip, straightTrack, type Track, withTracks } from '../rig/clip.js';
+import { type Clip, straightTrack, type Track } from '../rig/clip.js';
 import { withAllParts } from '../rig/levels.js';
 import type { Rig } from '../rig/rig.js';
 import { type EverydayMotion, everydayMotion } from './everyday/everyday-motion.js';
@@ -35,10 +35,23 @@ export const isReachable = (rig: Rig, { clip, time }: { clip: Clip | null; time:
 export function rangeOfMotionFor(rig: Rig, seconds?: readonly number[]): Clip | null {
   const [clip, everyday] = [jointMotionClip(rig), everydayOf(rig)];
   if (!clip || !everyday) return clip;
+  let tracks: Track[] | undefined;
+  return {
+    ...clip,
+    end: everyday.steps[everyday.steps.length - 1].end,
+    // Made when it is first played. The window lists this clip for every character that it opens.
+    get tracks() {
+      tracks ??= followedBy(clip.tracks, everyday.tracksFor(seconds));
+      return tracks;
+    },
+  };
+}
+
+function followedBy(first: readonly Track[], second: readonly Track[]): Track[] {
   const keyOf = ({ node, property }: Track): string => `${node} ${property}`;
-  const tracks = new Map(clip.tracks.map((track) => [keyOf(track), track]));
-  for (const track of everyday.tracksFor(seconds)) tracks.set(keyOf(track), joined(tracks.get(keyOf(track)), track));
-  return withTracks(clip, [...tracks.values()]);
+  const tracks = new Map(first.map((track) => [keyOf(track), track]));
+  for (const track of second) tracks.set(keyOf(track), joined(tracks.get(keyOf(track)), track));
+  return [...tracks.values()];
 }
 
 const everydayOf = (rig: Rig): EverydayMotion | null =>

@@ -74,6 +74,7 @@ describe("a humanoid's everyday motion", () => {
       expect(gap(placesAt(peak), placesAt(peak, jointMotionClip(rig)))).toBeLessThan(1e-6);
     for (const time of [steps[0].start, steps[7].end])
       expect(gap(placesAt(time), placesAt(0, null))).toBeLessThan(1e-6);
+    expect(rangeOfMotionClip(rig).end).toBe(rangeOfMotionClip(rig).tracks[0].curves[0].times.at(-1));
     expect(rangeOfMotionClip(rig).end).toBe(steps[7].end);
     expect(rangeOfMotionAt(rig, steps[2].peak).label).toBe('Whole body: squat');
   });
