@@ -12,6 +12,7 @@ import { withAllParts } from '../rig/levels.js';
 import { constrainedNodesOf, nodeName, type Rig } from '../rig/rig.js';
 import { counted } from '../text.js';
 import { type Bone, findBones, isDirection } from './bones.js';
+import { findDetachedFeet } from './detached-feet.js';
 import type { Role } from './joint-names.js';
 import { findBody, type Swing, swingsOf } from './joint-ranges.js';
 
@@ -193,29 +194,7 @@ function swingTrack(
   return straightTrack(node, 'rotation', times, values);
 }
 
-/** Pairing is quadratic, and no creature has more legs than this. */
-const MAX_LEGS = 64;
-
-/**
- * Many Blender rigs parent each foot to the root, as an IK target, and keep it on its leg only by baked keys. This
- * pairs each leg that ends at its shin with the nearest unattached foot of its side.
- */
-function findDetachedFeet(bones: readonly Bone[]): Map<Bone, Bone> {
-  const shins = bones.filter((bone) => bone.role === 'knee' && bone.children.length === 0).slice(0, MAX_LEGS);
-  const feet = bones.filter(
-    (bone) => !bone.parent && bone.role !== 'hip' && /\b(foot|ankle|leg)\b/.test(bone.name.stem),
-  );
-  const shinOfFoot = new Map<Bone, Bone>();
-  for (const shin of shins) {
-    const [foot] = feet
-      .filter((bone) => bone.name.side === shin.name.side && (bone.last <= shin.first || bone.first > shin.first))
-      .sort((a, b) => vec3.distance(a.head, shin.head) - vec3.distance(b.head, shin.head));
-    if (foot) shinOfFoot.set(foot, shin);
-  }
-  return shinOfFoot;
-}
-
-/** The clip's tracks, with such feet keyed at `times` to go along with their shins instead of staying behind. */
+/** The clip's tracks, with detached feet keyed at `times` to go along with their shins instead of staying behind. */
 function keyDetachedFeet(rig: Rig, bones: readonly Bone[], clip: Clip, times: Float32Array): readonly Track[] {
   const pose = createPose(rig);
   const worldOf = (node: number): mat4 => worldAt(pose.worlds, node);

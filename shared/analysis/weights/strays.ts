@@ -1,8 +1,10 @@
 // Patches of skin that give weight to a joint from another part of the body.
 import { append, Clusters, getOrInsert, groupBy, listAt, maxBy, sampleEvenly } from '../../groups.js';
+import { findBones } from '../../humanoid/bones.js';
+import { findDetachedFeet } from '../../humanoid/detached-feet.js';
 import { pointAt } from '../../math/space.js';
 import { type Skeleton, stepsBetween } from '../../rig/skeleton.js';
-import { cached, type RigAnalysis, skeletonOf } from '../analysis.js';
+import { cached, type RigAnalysis, restWorldsOf, skeletonOf } from '../analysis.js';
 import { bindSpaceMeshOf, distanceToBone } from '../bind-space-mesh.js';
 import { forEachEdge, skinSurfaceOf } from '../surface.js';
 import { fillFromSurface, soundWeightsOf } from './flaws.js';
@@ -13,6 +15,16 @@ const FAR = 4;
 
 export const areDistant = (skeleton: Skeleton, a: number, b: number): boolean =>
   stepsBetween(skeleton, a, b, FAR) === FAR;
+
+/** By node, for each foot that hangs from the root: its shin. */
+const shinsOf = cached((analysis) => {
+  const feet = findDetachedFeet(findBones(analysis.rig, restWorldsOf(analysis)));
+  return new Map([...feet].map(([foot, shin]) => [foot.node, shin.node]));
+});
+
+/** Such a foot is far from its shin in the hierarchy, and next to it on the body. */
+const meetAtAnkle = (analysis: RigAnalysis, a: number, b: number): boolean =>
+  shinsOf(analysis).get(a) === b || shinsOf(analysis).get(b) === a;
 
 export interface Stray {
   /** The distant joint, and the one that the patch belongs with. */
@@ -54,7 +66,7 @@ function findStrays(analysis: RigAnalysis, weights: Weights): Stray[] {
     for (let at = weights.starts[vertex]; at < weights.starts[vertex + 1]; at++) {
       const node = weights.nodes[at];
       if (node === host || weights.values[at] < lightest) continue;
-      if (areDistant(skeleton, node, host)) append(distant, node, vertex);
+      if (areDistant(skeleton, node, host) && !meetAtAnkle(analysis, node, host)) append(distant, node, vertex);
     }
   }
 

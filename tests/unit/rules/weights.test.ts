@@ -151,6 +151,11 @@ describe('stray-weight', () => {
       Object.assign(doll.node(`Foot.${side}`), { parent: 'Armature', translation: [x, 0.28, 0] });
     }
     expect((await check(doll)).of('stray-weight')).toEqual([]);
+    // So is a boot with weight on its own shin, but not on the other.
+    for (const vertex of doll.patch('Thigh.L', 2.75)) doll.weigh(vertex, { 'Foot.L': 0.6, 'Knee.L': 0.4 });
+    expect((await check(doll)).of('stray-weight')).toEqual([]);
+    for (const vertex of doll.patch('Thigh.L', 2.75)) doll.weigh(vertex, { 'Foot.L': 0.6, 'Knee.R': 0.4 });
+    expect((await check(doll)).of('stray-weight')).toHaveLength(1);
   });
 });
 
