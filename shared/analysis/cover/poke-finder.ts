@@ -2,6 +2,8 @@
 
 import { listAt, sumBy } from '../../groups.js';
 import { pointAt } from '../../math/space.js';
+import { faceNormal } from '../../math/triangle.js';
+import { vector } from '../../math/vector.js';
 import { type Cover, coverFaces } from './cover.js';
 import { sightOf } from './sight.js';
 
@@ -26,26 +28,16 @@ export interface Poke {
   readonly volume: number;
 }
 
+const normal = vector();
+
 /** Metres by which a covered probe is in front of the plane of the face that covered it. NaN if that has no area. */
 export function heightOf({ probes, over, triangles }: Cover, positions: Float32Array, probe: number): number {
   const p = probes[probe] * 3;
   const a = triangles[over[probe] * 3] * 3;
-  const b = triangles[over[probe] * 3 + 1] * 3;
-  const c = triangles[over[probe] * 3 + 2] * 3;
-  const bx = positions[b] - positions[a];
-  const by = positions[b + 1] - positions[a + 1];
-  const bz = positions[b + 2] - positions[a + 2];
-  const cx = positions[c] - positions[a];
-  const cy = positions[c + 1] - positions[a + 1];
-  const cz = positions[c + 2] - positions[a + 2];
-  const x = by * cz - bz * cy;
-  const y = bz * cx - bx * cz;
-  const z = bx * cy - by * cx;
-  const along =
-    x * (positions[p] - positions[a]) +
-    y * (positions[p + 1] - positions[a + 1]) +
-    z * (positions[p + 2] - positions[a + 2]);
-  return along / Math.sqrt(x * x + y * y + z * z);
+  faceNormal(positions, triangles, over[probe], normal);
+  let along = 0;
+  for (let axis = 0; axis < 3; axis++) along += normal[axis] * (positions[p + axis] - positions[a + axis]);
+  return along / Math.sqrt(normal[0] ** 2 + normal[1] ** 2 + normal[2] ** 2);
 }
 
 /**

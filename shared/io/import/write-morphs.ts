@@ -155,7 +155,7 @@ function normalMorpher(
     for (let i = 0; i < moved.length; i++) {
       for (let at = moved[i] * 3; at < moved[i] * 3 + 3; at++) posed[at] += values[at];
       for (let at = starts[moved[i]]; at < starts[moved[i] + 1]; at++) {
-        for (let corner = items[at]; corner < items[at] + 3; corner++) touched.add(joined[corner]);
+        for (let corner = 0; corner < 3; corner++) touched.add(joined[items[at] * 3 + corner]);
       }
     }
     for (let vertex = 0; vertex < canonical.length; vertex++) if (touched.has(canonical[vertex])) touched.add(vertex);
