@@ -8,6 +8,7 @@ import { useStore } from '../state/store.js';
 import { CommandButton, IconButton } from '../ui/button.js';
 import { matcherFor } from '../ui/matcher.js';
 import { SearchField } from '../ui/search-field.js';
+import { sharedPrefixOf } from '../ui/shared-prefix.js';
 import { VirtualList } from '../ui/virtual-list.js';
 import type { Character } from '../viewport/character.js';
 
@@ -18,10 +19,9 @@ const ORIGINS = { file: '', attached: ', from another file', generated: ', gener
 const SEARCHABLE = 8;
 
 /** Blender's FBX exporter puts `Armature|` before every name, which leaves no room for the part that differs. */
-function sharedPrefixOf(clips: readonly Clip[]): string {
+function clipPrefixOf(clips: readonly Clip[]): string {
   const names = clips.map(({ name }) => name).filter((name) => name.includes('|'));
-  const prefix = /^[^|]+\|/.exec(names[0] ?? '')?.[0] ?? '';
-  return names.every((name) => name.startsWith(prefix) && name !== prefix) ? prefix : '';
+  return sharedPrefixOf(names, /^[^|]+\|/);
 }
 
 export function ClipList({ character }: { character: Character | null }): ReactNode {
@@ -34,7 +34,7 @@ export function ClipList({ character }: { character: Character | null }): ReactN
     const matches = matcherFor(query);
     return [...(character?.clips.entries() ?? [])].filter(([, clip]) => matches(clip.name));
   }, [character, query]);
-  const prefix = useMemo(() => sharedPrefixOf(character?.clips ?? []), [character]);
+  const prefix = useMemo(() => clipPrefixOf(character?.clips ?? []), [character]);
   const count = character?.rig.clips.length ?? 0;
   const added = current !== null && character?.clips[current]?.origin === 'attached' ? current : null;
   const onKey = (key: string): boolean => {

@@ -11,6 +11,7 @@ import { IconButton } from '../../ui/button.js';
 import { matcherFor } from '../../ui/matcher.js';
 import { NumberField } from '../../ui/number-field.js';
 import { SearchField } from '../../ui/search-field.js';
+import { sharedPrefixOf } from '../../ui/shared-prefix.js';
 import { type RowSection, VirtualSections } from '../../ui/virtual-sections.js';
 import type { Character } from '../../viewport/character.js';
 
@@ -30,6 +31,9 @@ export function MorphSliders({ character: { rig } }: { character: Character }): 
   );
 }
 
+/** Maya starts each morph's name with its deformer's, as in "blendShape1.Smile". "Key.001" and "Blink.Left" have none. */
+const DEFORMER = /^[^.]+\.(?!\d+$|(l|r|left|right)$)/i;
+
 function sectionsOf(rig: Rig, query: string): RowSection[] {
   const matches = matcherFor(query);
   const { order, meshes, morphStarts } = rig.nodes;
@@ -38,26 +42,30 @@ function sectionsOf(rig: Rig, query: string): RowSection[] {
     .map((expression) => ({ key: expression.name, content: <ExpressionSlider rig={rig} expression={expression} /> }));
   const groups = [...order]
     .filter((node) => morphStarts[node + 1] > morphStarts[node])
-    .map((node) => ({
-      key: `${node}`,
-      title: nodeName(rig, node),
-      rows: rig.meshes[meshes[node]].morphNames.flatMap((name, morph) =>
+    .map((node) => {
+      const { morphNames } = rig.meshes[meshes[node]];
+      const { length } = sharedPrefixOf(morphNames, DEFORMER);
+      const rows = morphNames.flatMap((name, morph) =>
         matches(name)
-          ? { key: `${morph}`, content: <MorphSlider name={name} index={morphStarts[node] + morph} /> }
+          ? {
+              key: `${morph}`,
+              content: <MorphSlider name={name} shown={name.slice(length)} index={morphStarts[node] + morph} />,
+            }
           : [],
-      ),
-    }));
+      );
+      return { key: `${node}`, title: nodeName(rig, node), rows };
+    });
   return [{ key: 'expressions', title: 'Expressions', rows: expressions }, ...groups].filter(
     ({ rows }) => rows.length > 0,
   );
 }
 
 /** `index` is the morph's place in `Pose.morphs`. It follows the clip until the user takes hold of it. */
-function MorphSlider({ name, index }: { name: string; index: number }): ReactNode {
+function MorphSlider({ name, shown, index }: { name: string; shown: string; index: number }): ReactNode {
   const weight = useStore((state) => inspectedOf(state)?.view.pose.morphs[index] ?? 0);
   const held = useStore((state) => state.hand.morphs.has(index));
   const preview = (value: number): void => previewPose(withMorph(getState().hand, index, value));
-  return <WeightSlider kind="morph" name={name} weight={weight} held={held} preview={preview} />;
+  return <WeightSlider kind="morph" name={name} shown={shown} weight={weight} held={held} preview={preview} />;
 }
 
 function ExpressionSlider({ rig, expression }: { rig: Rig; expression: Expression }): ReactNode {
@@ -77,20 +85,22 @@ function ExpressionSlider({ rig, expression }: { rig: Rig; expression: Expressio
 interface WeightSliderProps {
   readonly kind: 'morph' | 'expression';
   readonly name: string;
+  /** In the row, where that is less than the name. */
+  readonly shown?: string;
   readonly weight: number;
   /** The user has set it. */
   readonly held: boolean;
   readonly preview: (weight: number) => void;
 }
 
-function WeightSlider({ kind, name, weight, held, preview }: WeightSliderProps): ReactNode {
+function WeightSlider({ kind, name, shown = name, weight, held, preview }: WeightSliderProps): ReactNode {
   // An expression often has the name of its one morph.
   const label = kind === 'morph' ? name : `${name} expression`;
   const commit = (): void => commitPose(`${kind} ${name}`);
   return (
     <div className={`morph ${held ? 'held' : ''}`}>
       <span className="clipped" title={name}>
-        {name}
+        {shown}
       </span>
       <input
         type="range"
