@@ -2,7 +2,7 @@
 // returns a computed number, which V8 would allocate, as it does in gl-matrix's.
 import type { Constraint } from '../asset/vrm/constraints.js';
 import { IDENTITY_MATRIX, ROTATION, TRANSFORM_SIZE, TRANSLATION } from '../math/transform.js';
-import { cross, vector } from '../math/vector.js';
+import { cross, multiplyTurns, vector } from '../math/vector.js';
 import type { Nodes } from '../rig/rig.js';
 
 const [rest, sourceRest, turn, undo, direction] = Array.from({ length: 5 }, () => new Float64Array(4));
@@ -26,21 +26,21 @@ export function solveConstraint(
   if (kind === 'aim') {
     readPlace(nodes, source, locals, worlds, to);
     readPlace(nodes, node, locals, worlds, from);
-    multiply(multiply(undo, findDirection(), direction), rest, direction);
+    multiplyTurns(multiplyTurns(undo, findDirection(), direction), rest, direction);
     swingTowards();
   } else {
     readRotation(locals, source, turn);
     conjugate(readRotation(nodes.restLocals, source, sourceRest), sourceRest);
-    if (kind === 'rotation') multiply(sourceRest, turn, turn);
+    if (kind === 'rotation') multiplyTurns(sourceRest, turn, turn);
     else {
-      multiply(undo, multiply(multiply(turn, sourceRest, turn), rest, turn), turn);
+      multiplyTurns(undo, multiplyTurns(multiplyTurns(turn, sourceRest, turn), rest, turn), turn);
       // The twist is the part of the quaternion that lies along the axis.
       const along = turn[0] * axis[0] + turn[1] * axis[1] + turn[2] * axis[2];
       for (let i = 0; i < 3; i++) turn[i] = axis[i] * along;
     }
   }
   weigh(normalise(turn), constraint);
-  locals.set(multiply(rest, turn, turn), node * TRANSFORM_SIZE + ROTATION);
+  locals.set(multiplyTurns(rest, turn, turn), node * TRANSFORM_SIZE + ROTATION);
 }
 
 /** Writes the node's place in world space, and leaves its parent's 3×3 matrix in `columns`. */
@@ -94,18 +94,6 @@ function weigh(rotation: Float64Array, { weight }: Constraint): void {
   const scale = ((rotation[3] < 0 ? -1 : 1) * Math.sin(half)) / (sine || 1);
   for (let i = 0; i < 3; i++) rotation[i] *= scale;
   rotation[3] = Math.cos(half);
-}
-
-/** `b` acts first. `out` may be either. */
-function multiply(a: Float64Array, b: Float64Array, out: Float64Array): Float64Array {
-  const x = a[0] * b[3] + a[3] * b[0] + a[1] * b[2] - a[2] * b[1];
-  const y = a[1] * b[3] + a[3] * b[1] + a[2] * b[0] - a[0] * b[2];
-  const z = a[2] * b[3] + a[3] * b[2] + a[0] * b[1] - a[1] * b[0];
-  out[3] = a[3] * b[3] - a[0] * b[0] - a[1] * b[1] - a[2] * b[2];
-  out[0] = x;
-  out[1] = y;
-  out[2] = z;
-  return out;
 }
 
 function conjugate(rotation: Float64Array, out: Float64Array): void {

@@ -1,5 +1,6 @@
 // A clip laid out for playing. Exporters bake most tracks on the same times, and those become one table with a row a
 // key. A frame then costs one look-up, and reads two rows in place of hundreds of scattered arrays.
+import { holdsOneValue } from '../curve/curve.js';
 import { walkToKey } from '../curve/lookup.js';
 import { slerp } from '../curve/slerp.js';
 import { groupBy } from '../groups.js';
@@ -50,7 +51,7 @@ function pack(tracks: readonly Track[], offsetOf: (track: Track) => number): Pac
     times.length <= FEW_KEYS || users.get(values)?.length === 1;
   const fitting = single.filter((track) => fitsTable(track) && isCheap(track));
   const byChange = groupBy(fitting, (track) =>
-    isConstant(track) ? 'constant' : isStepped(track) ? 'stepped' : 'smooth',
+    holdsOneValue(track.curves[0]) ? 'constant' : isStepped(track) ? 'stepped' : 'smooth',
   );
   const tablesOf = (alike: readonly Track[] = []): Table[] =>
     [...groupBy(alike, sameTimes())].map(([times, own]) => createTable(times, own, offsetOf));
@@ -73,11 +74,6 @@ function fitsTable({ property, curves, eulerOrder, parentTurn }: Track): boolean
 }
 
 const isStepped = ({ curves }: Track): boolean => curves[0].interpolation === 'step';
-
-function isConstant({ curves: [{ width, values }] }: Track): boolean {
-  for (let at = width; at < values.length; at++) if (values[at] !== values[at - width]) return false;
-  return true;
-}
 
 /** Gives tracks with equal times the same array, since many exporters store the times again for every track. */
 function sameTimes(): (track: Track) => Float32Array {

@@ -163,3 +163,10 @@ export function repeatAlike(components: readonly Curve[]): boolean {
   );
   return new Set(repetitions).size === 1;
 }
+
+/** Every key has the same value, and no tangent leads away from it. */
+export function holdsOneValue({ width, values, inTangents, outTangents }: Curve): boolean {
+  for (let at = width; at < values.length; at++) if (values[at] !== values[at - width]) return false;
+  for (let at = 0; at < inTangents.length; at++) if (inTangents[at] !== 0 || outTangents[at] !== 0) return false;
+  return true;
+}

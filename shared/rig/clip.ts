@@ -4,6 +4,7 @@ import { evaluateCurve } from '../curve/evaluate.js';
 import { enforceLimit } from '../limits.js';
 import { type EulerOrder, eulerToQuaternion } from '../math/euler.js';
 import type { FloatArray } from '../math/transform.js';
+import { multiplyTurns } from '../math/vector.js';
 import { type ClipRate, DEFAULT_FRAME_RATE, inferFrameRate, timeOfFrame } from './frames.js';
 import { AMBIGUOUS } from './match-names.js';
 
@@ -192,19 +193,7 @@ export function sampleTrack(track: Track, seconds: number, out: FloatArray, offs
       at += curve.width;
     }
   }
-  if (track.parentTurn !== undefined) premultiply(track.parentTurn, out, offset);
-}
-
-/** `quat.multiply`, which allocates once it has met many kinds of array. */
-function premultiply(by: readonly number[], out: FloatArray, at: number): void {
-  const x = out[at];
-  const y = out[at + 1];
-  const z = out[at + 2];
-  const w = out[at + 3];
-  out[at] = by[0] * w + by[3] * x + by[1] * z - by[2] * y;
-  out[at + 1] = by[1] * w + by[3] * y + by[2] * x - by[0] * z;
-  out[at + 2] = by[2] * w + by[3] * z + by[0] * y - by[1] * x;
-  out[at + 3] = by[3] * w - by[0] * x - by[1] * y - by[2] * z;
+  if (track.parentTurn !== undefined) multiplyTurns(track.parentTurn, out, out, offset);
 }
 
 export const hasKeys = (track: Track): boolean => track.curves.some((curve) => curve.times.length > 0);

@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
 import { describe, expect, it } from 'vitest';
-import { framesOf, posesOf } from '../../shared/analysis/sweep/frames.js';
+import { distinctFramesOf, framesOf } from '../../shared/analysis/sweep/frames.js';
 import { createPose, samplePose, updateWorlds } from '../../shared/animation/pose.js';
 import { sumBy } from '../../shared/groups.js';
 import { jointMotionClip, jointMotionSteps } from '../../shared/humanoid/joint-motion.js';
@@ -104,7 +104,7 @@ describe("a humanoid's everyday motion", () => {
 it('leaves out of a sweep only the frames whose pose it has had', async () => {
   const { rig, placesAt } = await figure({ detachedFeet: true });
   const clip = jointMotionClip(rig);
-  const [all, kept] = [framesOf, posesOf].map((list) => list([clip]).map(({ time }) => placesAt(time, clip)));
+  const [all, kept] = [framesOf, distinctFramesOf].map((list) => list([clip]).map(({ time }) => placesAt(time, clip)));
   expect(kept.length).toBeLessThan(0.51 * all.length);
   for (const pose of all) expect(kept.some((other) => gap(pose, other) < 1e-6)).toBe(true);
 });

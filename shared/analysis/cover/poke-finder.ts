@@ -3,7 +3,7 @@
 import { listAt, sumBy } from '../../groups.js';
 import { pointAt } from '../../math/space.js';
 import { faceNormal } from '../../math/triangle.js';
-import { vector } from '../../math/vector.js';
+import { lengthOf, vector } from '../../math/vector.js';
 import { type Cover, coverFaces } from './cover.js';
 import { sightOf } from './sight.js';
 
@@ -37,7 +37,7 @@ export function heightOf({ probes, over, triangles }: Cover, positions: Float32A
   faceNormal(positions, triangles, over[probe], normal);
   let along = 0;
   for (let axis = 0; axis < 3; axis++) along += normal[axis] * (positions[p + axis] - positions[a + axis]);
-  return along / Math.sqrt(normal[0] ** 2 + normal[1] ** 2 + normal[2] ** 2);
+  return along / lengthOf(normal);
 }
 
 /**

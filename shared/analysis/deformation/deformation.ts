@@ -11,7 +11,7 @@ import { overshootsOf } from '../motion/overshoots.js';
 import { popsOf } from '../motion/pops.js';
 import { misscaledSpansOf } from '../motion/scale-faults.js';
 import { linkPoints, skinSurfaceOf } from '../surface.js';
-import { type ClipTime, posesOf, sweptClipsOf } from '../sweep/frames.js';
+import { type ClipTime, distinctFramesOf, sweptClipsOf } from '../sweep/frames.js';
 import type { Binding } from '../sweep/skinner.js';
 import { weightsBinding } from '../sweep/skinner.js';
 import { missingJointsOf } from '../weights/missing-joints.js';
@@ -45,7 +45,7 @@ export const deformationOf = cached((analysis): Deformation => {
     // Sorted by start, one pass over frames and faults together finds the frames inside any of them.
     const ahead = (faults.get(clip) ?? []).toSorted((a, b) => b.from - a.from);
     let until = Number.NEGATIVE_INFINITY;
-    return posesOf([clip]).filter(({ time }) => {
+    return distinctFramesOf([clip]).filter(({ time }) => {
       while (ahead.length > 0 && ahead[ahead.length - 1].from <= time)
         until = Math.max(until, ahead.pop()?.to ?? until);
       return time > until && isPlayed(clip, time);

@@ -40,10 +40,9 @@ export const exposureOf = cached((analysis): Exposure => {
   const byLevel = buildLists(maxOf([...analysis.rig.nodes.levels], (level) => level) + 1, (add) => {
     for (let face = 0; face < numbers.length; face++) add(levels[corners[face * 3]], face);
   });
-  const drawings = [...new Set(analysis.rig.nodes.levels)].map((level) => ({
-    faces: listAt(byLevel, level),
-    covered: 0,
-  }));
+  const drawings = [...new Set(analysis.rig.nodes.levels)]
+    .map((level) => ({ faces: listAt(byLevel, level), covered: 0 }))
+    .filter(({ faces }) => faces.length > 0);
   const projected = new Float64Array(positions.length);
   for (const axis of AXES) {
     project(positions, centreOf(bounds), axis, pixels / diagonal, pixels / 2, projected);

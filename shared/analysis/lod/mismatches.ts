@@ -9,7 +9,7 @@ import { correctedSkinsOf } from '../bind/diagnosis.js';
 import { bindSpaceMeshOf } from '../bind-space-mesh.js';
 import { scaleFaultsOf } from '../motion/scale-faults.js';
 import type { Displacement } from '../sweep/displacement.js';
-import { AT_REST, type ClipTime, hasMotion, posesOf, rangeOfMotion, sweptClipsOf } from '../sweep/frames.js';
+import { AT_REST, type ClipTime, distinctFramesOf, hasMotion, rangeOfMotion, sweptClipsOf } from '../sweep/frames.js';
 import { PARTING, partingOf, type Ties } from '../sweep/metrics/parting.js';
 import { createSkinner, storedBinding } from '../sweep/skinner.js';
 import { sweepMetric } from '../sweep/sweep.js';
@@ -45,7 +45,7 @@ export const lodMismatchesOf = cached((analysis): LodMismatch[] => {
 
 /** All their frames, where nothing is known of how this body moves. */
 function reachableIn({ rig }: RigAnalysis, clips: readonly Clip[]): ClipTime[] {
-  const frames = posesOf(clips);
+  const frames = distinctFramesOf(clips);
   const reachable = frames.filter((frame) => isReachable(rig, frame));
   return reachable.length > 0 ? reachable : frames;
 }

@@ -13,15 +13,11 @@ import { cached, type RigAnalysis, restWorldsOf, skeletonOf } from '../analysis.
 import { bindSpaceMeshOf } from '../bind-space-mesh.js';
 import { withinSweepLimits } from '../sweep/frames.js';
 import { storedWeightsOf } from '../weights/flaws.js';
+import { weightedNodes } from '../weights/weights.js';
 import { judgedClipsOf } from './track-keys.js';
 
 /** The nodes that have skin, in rising order. */
-export const weightedNodesOf = cached((analysis): number[] => {
-  const { nodes } = storedWeightsOf(analysis);
-  const isWeighted = new Uint8Array(analysis.rig.nodes.count);
-  for (let at = 0; at < nodes.length; at++) isWeighted[nodes[at]] = 1;
-  return [...isWeighted.keys()].filter((node) => isWeighted[node]);
-});
+export const weightedNodesOf = cached((analysis) => weightedNodes(storedWeightsOf(analysis), analysis.rig.nodes.count));
 
 /** The nodes that have skin or a rigid mesh of their own. */
 const carriersOf = cached((analysis): Set<number> => {

@@ -6,7 +6,7 @@ import type { RigAnalysis } from '../analysis.js';
 import { correctedSkinsOf } from '../bind/diagnosis.js';
 import { bindSpaceMeshOf } from '../bind-space-mesh.js';
 import { scaleFaultsOf } from '../motion/scale-faults.js';
-import { AT_REST, type ClipTime, motionOf, posesOf, rangeOfMotion, sweptClipsOf } from './frames.js';
+import { AT_REST, type ClipTime, distinctFramesOf, motionOf, rangeOfMotion, sweptClipsOf } from './frames.js';
 import { DISTANCE } from './metrics/distance.js';
 import { type Binding, createSkinner, storedBinding } from './skinner.js';
 import { sweepMetric } from './sweep.js';
@@ -49,7 +49,7 @@ export function maxDisplacement(
     reachable ? all.filter((frame) => isReachable(analysis.rig, frame)) : all;
   // Keys in another scale pull every joint apart, and would make any flaw look huge.
   const misscaled = new Set(scaleFaultsOf(analysis).map(({ clip }) => clip));
-  const moving = posesOf(sweptClipsOf(analysis).filter((clip) => !misscaled.has(clip)));
+  const moving = distinctFramesOf(sweptClipsOf(analysis).filter((clip) => !misscaled.has(clip)));
   const known = taken(moving);
   const frames = [AT_REST, ...(known.length > 0 ? known : moving)];
   const displacements = displacementIn(analysis, groups, bindings, frames);
@@ -61,7 +61,7 @@ export function maxDisplacement(
     analysis,
     again,
     bindings,
-    taken(posesOf(rangeOfMotion(analysis))),
+    taken(distinctFramesOf(rangeOfMotion(analysis))),
   ).entries()) {
     if (displacement.metres >= least) displacements[slight[i]] = displacement;
   }

@@ -62,7 +62,7 @@ export function framesOf(clips: readonly Clip[]): ClipTime[] {
 }
 
 /** For clips from `motionOf` and `rangeOfMotion`: their frames, without those of the range of motion that repeat a pose. */
-export const posesOf = (clips: readonly Clip[]): ClipTime[] =>
+export const distinctFramesOf = (clips: readonly Clip[]): ClipTime[] =>
   framesOf(clips).filter(({ clip, time }) => clip?.origin !== 'generated' || isOnWayOut(time));
 
 /** In frames. A key nearer to a frame than this is on it, with its time rounded. */
